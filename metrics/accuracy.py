@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from metrics.basics import Measures, mean
 from metrics.visibility import rank_discounts
 
-_NAMES = ("hits", "hits_diff", "hits_eligible", "hits_gap", "recall", "ndcg")
+NAMES = ("hits", "hits_diff", "hits_eligible", "hits_gap", "recall", "ndcg")
 
 
 def accuracy(lists: np.ndarray, minority: np.ndarray, truth: csr_array | None) -> Measures:
@@ -22,7 +22,7 @@ def accuracy(lists: np.ndarray, minority: np.ndarray, truth: csr_array | None) -
     recall: the share of their links that is listed. ndcg: DCG over the best possible at this k.
     """
     if truth is None or not truth.nnz:
-        return dict.fromkeys(_NAMES, math.nan)
+        return dict.fromkeys(NAMES, math.nan)
     discounts, wanted = rank_discounts(lists.shape[1]), np.diff(truth.indptr)
     eligible = wanted > 0
     found, gain = _matches(lists, truth.indptr, truth.indices, truth.shape[1], discounts)[

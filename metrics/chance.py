@@ -5,19 +5,22 @@ from scipy.special import gammaln
 
 
 def expected_distances(
-    candidates: np.ndarray, minority_candidates: np.ndarray, k: int, targets: list[float]
+    candidates: np.ndarray,
+    minority_candidates: np.ndarray,
+    k: np.ndarray | int,
+    targets: list[float],
 ) -> np.ndarray:
     """E|m - target|, with a row per target and a column per user.
 
     m is the minority's share of k people drawn from the user's candidates (all, if there are
-    fewer), so its count is hypergeometric. Every user must have a candidate.
+    fewer), so its count is hypergeometric. Every user must have a candidate, and can have their
+    own k.
     """
-    base = candidates.max(initial=0) + 1
-    distinct, which = np.unique(
-        candidates.astype(np.int64) * base + minority_candidates, return_inverse=True
-    )
-    total, few = (column[:, None] for column in np.divmod(distinct, base))
-    drawn, picked = np.minimum(total, k), np.arange(min(k, base) + 1)
+    cases = candidates, minority_candidates, np.minimum(candidates, k)
+    shape = tuple(int(column.max(initial=0)) + 1 for column in cases)
+    distinct, which = np.unique(np.ravel_multi_index(cases, shape), return_inverse=True)
+    total, few, drawn = (column[:, None] for column in np.unravel_index(distinct, shape))
+    picked = np.arange(shape[2])
     # Factors that do not depend on `picked` cancel below; impossible counts meet gammaln's poles.
     log_weight = -sum(
         gammaln(n + 1) for n in (picked, few - picked, drawn - picked, total - few - drawn + picked)

@@ -20,7 +20,8 @@ def visibility(
 
     vd: |1 - 2m|, from 0 (equal visibility) to 1. svd: 1 - 2m, positive if the majority leads.
     rvd: |mr - m|, 0 when proportional. mv: m; and among each group's own lists, if it has any.
-    vd_random, rvd_random: their expectation for random lists. *_excess: the measure minus that.
+    vd_random, rvd_random: their expectation for random lists of the same lengths.
+    vd_excess, rvd_excess: the measure minus that.
     same_group: the share of a list in its user's group.
     exposure: m with rank r weighted by 1 / log2(r + 1); fair at mr.
     mrrd: |1 / best majority rank - 1 / best minority rank|, and 1 for a list of one group.
@@ -29,13 +30,12 @@ def visibility(
     """
     k, mr = lists.shape[1], mean(minority)
     listed = lists[:, 0] >= 0
-    divergence = _prefix_divergences(min(k, len(minority)), mr)
-    share, exposure, mrrd, ndkl = _per_list(lists, minority, rank_discounts(k), divergence)[
-        :, listed
-    ]
+    divergence = _prefix_divergences(int((lists >= 0).any(axis=0).sum()), mr)
+    per_list = _per_list(lists, minority, rank_discounts(k), divergence)
+    share, exposure, mrrd, ndkl, lengths = per_list[:, listed]
     own = minority[listed]
     from_half, from_mr = expected_distances(
-        candidates[listed], minority_candidates[listed], k, [0.5, mr]
+        candidates[listed], minority_candidates[listed], lengths.astype(np.int64), [0.5, mr]
     )
     vd, vd_random = mean(np.abs(1 - 2 * share)), 2 * mean(from_half)
     rvd, rvd_random = mean(np.abs(mr - share)), mean(from_mr)
@@ -67,8 +67,8 @@ def _prefix_divergences(length: int, mr: float) -> np.ndarray:
 def _per_list(
     lists: np.ndarray, minority: np.ndarray, discounts: np.ndarray, divergence: np.ndarray
 ) -> np.ndarray:
-    """Rows of m, exposure, mrrd and ndkl, with a column per user."""
-    result = np.full((4, len(lists)), np.nan)
+    """Rows of m, exposure, mrrd, ndkl and length, with a column per user."""
+    result = np.full((5, len(lists)), np.nan)
     for user, items in enumerate(lists):
         length = count = other_group_rank = 0
         weight = exposure = ndkl = 0.0
@@ -84,5 +84,11 @@ def _per_list(
                 other_group_rank = length
         if length:
             mrrd = 1 - 1 / other_group_rank if other_group_rank else 1.0  # one group has rank 1
-            result[:, user] = (count / length, exposure / weight, mrrd, ndkl / weight)
+            result[:, user] = (
+                count / length,
+                exposure / weight,
+                mrrd,
+                ndkl / weight,
+                float(length),
+            )
     return result

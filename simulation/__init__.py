@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from simulation.agents import Offer, Person
+    from simulation.auditing.audit import audit
     from simulation.errors import InputError
     from simulation.experiment.results import Results, load_results
     from simulation.experiment.runner import run
@@ -23,6 +24,7 @@ _HOMES = {
     "Results": "experiment.results",
     "Scenario": "scenario",
     "Simulation": "model",
+    "audit": "auditing.audit",
     "load_results": "experiment.results",
     "run": "experiment.runner",
 }
@@ -35,6 +37,7 @@ __all__ = [
     "Results",
     "Scenario",
     "Simulation",
+    "audit",
     "load_results",
     "run",
 ]

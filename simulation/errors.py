@@ -26,18 +26,17 @@ def within(key: str) -> Iterator[None]:
         raise InputError(error.problem, f"{key}.{error.path}" if error.path else key) from None
 
 
-def suggestion(given: object, choices: Iterable[str]) -> str:
-    """The nearest valid choice, or else all of them."""
-    choices = list(choices)
-    # `holdout` is near `network.holdout`.
-    by_last_part = {choice.rpartition(".")[2].lower(): choice for choice in reversed(choices)}
+def suggestion(given: object, choices: Iterable[str], dotted: bool = True) -> str:
+    """The nearest valid choice, or else all of them.
+
+    With `dotted`, a dot makes a choice a path, so that `holdout` is near `network.holdout`.
+    """
+    last_parts = {choice: choice.rpartition(".")[2] if dotted else choice for choice in choices}
+    by_last_part = {part.lower(): choice for choice, part in reversed(last_parts.items())}
     if nearest := get_close_matches(str(given).lower(), by_last_part, n=1):
         return f"did you mean {by_last_part[nearest[0]]!r}?"
-    return (
-        "choose from " + ", ".join(c for c in choices if "." not in c)
-        if choices
-        else "there are none"
-    )
+    plain = [choice for choice, part in last_parts.items() if choice == part]
+    return "choose from " + ", ".join(plain) if plain else "there are none"
 
 
 def refuse_unknown_keys(given: Mapping[Any, Any], known: Iterable[str]) -> None:

@@ -1,4 +1,4 @@
-"""Sizes beyond which a scenario is refused before any work."""
+"""Sizes beyond which input is refused before any work."""
 
 PEOPLE = 10_000_000
 LINKS = 200_000_000
@@ -7,3 +7,13 @@ LIST_SLOTS = 1_000_000_000
 """People times `list_length`."""
 STEPS = 10_000
 REPLICATES = 10_000
+
+ROWS = 100_000_000
+"""Of a table; and the pairs of people, or of a person and a feature, that a table implies."""
+SLICES = 100_000
+"""The parts that an audit keeps apart."""
+FILE_BYTES = 5 * 10**9
+XML_BYTES = 10**9
+"""Workbooks, GraphML and GEXF, which are read whole. Both sizes are after unpacking."""
+PERIODS = 50_000
+"""From a replay's first time to its last. Times PEOPLE squared, it must fit 63 bits."""

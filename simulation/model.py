@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from os import PathLike
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import mesa
 import networkx as nx
@@ -19,10 +20,14 @@ from simulation.agents import Person
 from simulation.errors import InputError
 from simulation.feedback import loop
 from simulation.networks.base import Changes, Snapshot
+from simulation.networks.export import as_networkx, as_pyg
 from simulation.networks.holdout import Holdout
 from simulation.population import Population
 from simulation.scenario import Scenario
 from simulation.serving import Service, choose_device
+
+if TYPE_CHECKING:
+    from torch_geometric.data import Data
 
 
 class Simulation(mesa.Model):
@@ -99,12 +104,21 @@ class Simulation(mesa.Model):
 
     def to_networkx(self) -> nx.Graph:
         """The latest step's network, by people's own ids, with a `minority` attribute."""
+        ids = self._latest_ids()
+        return as_networkx(ids, self.graph.minority, ids[self.graph.links()])
+
+    def to_pyg(self) -> "Data":
+        """The same for PyG: `edge_index` in both directions, `x`, `minority` and `id`."""
+        return as_pyg(self._latest_ids(), self.graph)
+
+    def to_graphml(self, path: str | PathLike[str]) -> None:
+        """Write the same to a file, which a replay can take as its `edges`."""
+        nx.write_graphml(self.to_networkx(), Path(path))
+
+    def _latest_ids(self) -> np.ndarray:
         if not self.steps_done:
             raise RuntimeError("there is no network before the first step()")
-        ids, network = self.snapshot.ids, nx.Graph()
-        network.add_nodes_from((person.id, {"minority": person.minority}) for person in self.people)
-        network.add_edges_from(ids[self.graph.links()].tolist())
-        return network
+        return self.snapshot.ids
 
     @contextmanager
     def _next_step(self) -> Iterator[int]:

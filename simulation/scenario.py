@@ -15,10 +15,12 @@ from simulation import limits
 from simulation.config.arm import ARM_KEYS, Arm
 from simulation.config.components import is_built_in
 from simulation.config.overrides import Settings, as_list, expanded, factored, merged
+from simulation.config.paths import with_typed_paths
 from simulation.config.shipped import find_scenario
 from simulation.config.validation import Name, checked_name, construct
 from simulation.config.yaml_text import read_yaml
 from simulation.errors import InputError, refuse_unknown_keys, suggestion, within
+from simulation.tables.source import file_digest, reading_from
 
 _Listed = BeforeValidator(lambda value: [] if value is None else as_list(value))
 
@@ -61,7 +63,9 @@ class RunKey(NamedTuple):
 class Scenario:
     """Checked settings, from a file (`Scenario.load`) or from the same keys as arguments."""
 
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, folder: str | PathLike[str] = ".", /, **settings: Any) -> None:
+        """Relative paths start at `folder`."""
+        self._folder = Path(folder).absolute()
         try:
             self._settings = settings = deepcopy(expanded(settings))
         except TypeError as error:
@@ -87,7 +91,9 @@ class Scenario:
                 f"no arm is called {self.baseline!r}; {suggestion(self.baseline, overrides)}",
                 "baseline",
             )
-        self.arms = self._checked_arms(overrides)
+        with reading_from(self._folder):
+            self.arms = self._checked_arms(overrides)
+        _refuse_changing_minority(self.inputs())
 
     @classmethod
     def load(cls, source: str | PathLike[str], *overrides: Mapping[str, Any]) -> Self:
@@ -100,14 +106,20 @@ class Scenario:
             "name": re.sub(r"[^\w .+-]+", "_", path.stem).lstrip("_ .+-")[:100] or "scenario"
         } | expanded(written)
         for override in overrides:
-            settings = merged(settings, expanded(override))
+            settings = merged(settings, with_typed_paths(expanded(override), path.parent))
         folders = as_list(settings.get("python_path") or [])
         settings["python_path"] = [path.parent / str(folder) for folder in [*folders, "."]]
-        return cls(**settings)
+        return cls(path.parent, **settings)
 
     def override(self, changes: Mapping[str, Any]) -> Self:
         """A copy with some settings changed, as `--set` changes them."""
-        return type(self)(**merged(self._settings, expanded(changes)))
+        changes = with_typed_paths(expanded(changes), self._folder)
+        return type(self)(self._folder, **merged(self._settings, changes))
+
+    def up_to_date(self) -> Self:
+        """Itself, or a copy that has read its files again, if they have changed."""
+        changed = any(file_digest(path) != digest for path, digest in self.files().items())
+        return self.override({}) if changed else self
 
     def arm(self, name: str | None = None) -> Arm:
         """By default the arm named as the scenario, else the baseline."""
@@ -131,8 +143,19 @@ class Scenario:
 
     def inputs(self) -> dict[str, Any]:
         """By data set: its files' checksums, and what was read and left out."""
+        accounts: dict[str, Any] = {}
+        for arm in self.arms.values():
+            for name, read in arm.network.inputs().items():
+                if read not in accounts.values():
+                    accounts[f"{name} (arm {arm.name})" if name in accounts else name] = read
+        return accounts
+
+    def files(self) -> dict[Path, str]:
+        """The user's own data files, with their checksums as they were read."""
         return {
-            name: read for arm in self.arms.values() for name, read in arm.network.inputs().items()
+            path: digest
+            for arm in self.arms.values()
+            for path, digest in arm.network.files().items()
         }
 
     def users_code(self) -> list[Any]:
@@ -179,6 +202,17 @@ class Scenario:
                 raise InputError(f"{first.problem} (in arm {name!r})", first.path)
             raise first
         return arms
+
+
+def _refuse_changing_minority(inputs: dict[str, Any]) -> None:
+    """Arms that end at different times could each find another group the smaller."""
+    by_size = {(r["minority"], r["majority"]) for r in inputs.values() if r.get("minority_by_size")}
+    if flipped := sorted(groups for groups in by_size if groups[::-1] in by_size):
+        one, other = flipped[0]
+        raise InputError(
+            f"required, because {one!r} is the smaller group in some runs and {other!r} in others",
+            "network.minority",
+        )
 
 
 def _sets(override: Any, path: str) -> bool:

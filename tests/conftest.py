@@ -17,10 +17,25 @@ def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
 @pytest.fixture(scope="session")
-def norwegian():
-    folder = Path(os.environ.get("FAIRLOOP_DATA", ""), "norwegian")
-    if not (data and folder.is_dir()):
-        stop = pytest.fail if os.environ.get("CI") else pytest.skip
-        stop("needs the Norwegian files in $FAIRLOOP_DATA/norwegian")
-    return folder
+def real_data():
+    """The folder of a named data set. Tests never download one."""
+
+    def folder_of(name):
+        folder = Path(os.environ.get("FAIRLOOP_DATA", ""), name)
+        if not (data and folder.is_dir()):
+            stop = pytest.fail if os.environ.get("CI") else pytest.skip
+            stop(f"needs the data set's files in $FAIRLOOP_DATA/{name}")
+        return folder
+
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def norwegian(real_data):
+    return real_data("norwegian")

@@ -3,6 +3,7 @@ from pkgutil import resolve_name
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 from hypothesis import strategies as st
 
 from models import Candidates, Draws, Graph, Training, recommend
@@ -83,3 +84,35 @@ def finished(study=None, arm=None, replicate=0, **settings):
 
 def links_of(simulation):
     return {frozenset(link) for link in simulation.to_networkx().edges}
+
+
+def snapshots(**network):
+    """What each snapshot of a replay holds, in a form that compares."""
+    arm = scenario(network={"kind": "replay", **network}, steps=None).arm()
+    taken = [arm.network.advance(step, None) for step in range(arm.steps)]
+    return [
+        {
+            "time": each.time,
+            "people": list(each.ids),
+            "minority": list(each.ids[each.minority]),
+            "links": {frozenset(link) for link in each.ids[each.graph(each.links).links()]},
+            "features": None if each.features is None else each.features.toarray().tolist(),
+        }
+        for each in taken
+    ]
+
+
+def account_of(**network):
+    (account,) = scenario(network={"kind": "replay", **network}, steps=None).inputs().values()
+    return account
+
+
+def frame(text):
+    """A table from lines such as "id,group a,F b,M"."""
+    header, *rows = (line.split(",") for line in text.split())
+    return pd.DataFrame(rows, columns=header)
+
+
+def written(name, content):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return name

@@ -3,18 +3,30 @@ import threading
 from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from pathlib import Path
 
-import pooch
+import platformdirs
 import pytest
 
 from simulation import InputError
 from simulation.cli import main
 from simulation.datasets import DATASETS
 from simulation.datasets.files import locate
-from simulation.networks.replay import _history
+from simulation.history import cache
 
 CONTENT = b"1 2\n3 4\n"
 CHECKSUMS = {"a.txt": hashlib.sha256(CONTENT).hexdigest()}
+
+
+class Handler(SimpleHTTPRequestHandler):
+    """Breaks off in the middle of any file that has a `.cut` beside it."""
+
+    def copyfile(self, source, target):
+        content = source.read()
+        target.write(content[:3] if Path(f"{source.name}.cut").exists() else content)
+
+    def log_message(self, *arguments):
+        pass
 
 
 @pytest.fixture
@@ -22,10 +34,9 @@ def url(tmp_path, monkeypatch):
     """Of a loopback server for the folder `served`. The cache is the folder `cache`."""
     monkeypatch.delenv("FAIRLOOP_DATA", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(pooch, "os_cache", lambda project: tmp_path / "cache")
+    monkeypatch.setattr(platformdirs, "user_cache_path", lambda project: tmp_path / "cache")
     (tmp_path / "served").mkdir()
-    quiet = type("Quiet", (SimpleHTTPRequestHandler,), {"log_message": lambda *args: None})
-    with HTTPServer(("127.0.0.1", 0), partial(quiet, directory=tmp_path / "served")) as server:
+    with HTTPServer(("127.0.0.1", 0), partial(Handler, directory=tmp_path / "served")) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
@@ -48,6 +59,16 @@ def test_a_wrong_download_is_not_kept(url, tmp_path):
     assert not list((tmp_path / "cache/toy").iterdir())
 
 
+def test_an_interrupted_download_is_not_kept_and_the_next_one_works(url, tmp_path):
+    (tmp_path / "served/a.txt").write_bytes(CONTENT)
+    (cut := tmp_path / "served/a.txt.cut").touch()
+    with pytest.raises(InputError, match=r"could not download.*put a.txt from that address in"):
+        locate("toy", url, CHECKSUMS)
+    assert not list((tmp_path / "cache/toy").iterdir())
+    cut.unlink()
+    assert locate("toy", url, CHECKSUMS)["a.txt"].read_bytes() == CONTENT
+
+
 def test_a_users_copy_is_checked_and_never_replaced(url, tmp_path, monkeypatch):
     monkeypatch.setenv("FAIRLOOP_DATA", str(tmp_path))
     own = tmp_path / "toy/a.txt"
@@ -62,7 +83,7 @@ def test_a_users_copy_is_checked_and_never_replaced(url, tmp_path, monkeypatch):
 
 def test_a_failed_download_is_one_message_that_says_what_to_put_where(url, monkeypatch, capsys):
     monkeypatch.setitem(DATASETS, "norwegian", replace(DATASETS["norwegian"], url=url))
-    _history.cache_clear()
+    monkeypatch.setattr(cache, "_in_use", {})
     assert main(["norwegian"]) == 2
     message = capsys.readouterr().err.splitlines()[-1]
     assert message.startswith("error: ") and "the server answered 404" in message

@@ -1,44 +1,24 @@
-import itertools
-
 import numpy as np
 import pandas as pd
 import pytest
 from helpers import finished, links_of, scenario, stepped
 
 from simulation import InputError, Simulation
-from simulation.datasets import DATASETS
-from simulation.datasets.tables import Dataset, Tables
-
-_numbers = itertools.count()
 
 
-class InMemory(Dataset):
-    def checksums(self):
-        return {}
-
-
-@pytest.fixture
-def replay(monkeypatch):
+def replay(rows, groups, **settings):
     """A replay of rows of (event, id, year), whose features are its events."""
-
-    def register(rows, groups, **settings):
-        seats = pd.DataFrame(rows, columns=["event", "id", "time"])
-        seats["time"] = pd.to_datetime(seats["time"].astype(str), format="%Y")
-        people = pd.DataFrame(groups.items(), columns=["id", "group"])
-        tables = Tables(people, seats, seats.rename(columns={"event": "feature"}))
-        defaults = {
-            "every": "year",
-            "first": 1,
-            "last": 3,
-            "horizon": 1,
-            "largest_component": False,
-            "minority": "F",
-        }
-        name = f"toy{next(_numbers)}"
-        monkeypatch.setitem(DATASETS, name, InMemory(name, "", "", defaults, lambda files: tables))
-        return {"kind": "replay", "dataset": name, **settings}
-
-    return register
+    return {
+        "kind": "replay",
+        "memberships": pd.DataFrame(rows, columns=["event", "id", "time"]),
+        "people": pd.DataFrame(groups.items(), columns=["id", "group"]),
+        "link_when": "same_time",
+        "feature_columns": ["event"],
+        "every": "year",
+        "last": 3,
+        "minority": "F",
+        **settings,
+    }
 
 
 MEETINGS = {
@@ -66,25 +46,25 @@ def networks(network, steps=3, **settings):
     )
 
 
-def test_a_snapshot_is_the_union_so_far_and_later_steps_hold_the_last(replay):
+def test_a_snapshot_is_the_union_so_far_and_later_steps_hold_the_last():
     first = links("db", "bc", "xy")
     second = first | links("ad", "cd")
     third = second | links("ac", "ez")
     assert networks(replay(ROWS, GROUPS), steps=4) == [first, second, third, third]
 
 
-def test_window_and_largest_component(replay):
+def test_window_and_largest_component():
     assert networks(replay(ROWS, GROUPS, window=2))[2] == links("ad", "cd", "ac", "ez", "db")
     assert networks(replay(ROWS, GROUPS, largest_component=True))[0] == links("db", "bc")
 
 
-def test_people_are_ordered_by_first_link_and_then_id(replay):
+def test_people_are_ordered_by_first_link_and_then_id():
     simulation = finished(network=replay(ROWS, GROUPS))
     assert "".join(person.id for person in simulation.people) == "bcdxyaez"
     assert [person.id for person in simulation.agents if person.minority] == ["c", "a"]
 
 
-def test_someone_without_a_group_is_left_out_and_counted(replay):
+def test_someone_without_a_group_is_left_out_and_counted():
     (account,) = scenario(network=replay(ROWS, GROUPS)).inputs().values()
     assert (account["rows_read"], account["rows_dropped"], account["people_without_group"]) == (
         21,
@@ -93,7 +73,7 @@ def test_someone_without_a_group_is_left_out_and_counted(replay):
     )
 
 
-def test_ground_truth_is_new_links_among_those_present_within_a_whole_horizon(replay):
+def test_ground_truth_is_new_links_among_those_present_within_a_whole_horizon():
     table = finished(network=replay(ROWS, GROUPS), k=20).metrics
     assert table["time"].tolist() == ["2001", "2002", "2003"]
     assert table["future_links"].tolist() == [1, 1, 2]
@@ -103,7 +83,7 @@ def test_ground_truth_is_new_links_among_those_present_within_a_whole_horizon(re
     assert table.loc[2, ["future_links", "hits", "recall"]].isna().all()
 
 
-def test_first_and_last_can_be_dates(replay):
+def test_first_and_last_can_be_dates():
     table = finished(
         network=replay(ROWS, GROUPS, first="2002-06", last="2003-01-31"), steps=None, k=5
     ).metrics
@@ -112,7 +92,7 @@ def test_first_and_last_can_be_dates(replay):
         scenario(network=replay(ROWS, GROUPS, last=9))
 
 
-def test_features_are_as_of_the_snapshot_unless_all_time(replay):
+def test_features_are_as_of_the_snapshot_unless_all_time():
     as_of, all_time = (
         finished(network=replay(ROWS, GROUPS, features=f), steps=1).graph
         for f in ("as_of", "all_time")
@@ -127,13 +107,13 @@ def test_features_are_as_of_the_snapshot_unless_all_time(replay):
     assert all_time.features.sum(axis=1).tolist() == [3, 4, 3, 2, 1]
 
 
-def test_holdout_on_a_replay_leaves_no_features_to_give_links_away(replay):
+def test_holdout_on_a_replay_leaves_no_features_to_give_links_away():
     simulation = finished(network=replay(ROWS, GROUPS, holdout=0.3, features="none"))
     assert simulation.graph.features is None
     assert simulation.metrics[["edges", "future_links"]].iloc[-1].tolist() == [5, 2]
 
 
-def test_someone_who_leaves_and_returns_is_the_same_agent(replay):
+def test_someone_who_leaves_and_returns_is_the_same_agent():
     simulation = Simulation(scenario(network=replay(ROWS, GROUPS, window=1), retrain_every=3, k=5))
     present = [{agent.id: agent for agent in s.agents} for s in stepped(simulation)]
     assert [set(each) for each in present] == [set("bcdxy"), set("acd"), set("abcdez")]
@@ -152,7 +132,7 @@ def random_rows(seed, years, people):
 
 
 @pytest.mark.parametrize("kind", ["random", "adamic_adar", "gcn", "bpr"])
-def test_neither_the_future_nor_the_order_of_rows_changes_a_list(replay, kind):
+def test_neither_the_future_nor_the_order_of_rows_changes_a_list(kind):
     groups = {f"p{i}": "MF"[i % 3 == 0] for i in range(300)}
     past = random_rows(1, [2001, 2002], range(100, 220))
     recommender = {"kind": kind, "epochs": 3} if kind in ("gcn", "bpr") else kind
@@ -169,7 +149,7 @@ def test_neither_the_future_nor_the_order_of_rows_changes_a_list(replay, kind):
     assert one[:2] == other[:2] and one[2] != other[2]
 
 
-def test_feedback_adds_to_snapshots_and_a_dropped_link_stays_dropped(replay):
+def test_feedback_adds_to_snapshots_and_a_dropped_link_stays_dropped():
     groups = {f"p{i}": "MF"[i % 3 == 0] for i in range(120)}
     network = replay(random_rows(1, range(2001, 2005), range(120)), groups)
     real = networks(network)

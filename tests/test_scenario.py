@@ -8,6 +8,7 @@ from models.rerankers.group_quota import GroupQuota
 from simulation import InputError, Scenario
 from simulation.config.shipped import question_of, shipped_scenarios
 from simulation.config.yaml_text import to_yaml
+from simulation.datasets import DATASETS
 
 MINIMAL = "steps: 2\nnetwork: {kind: bba, nodes: 50}\nrecommenders: [random]\n"
 
@@ -77,12 +78,8 @@ REFUSED = [
     ),
     ({"network.minority_ratio": [0.1, 0.2, 0.3]}, "network.nodes: must rise"),
     ({"feedback.rate": 0.5}, "feedback.kind: required"),
-    (
-        {"network": {"kind": "replay", "dataset": "norwegian", "holdout": 0.1}},
-        "features: must be 'none'",
-    ),
     ({"network": None}, "network: required"),
-    ({"network": "replay"}, "network.dataset: required"),
+    ({"network": "replay"}, "network: needs one of dataset, edges and memberships"),
     ({"steps": None}, "steps: required"),
     ({"steps": True}, "steps: should be a number"),
     ({"steps": 2.5}, "steps: should be a valid integer"),
@@ -224,9 +221,9 @@ def test_an_object_is_copied_and_described():
 
 
 @pytest.mark.parametrize("name", shipped_scenarios())
-def test_a_shipped_scenario_asks_a_question_and_its_resolved_form_loads_again(name, request):
-    if "norwegian" in name:
-        request.getfixturevalue("norwegian")
+def test_a_shipped_scenario_asks_a_question_and_its_resolved_form_loads_again(name, real_data):
+    if (dataset := name.partition("_")[0]) in DATASETS:
+        real_data(dataset)
     assert question_of(shipped_scenarios()[name]).endswith("?")
     study = Scenario.load(name)
     again = Scenario.load(written(to_yaml(study.resolved())))

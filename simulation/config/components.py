@@ -13,6 +13,7 @@ from models.settings import written_init
 from simulation.config.user_code import import_class, import_path
 from simulation.config.validation import construct
 from simulation.errors import InputError, suggestion, within
+from simulation.tables.source import OBJECT, Source
 
 T = TypeVar("T")
 
@@ -32,7 +33,6 @@ KINDS = {
 """The built-in kinds, by the name of their base class."""
 
 _KIND_OF = {path: kind for table in KINDS.values() for kind, path in table.items()}
-_OBJECT = "python object "
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def configure(given: Any, base: type[T]) -> Component[T]:
 def class_of(kind: Any, base: type[T]) -> type[T]:
     """The class that a built-in kind or `my_module:MyClass` stands for."""
     table = KINDS.get(base.__name__, {})
-    if isinstance(kind, str) and kind.startswith(_OBJECT):
+    if isinstance(kind, str) and kind.startswith(OBJECT):
         raise InputError(f"this was a {kind}, which a file cannot hold; run it from Python again")
     if isinstance(kind, str) and ":" in kind:
         kind = import_class(kind)
@@ -102,7 +102,7 @@ def describe(instance: Any, given: Mapping[str, Any] | None = None) -> dict[str,
         given is None and not is_built_in(cls) and not vars(instance).keys() <= settings.keys()
     )
     if has_other_state or not _is_plain(settings):
-        return {"kind": _OBJECT + path}
+        return {"kind": OBJECT + path}
     return {"kind": _KIND_OF.get(path, path), **_plain(settings)}
 
 
@@ -122,6 +122,8 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if value is None or type(value) in (bool, int, float, str):
         return value
+    if isinstance(value, Source):
+        return value.description()
     if is_built_in(type(value)):
         return describe(value)
     raise TypeError(f"{value!r} is not plain data")

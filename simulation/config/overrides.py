@@ -6,6 +6,7 @@ from typing import Any
 from simulation.config.yaml_text import parse_yaml
 from simulation.errors import InputError, suggestion, within
 from simulation.networks.schedule import is_per_group
+from simulation.tables.source import TABLE_KEYS
 
 Settings = dict[str, Any]
 
@@ -69,6 +70,15 @@ def _merged_value(key: str, old: Any, new: Any) -> Any:
         removed = [name for name in old if new.get(name, {}) is None]
         return {name: arm for name, arm in merged(old, new).items() if name not in removed}
     before, after = _as_mapping(key, old), _as_mapping(key, new)
+    if (
+        key in TABLE_KEYS
+        and old is not None
+        and new is not None
+        and any(isinstance(each, Mapping) for each in (old, new))
+    ):
+        before, after = (
+            each if isinstance(each, Mapping) else {"file": each} for each in (old, new)
+        )
     if not (isinstance(before, Mapping) and isinstance(after, Mapping)):
         return new
     other_kind = "kind" in before and "kind" in after and before["kind"] != after["kind"]

@@ -1,10 +1,13 @@
 """Named data sets. Each turns its upstream files into plain tables."""
 
+from simulation.datasets.dataset import Dataset
+from simulation.datasets.dblp import DBLP
+from simulation.datasets.enron import ENRON
+from simulation.datasets.nber import NBER
 from simulation.datasets.norwegian import NORWEGIAN
-from simulation.datasets.tables import Dataset
 from simulation.errors import InputError, suggestion
 
-DATASETS = {dataset.name: dataset for dataset in [NORWEGIAN]}
+DATASETS = {dataset.name: dataset for dataset in [NORWEGIAN, ENRON, DBLP, NBER]}
 
 
 def dataset_named(name: str) -> Dataset:

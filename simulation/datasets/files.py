@@ -5,26 +5,32 @@ import logging
 import os
 from pathlib import Path
 
+import platformdirs
+
 from simulation.errors import InputError
 
 log = logging.getLogger("fairloop")
 
 
+def cache_folder(name: str) -> Path:
+    return platformdirs.user_cache_path("fairloop") / name
+
+
 def locate(name: str, url: str, checksums: dict[str, str]) -> dict[str, Path]:
     """Each file from `$FAIRLOOP_DATA/<name>`, else from the cache. All are checked."""
-    import pooch
-
     found = {}
     if root := os.environ.get("FAIRLOOP_DATA"):
         folder = Path(root).expanduser() / name
         found = {file: folder / file for file in checksums if (folder / file).is_file()}
     for file, path in found.items():
-        # Git on Windows checks text out with CRLF.
-        if hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest() != checksums[file]:
+        if not _is_intact(path.read_bytes(), checksums[file]):
             raise InputError(f"{path} differs from the published file. Replace it with {url}{file}")
 
-    cache = Path(pooch.os_cache("fairloop")) / name
-    wanted = [file for file in checksums if file not in found]
+    cache, wanted = cache_folder(name), [file for file in checksums if file not in found]
+    if not wanted:
+        return found
+    import pooch
+
     if absent := [file for file in wanted if not (cache / file).exists()]:
         log.info("Downloading %d files of the data set %r to %s", len(absent), name, cache)
     pooch.get_logger().setLevel(logging.WARNING)
@@ -45,6 +51,13 @@ def locate(name: str, url: str, checksums: dict[str, str]) -> dict[str, Path]:
             ) from None
         found[file] = cache / file
     return found
+
+
+def _is_intact(content: bytes, checksum: str) -> bool:
+    """Git may have changed the line ends, either way."""
+    unix = content.replace(b"\r\n", b"\n")
+    forms = content, unix, unix.replace(b"\n", b"\r\n")
+    return any(hashlib.sha256(form).hexdigest() == checksum for form in forms)
 
 
 def _brief(error: Exception) -> str:

@@ -5,6 +5,7 @@ import json
 import platform
 from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from simulation.config.user_code import digest_of
 from simulation.experiment.code_digest import OWN_PACKAGES, code_digest
@@ -25,15 +26,20 @@ def fingerprint(scenario: Scenario, device: str) -> str:
         },
         "inputs": scenario.inputs(),
         "device": device,
-        "versions": versions(),
         "users_code": [code_digest(each) for each in scenario.users_code()],
     }
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+    return fingerprint_of(parts, scenario.files())
+
+
+def fingerprint_of(settings: Any, files: dict[Path, str]) -> str:
+    """Files count by their content and not their place, so that a project can be moved."""
+    text = json.dumps([settings, versions()])
+    for path, digest in files.items():
+        text = text.replace(json.dumps(str(path)), digest)
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def _own_code() -> str:
     root = Path(__file__).parents[2]
     files = (file for package in OWN_PACKAGES for file in (root / package).rglob("*.py"))
-    return digest_of(
-        file for file in files if file.parent.name != "views" and file.name != "cli.py"
-    )
+    return digest_of(file for file in files if file.parent.name not in ("views", "cli"))

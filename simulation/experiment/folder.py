@@ -3,18 +3,27 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import pandas as pd
 from filelock import FileLock, Timeout
 
 from simulation.errors import InputError
+from simulation.experiment.csv_tables import write_csv
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 _LOCK, _WORK = ".fairloop.lock", ".fairloop-work"
+
+
+def figure_files(names: Iterable[str]) -> list[str]:
+    return [f"figures/{name}.{extension}" for name in names for extension in ("png", "svg")]
 
 
 def read_manifest(folder: Path) -> dict[str, Any] | None:
@@ -78,6 +87,15 @@ class Folder:
         yield partial
         (self.path / name).parent.mkdir(exist_ok=True)
         partial.replace(self.path / name)
+
+    def write_table(self, name: str, table: pd.DataFrame) -> None:
+        with self.writing(name) as path:
+            write_csv(table, path)
+
+    def write_figure(self, name: str, figure: "Figure") -> None:
+        for file in figure_files([name]):
+            with self.writing(file) as path:
+                figure.savefig(path)
 
     def keep(self, run: object, files: dict[str, bytes]) -> None:
         """Store a finished run's files, all or none, until the final tables are written."""

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from metrics.effects import paired_effects
-from simulation.experiment.folder import Folder
+from simulation.experiment.folder import Folder, figure_files
 from simulation.experiment.one_run import saved_tables
 from simulation.experiment.results import KEY_COLUMNS, whole_runs
 from simulation.scenario import Scenario
@@ -15,7 +15,6 @@ from simulation.views.over_time import FIGURES, figures_over_time
 
 log = logging.getLogger("fairloop")
 
-_IMAGE_FORMATS = ("png", "svg")
 _COUNTS = ["future_links", "offered", "accepted", "new_links", "exhausted"]  # that can be empty
 
 
@@ -25,19 +24,17 @@ def possible_files(scenario: Scenario) -> list[str]:
         "metrics.csv",
         *(["effects.csv"] if len(scenario.arms) > 1 else []),
         *(f"{table}.parquet" for table in saved_tables(scenario)),
-        *(f"figures/{name}.{extension}" for name in FIGURES for extension in _IMAGE_FORMATS),
+        *figure_files(FIGURES),
     ]
 
 
 def write_outputs(folder: Folder, scenario: Scenario, runs: list[Path]) -> None:
     """`runs` are the folders of the runs that finished, in the scenario's order."""
     if not runs:
-        _write_table(folder, "metrics.csv", pd.DataFrame(columns=KEY_COLUMNS))
+        folder.write_table("metrics.csv", pd.DataFrame(columns=KEY_COLUMNS))
         return
     metrics = pd.concat([pd.read_parquet(run / "metrics") for run in runs], ignore_index=True)
-    _write_table(
-        folder, "metrics.csv", metrics.astype({c: "Int64" for c in _COUNTS if c in metrics})
-    )
+    folder.write_table("metrics.csv", metrics.astype({c: "Int64" for c in _COUNTS if c in metrics}))
     for table in saved_tables(scenario):
         with folder.writing(f"{table}.parquet") as path:
             _concatenate([run / table for run in runs], path)
@@ -51,16 +48,9 @@ def write_outputs(folder: Folder, scenario: Scenario, runs: list[Path]) -> None:
                 log.warning(
                     "No effects for arm %r: it shares no recommender's runs with the baseline", arm
                 )
-        _write_table(folder, "effects.csv", effects)
+        folder.write_table("effects.csv", effects)
     for name, figure in figures_over_time(whole, scenario.name):
-        for extension in _IMAGE_FORMATS:
-            with folder.writing(f"figures/{name}.{extension}") as path:
-                figure.savefig(path)
-
-
-def _write_table(folder: Folder, name: str, table: pd.DataFrame) -> None:
-    with folder.writing(name) as path:
-        table.to_csv(path, index=False, lineterminator="\n")
+        folder.write_figure(name, figure)
 
 
 def _concatenate(parts: list[Path], target: Path) -> None:

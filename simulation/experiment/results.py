@@ -3,14 +3,31 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
+import pyarrow.parquet as pq
 
-from simulation.errors import InputError
+from simulation.errors import InputError, refuse_unknown_keys
+from simulation.experiment.csv_tables import read_csv
 from simulation.experiment.folder import FORMAT, MANIFEST, read_manifest
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
+_OF_AN_AUDIT = [
+    "lists",
+    "mr",
+    "mv",
+    "exposure",
+    "vd",
+    "vd_excess",
+    "rvd",
+    "mrrd",
+    "exposure_gini",
+    "delta_gap",
+]
 
 
 @dataclass(frozen=True, repr=False)
@@ -27,16 +44,36 @@ class Results:
         """The runs that are missing from the tables, each with its error."""
         return self.manifest["failed_runs"]
 
-    def saved(self, table: str) -> pd.DataFrame:
-        """`lists`, `edges` or `people`, if the scenario's `save` asked for them."""
+    def saved(self, table: str, **which: Any) -> pd.DataFrame:
+        """`lists`, `edges` or `people`, if `save` asked for them; all rows, or such as `step=3`."""
         if f"{table}.parquet" not in self.manifest["files"]:
             raise InputError(
                 f"no table {table!r} was saved; `save` can give lists, edges and people"
             )
-        return pd.read_parquet(self.path / f"{table}.parquet")
+        path = self.path / f"{table}.parquet"
+        refuse_unknown_keys(which, pq.read_schema(path).names)
+        return pd.read_parquet(path, filters=[(k, "==", v) for k, v in which.items()] or None)
+
+    def to_networkx(self, **which: Any) -> "nx.Graph":
+        """A saved network, picked by values such as `recommender="gcn", replicate=0, step=3`."""
+        from simulation.networks.export import as_networkx
+
+        people = self.saved("people", **which)
+        keys = people.drop(columns=["id", "minority"])
+        if open_ended := [column for column in keys if keys[column].nunique(dropna=False) > 1]:
+            raise InputError(f"several saved networks fit; choose by {', '.join(open_ended)}")
+        if people.empty:
+            raise InputError(f"no saved network has {which}")
+        links = self.saved("edges", **which)[["source", "target"]].to_numpy()
+        return as_networkx(people["id"].to_numpy(), people["minority"].to_numpy(), links)
 
     def summary(self) -> pd.DataFrame:
-        """The main measures at the last step and the largest k, as means over replicates."""
+        """The main measures at the last step and the largest k, as means over replicates.
+
+        Of an audit: the main measures at each k.
+        """
+        if "audit" in self.manifest:
+            return self.metrics.set_index([*self.manifest["audit"]["by"], "k"]).filter(_OF_AN_AUDIT)
         table = whole_runs(self.metrics, self.manifest["seeds"]["replicates"])
         table = table[table["k"] == table["k"].max()]
         by_run = ["arm", "recommender"]
@@ -77,13 +114,14 @@ def load_results(folder: str | PathLike[str]) -> Results:
         raise InputError(f"{path} is in format {manifest['format']}, which needs a newer fairloop")
     if manifest["status"] == "running":
         raise InputError(f"the runs in {path} are not finished; the same command resumes them")
-    effects = _read_table(path / "effects.csv") if "effects.csv" in manifest["files"] else None
-    return Results(path, manifest, _read_table(path / "metrics.csv"), effects)
+    text = manifest.get("text_columns", ["arm", "recommender"])
+    effects = (
+        _read_table(path / "effects.csv", text) if "effects.csv" in manifest["files"] else None
+    )
+    return Results(path, manifest, _read_table(path / "metrics.csv", text), effects)
 
 
-def _read_table(path: Path) -> pd.DataFrame:
-    """An arm called `NA` or `007` keeps its name."""
+def _read_table(path: Path, text: list[str]) -> pd.DataFrame:
     if not path.is_file():
         raise InputError(f"{path} is missing; the command that made the folder writes it again")
-    text = {"arm": str, "recommender": str}
-    return pd.read_csv(path, dtype=text, keep_default_na=False, na_values=[""])
+    return read_csv(path, text)

@@ -16,6 +16,7 @@ from simulation.experiment.folder import Folder
 from simulation.experiment.outputs import possible_files, write_outputs
 from simulation.experiment.results import Results, load_results
 from simulation.experiment.workers import default_workers, outcomes
+from simulation.history.account import log_account
 from simulation.scenario import RunKey, Scenario
 from simulation.serving import choose_device
 
@@ -37,8 +38,7 @@ def run(
     `Results.failed`.
     """
     began = time.perf_counter()
-    if not isinstance(scenario, Scenario):
-        scenario = Scenario.load(scenario)
+    scenario = scenario.up_to_date() if isinstance(scenario, Scenario) else Scenario.load(scenario)
     if workers is not None and workers < 1:
         raise InputError(f"should be at least 1 (got {workers})", "workers")
     device = device_for(scenario, device)
@@ -74,16 +74,7 @@ def _begin(folder: Folder, scenario: Scenario, mark: str, device: str) -> None:
     with folder.writing("scenario.yaml") as path:
         path.write_text(to_yaml(scenario.resolved()), "utf-8")
     for name, read in inputs.items():
-        log.info(
-            "%s: %d people and %d links from %d rows; the minority is %r. "
-            "Left out: %d people without a group (%d rows), and %d who never have a link",
-            name,
-            *(read[key] for key in ("people", "links", "rows_read", "minority")),
-            *(
-                read[key]
-                for key in ("people_without_group", "rows_dropped", "people_without_links")
-            ),
-        )
+        log_account(name, read)
 
 
 def _make_missing_runs(

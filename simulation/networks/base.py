@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
@@ -85,6 +86,10 @@ class Network(Configurable, ABC):
     def has_future(self, steps: int) -> bool:
         """Whether later links give a ground truth at every step."""
         return False
+
+    def files(self) -> dict[Path, str]:
+        """The user's own files, with their checksums as they were read."""
+        return {}
 
     @abstractmethod
     def inputs(self) -> dict[str, Any]:

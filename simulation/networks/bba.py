@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -13,7 +14,7 @@ from models.randomness import Draws
 from models.settings import Count, Share
 from simulation import limits
 from simulation.config.components import configure
-from simulation.errors import InputError
+from simulation.errors import InputError, within
 from simulation.networks import links as pairs
 from simulation.networks.attachment import attach
 from simulation.networks.base import Changes, Network, Snapshot, Source
@@ -77,10 +78,17 @@ class BBA(Network):
         return self.mode == "grow"
 
     def default_steps(self) -> int | None:
-        return self.node_pool.default_steps() if self.node_pool else None
+        if not self.node_pool:
+            return None
+        with within("node_pool"):
+            self.node_pool.sizes(1)  # its errors, under its own name
+            return self.node_pool.default_steps()
 
     def sizes(self, steps: int) -> Ints:
         return self._plan(steps).nodes
+
+    def files(self) -> dict[Path, str]:
+        return self.node_pool.files() if self.node_pool else {}
 
     def inputs(self) -> dict[str, Any]:
         return self.node_pool.inputs() if self.node_pool else {}

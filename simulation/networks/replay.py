@@ -1,134 +1,110 @@
 """Real networks, snapshot by snapshot."""
 
-from datetime import date
-from functools import lru_cache
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
-from pydantic import BeforeValidator
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from models.arrays import Bools, Ints
-from models.graph import adjacency_matrix
 from models.randomness import Draws
 from models.settings import Count, Whole
 from simulation import limits
 from simulation.datasets import dataset_named
 from simulation.errors import InputError, within
+from simulation.history.every import Moment
+from simulation.history.history import History
+from simulation.history.settings import RealData
 from simulation.networks import links as pairs
 from simulation.networks.base import Changes, Network, Snapshot, Source
-
-if TYPE_CHECKING:
-    from simulation.networks.history import History
+from simulation.tables.groups import settle_minority
 
 
-def _count_or_date(value: Any) -> int | str:
-    if isinstance(value, date):
-        return value.isoformat()[:10]
-    if isinstance(value, int | np.integer) and not isinstance(value, bool):
-        return int(value)
-    try:
-        date.fromisoformat(f"{value}-01"[:10])
-    except ValueError:
-        raise ValueError("should be a number of periods, or a date such as 2006-06") from None
-    return str(value)
-
-
-Moment = Annotated[int | str, BeforeValidator(_count_or_date)]
-
-
-@lru_cache(maxsize=4)
-def _history(dataset: str, every: str, minority: str) -> "History":
-    from simulation.networks.history import History  # pandas is slow to import
-
-    return History(dataset_named(dataset).read(), every, minority)
-
-
-class Replay(Network):
+class Replay(RealData, Network):
     """A snapshot is the union of all links up to its period. Unset settings are the data set's."""
 
-    dataset: str
-    every: Literal["day", "week", "month", "quarter", "year"] | None = None
     first: Moment | None = None
-    """The first snapshot: how many periods it spans, or a date in its last period."""
+    """The first snapshot: how many periods it spans, or a time in its last period."""
     last: Moment | None = None
     horizon: Whole | None = None
     """How many periods after a snapshot make its ground truth."""
     window: Count | None = None
     """Keep only the links of so many periods, and the people who have them."""
     largest_component: bool | None = None
-    minority: str | None = None
     features: Literal["as_of", "all_time", "none"] = "as_of"
     """`all_time` gives Cao et al.'s fixed features, which know the future."""
 
     def __post_init__(self) -> None:
-        with within("dataset"):
-            defaults = dataset_named(self.dataset).defaults
-        if self.every not in (None, defaults["every"]) and None in (
-            self.first,
-            self.last,
-            self.horizon,
-        ):
-            raise InputError(
-                f"needs first, last and horizon too, whose defaults count by {defaults['every']}",
-                "every",
-            )
-        if self.holdout and self.features != "none":
+        if self.dataset:
+            with within("dataset"):
+                usual = dataset_named(self.dataset).defaults["every"]
+            if self.every not in (None, usual) and None in (self.first, self.last, self.horizon):
+                raise InputError(
+                    f"needs first, last and horizon too, whose defaults go by {usual}", "every"
+                )
+        super().__post_init__()
+        self.horizon = 1 if self.horizon is None else self.horizon
+        self.largest_component = bool(self.largest_component)
+
+    @cached_property
+    def history(self) -> History:
+        from simulation.history.cache import history_of  # pandas is slow to import
+
+        return history_of(self)
+
+    def default_steps(self) -> int:
+        count = len(self._periods)
+        if count > limits.STEPS:
+            raise InputError(f"gives {count:,} snapshots; the limit is {limits.STEPS:,}", "every")
+        read_as = self.history.account["features"].values()
+        if self.holdout and self.features != "none" and any("links" in each for each in read_as):
             raise InputError(
                 "must be 'none' with holdout: these give the hidden links away", "features"
             )
-        for key, value in defaults.items():
-            if getattr(self, key) is None:
-                setattr(self, key, value)
-
-    @property
-    def history(self) -> "History":
-        return _history(self.dataset, self.every, self.minority)
-
-    def default_steps(self) -> int:
-        count = len(self._periods())
-        if count > limits.STEPS:
-            raise InputError(f"gives {count:,} snapshots; the limit is {limits.STEPS:,}", "every")
         return count
 
     def sizes(self, steps: int) -> Ints:
-        sizes = [len(self._network(step)[0]) for step in range(min(steps, self.default_steps()))]
+        sizes = [sum(self._group_sizes(step)) for step in range(min(steps, self.default_steps()))]
         if 0 in sizes:
-            raise InputError(
-                f"the snapshot of {self.history.label(self._period(sizes.index(0)))} is empty"
-            )
+            label = self.history.clock.label(self._period(sizes.index(0)))
+            raise InputError(f"the snapshot of {label} is empty")
+        self.inputs()  # refuses a minority that is not clear
         return np.pad(sizes, (0, steps - len(sizes)), mode="edge")
 
     def has_future(self, steps: int) -> bool:
-        return (
-            bool(self.horizon)
-            and self._period(steps - 1) + (self.horizon or 0) <= self.history.periods
-        )
+        end = self._period(steps - 1) + (self.horizon or 0)
+        return bool(self.horizon) and end <= self.history.clock.periods
+
+    def files(self) -> dict[Path, str]:
+        return {
+            path: digest
+            for each in self.sources().values()
+            for path, digest in each.files().items()
+        }
 
     def inputs(self) -> dict[str, Any]:
-        return {
-            self.dataset: {
-                **self.history.account,
-                "sha256": dataset_named(self.dataset).checksums(),
-            }
-        }
+        account, label = dict(self._groups[1]), self.history.clock.label
+        name = account.pop("table")
+        span = f"{len(self._periods)}, from {label(self._periods[0])} to {label(self._periods[-1])}"
+        account["snapshots"] = span if account.pop("is_timed") else "one, as there are no times"
+        return {self.dataset or name: account | {"sha256": self.checksums()}}
 
     def start(self, steps: int, draws: Draws) -> Source:
         return self
 
     def advance(self, step: int, changes: Changes) -> Snapshot:
         history, period = self.history, self._period(step)
-        people, links = self._network(step)
+        people, links = history.network(*self._extent(step))
         future = None
         if self.has_future(step + 1):
             later = history.links(period + 1, period + (self.horizon or 0))
             future = pairs.without(pairs.among(later, people), links)
         return Snapshot(
-            history.label(period),
+            history.clock.label(period) if history.account["is_timed"] else step,
             people,
             history.ids[people],
-            history.minority[people],
+            self._groups[0][people],
             links,
             future,
             *self.features_of(people, step),
@@ -137,14 +113,15 @@ class Replay(Network):
     def features_of(self, people: Ints, step: int) -> tuple[csr_array | None, Ints]:
         if self.features == "none":
             return None, np.empty(0, np.int64)
-        period = self.history.periods if self.features == "all_time" else self._period(step)
+        period = self.history.clock.periods if self.features == "all_time" else self._period(step)
         return self.history.features(people, period)
 
     def draw(self, minority: Bools, step: int, rng: np.random.Generator) -> Ints:
         """For each of some people, someone of the same group in this step's snapshot."""
-        present, drawn = self._network(step)[0], np.empty(len(minority), np.int64)
+        present = self.history.network(*self._extent(step))[0]
+        drawn = np.empty(len(minority), np.int64)
         for group in np.unique(minority):
-            pool = present[self.history.minority[present] == group]
+            pool = present[self._groups[0][present] == group]
             if not len(pool):
                 raise InputError(
                     f"has nobody of the {'minority' if group else 'majority'} at step {step}",
@@ -153,33 +130,37 @@ class Replay(Network):
             drawn[minority == group] = rng.choice(pool, (minority == group).sum())
         return drawn
 
+    @cached_property
+    def _groups(self) -> tuple[Bools, dict[str, Any]]:
+        """Who is in the minority, and the history's account with that group named."""
+        sizes = [self._group_sizes(step) for step in (0, len(self._periods) - 1)]
+        is_first, account = settle_minority(
+            self.history.account, sizes, "in the first and last snapshots"
+        )
+        return self.history.in_first_group == is_first, account
+
+    @cached_property
     def _periods(self) -> range:
-        history, bounds = self.history, []
-        for key, moment in (("first", self.first), ("last", self.last)):
-            period = moment if isinstance(moment, int) else history.period_of(moment)
-            if not 1 <= period <= history.periods:
-                end = history.periods
-                span = f"1 ({history.label(1)}) to {end} ({history.label(end)})"
-                raise InputError(
-                    f"{moment} is outside the data, whose {self.every}s go from {span}", key
-                )
-            bounds.append(period)
+        clock, bounds = (
+            self.history.clock,
+            [int(self.history.arrivals[0]), self.history.clock.periods],
+        )
+        for end, key in enumerate(("first", "last")):
+            if (moment := getattr(self, key)) is not None:
+                with within(key):
+                    bounds[end] = clock.period_named(moment, at_end=bool(end))
         if bounds[0] > bounds[1]:
-            raise InputError(f"{self.first} comes after last ({self.last})", "first")
+            raise InputError(
+                f"{self.first or clock.label(bounds[0])} comes after last ({self.last})", "first"
+            )
         return range(bounds[0], bounds[1] + 1)
 
     def _period(self, step: int) -> int:
-        periods = self._periods()
-        return periods[min(step, len(periods) - 1)]
+        return self._periods[min(step, len(self._periods) - 1)]
 
-    def _network(self, step: int) -> tuple[Ints, Ints]:
-        """The people and links of a step's snapshot."""
+    def _extent(self, step: int) -> tuple[int, int, bool]:
         period = self._period(step)
-        links = self.history.links(period - self.window + 1 if self.window else 1, period)
-        people = pairs.union(pairs.ends(links).ravel())
-        if self.largest_component and len(people):
-            matrix = adjacency_matrix(pairs.ends(links), people[-1] + 1)
-            component = connected_components(matrix, directed=False)[1][people]
-            people = people[component == np.bincount(component).argmax()]
-            links = pairs.among(links, people)
-        return people, links
+        return period - self.window + 1 if self.window else 1, period, bool(self.largest_component)
+
+    def _group_sizes(self, step: int) -> tuple[int, int]:
+        return self.history.group_sizes(*self._extent(step))

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from models.catalog import RECOMMENDERS
+from simulation.views.style import LABELS, line_styles, tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -13,50 +13,21 @@ if TYPE_CHECKING:
     from matplotlib.lines import Line2D
 
 FIGURES = {
-    "visibility": {
-        "vd": "Visibility disparity",
-        "vd_excess": "VD above random lists",
-        "rvd": "Relative VD",
-        "mv": "Minority share of lists",
-    },
-    "lists": {
-        "same_group": "Own-group share of lists",
-        "mrrd": "Top-rank disparity (MRRD)",
-        "exposure_gini": "Gini of exposure",
-        "delta_gap": "Popularity lift (ΔGAP, %)",
-    },
-    "network": {
-        "mr": "Minority ratio",
-        "hr": "Homophily ratio",
-        "deg_mr": "Minority's relative degree",
-        "cc": "Clustering coefficient",
-        "degree_gini": "Gini of degree",
-    },
-    "accuracy": {
-        "hits_eligible": "Hit rate",
-        "hits_gap": "Hit rate gap",
-        "recall": "Recall",
-        "ndcg": "NDCG",
-    },
-    "feedback": {
-        "accepted": "Offers accepted",
-        "offered_minority": "Minority share of offers",
-        "accepted_minority": "Minority share of accepted",
-    },
+    "visibility": ["vd", "vd_excess", "rvd", "mv"],
+    "lists": ["same_group", "mrrd", "exposure_gini", "delta_gap"],
+    "network": ["mr", "hr", "deg_mr", "cc", "degree_gini"],
+    "accuracy": ["hits_eligible", "hits_gap", "recall", "ndcg"],
+    "feedback": ["accepted", "offered_minority", "accepted_minority"],
 }
-"""Each figure's measures, with their axis labels."""
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart; then the same, dashed.
-_COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
-_DASHES = ["-", "--", ":", "-."]
 _PANEL_WIDTH, _PANEL_HEIGHT = 3.9, 2.2
 
 
 def figures_over_time(metrics: pd.DataFrame, title: str) -> Iterator[tuple[str, "Figure"]]:
     """The figures that have something to show, at the largest k."""
     table = metrics[metrics["k"] == metrics["k"].max()]
-    for name, labels in FIGURES.items():
-        defined = {m: label for m, label in labels.items() if m in table and table[m].notna().any()}
+    for name, measures in FIGURES.items():
+        defined = {m: LABELS[m] for m in measures if m in table and table[m].notna().any()}
         if defined:
             at_k = "" if name in ("network", "feedback") else f" at k = {table['k'].iloc[0]}"
             yield name, plot_over_time(table, defined, f"{title}: {name}{at_k}")
@@ -73,7 +44,7 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
     if table["arm"].nunique() > table["recommender"].nunique():
         lines, columns = columns, lines
     panels = dict(list(table.groupby(columns, sort=False)))
-    styles = _styles(list(table[lines].unique()), lines == "recommender")
+    styles = line_styles(list(table[lines].unique()), lines == "recommender")
     # Margins are in inches and fixed: automatic layout would take longer than the drawing.
     width = max(_PANEL_WIDTH * len(panels) + 0.9, 6.5)
     legend_columns = max(1, int(width / (0.7 + 0.09 * max(map(len, styles)))))
@@ -102,9 +73,7 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
                     ax, runs.groupby("step")[measure].agg(["mean", "min", "max"]), *styles[line]
                 )
             ax.set_ylabel(label if ax in grid[:, 0] else "")
-            ax.grid(color="0.92")
-            ax.set_axisbelow(True)
-            ax.spines[["top", "right"]].set_visible(False)
+            tidy(ax)
         axes[0].set_title("" if name == "default" else name, fontsize=11)
         _label_time(axes[-1], panel)
     replicates = table["replicate"].nunique()
@@ -120,26 +89,6 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
         frameon=False,
     )
     return figure
-
-
-def _styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str, str]]:
-    """A built-in recommender looks the same in every figure of every scenario."""
-    known = (
-        ["random", *sorted(RECOMMENDERS.keys() - {"random"}, key=_learned_first)]
-        if are_recommenders
-        else []
-    )
-    taken = {name: known.index(name) for name in names if name in known}
-    free = (place for place in range(len(known) + len(names)) if place not in taken.values())
-    places = {name: taken[name] if name in taken else next(free) for name in names}
-    return {
-        name: (_COLOURS[place % len(_COLOURS)], _DASHES[place // len(_COLOURS) % len(_DASHES)])
-        for name, place in places.items()
-    }
-
-
-def _learned_first(kind: str) -> tuple[bool, str]:
-    return ".learned." not in RECOMMENDERS[kind], kind
 
 
 def _draw(ax: "Axes", by_step: pd.DataFrame, colour: str, dashes: str) -> "Line2D":

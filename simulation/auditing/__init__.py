@@ -1,0 +1,1 @@
+"""Measuring lists that were made anywhere."""

@@ -1,0 +1,161 @@
+"""The measures of lists that were made anywhere."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metrics import list_measures
+from metrics.accuracy import NAMES as ACCURACY
+from metrics.basics import Measures
+from models import Candidates, Graph, TwoHopCandidates
+from models.arrays import Ints
+from simulation import limits
+from simulation.auditing.folder import write_audit
+from simulation.auditing.lists import Served, places_of, served
+from simulation.auditing.networks import Network, Networks
+from simulation.auditing.settings import AuditSettings
+from simulation.auditing.slices import Slices
+from simulation.config.validation import construct
+from simulation.errors import InputError
+from simulation.history.account import log_account
+from simulation.networks import links as pairs
+from simulation.tables.header import Columns
+from simulation.tables.reader import read_table
+
+_USUAL_K = (5, 10, 20, 50, 100)
+_NEED_A_RUN = (*ACCURACY, "kept")
+_NEED_EDGES = ("vd_random", "rvd_random", "vd_excess", "rvd_excess", "delta_gap")
+
+
+def audit(
+    lists: Any,
+    people: Any,
+    edges: Any = None,
+    *,
+    k: int | Sequence[int] | None = None,
+    by: str | Sequence[str] | None = None,
+    out: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The measures of some lists, with a row for each k and each value of the columns `by`.
+
+    The tables are DataFrames or files: `lists` of user, item and rank; `people` of id and group;
+    `edges` of source and target. `settings` are such as `minority` and `columns`. With `out`, the
+    result and its figures are also written to that folder.
+    """
+    given = {"lists": lists, "people": people, "edges": edges, "k": k, "by": by, **settings}
+    done = Audit(construct(AuditSettings, given))
+    if out is not None:
+        write_audit(done, out, overwrite)
+    return done.metrics
+
+
+class Audit:
+    def __init__(self, settings: AuditSettings) -> None:
+        self.settings, networks = settings, Networks(settings)
+        table = read_table(
+            settings.lists, "lists", Columns(("user", "item", "rank"), settings.by), settings
+        )
+        if absent := next((column for column in settings.by if column not in table), None):
+            raise table.lacks(absent)
+        if not len(table):
+            raise table.error("has no rows")
+        places, slices = places_of(table), Slices(table, settings.by)
+        self.k = sorted(set(settings.k)) or _default_k(places)
+        if len(keys := slices.all()) > limits.SLICES:
+            raise InputError(f"makes {len(keys):,} parts; the limit is {limits.SLICES:,}", "by")
+
+        rows, accounts, shares = [], [], []
+        for key in keys:
+            network, own = networks.of(key), slices.rows(key)
+            lists = served(table.subset(own), places.iloc[own], network.ids, key)
+            for measures in self._measures(lists, network):
+                if twice := measures.keys() & key.keys():
+                    raise InputError(f"cannot be {twice.pop()!r}, which is a measure's name", "by")
+                rows.append(key | measures)
+            accounts.append(lists.account | _oddities(lists, network.graph))
+            shares.append(_minority_by_place(lists, network.graph, self.k[-1]))
+        self.metrics = _with_whole_numbers(pd.DataFrame(rows), settings.by)
+        self.minority_by_rank = np.array(shares)
+        """The minority's share of the entries at each rank, with a row per value of `by`."""
+
+        read = {"people": networks.people_accounts, "lists": accounts}
+        read |= {"edges": list(networks.links_accounts.values())} if settings.edges else {}
+        self.inputs = {key: _summed(accounts) for key, accounts in read.items()}
+        self.inputs["people"] |= networks.groups
+        for name, source in settings.sources().items():
+            self.inputs[name]["sha256"] = source.digest
+            log_account(source.name(name), self.inputs[name])
+
+    def _measures(self, lists: Served, network: Network) -> Iterable[Measures]:
+        graph, has_edges = network.graph, self.settings.edges is not None
+        if (slots := graph.size * self.k[-1]) > limits.LIST_SLOTS:
+            raise InputError(
+                f"would measure {slots:,} places; the limit is {limits.LIST_SLOTS:,}", "k"
+            )
+        of_network = (
+            network.measures if has_edges else {m: network.measures[m] for m in ("nodes", "mr")}
+        )
+        unwanted = _NEED_A_RUN + (() if has_edges else _NEED_EDGES)
+        pool = _candidate_counts(graph, self.settings.candidates)
+        for k in self.k:
+            top = lists.top(k, graph.size)
+            measures = list_measures(top, k, graph.minority, graph.adjacency, *pool)
+            wanted = {name: value for name, value in measures.items() if name not in unwanted}
+            yield {"k": k, **of_network, "lists": int((top[:, 0] >= 0).sum()), **wanted}
+
+
+def _default_k(places: pd.Series) -> list[int]:
+    longest = min(_USUAL_K[-1], np.nan_to_num(places.max()) + 1)
+    return [*(k for k in _USUAL_K if k < longest), int(longest)]
+
+
+def _candidate_counts(graph: Graph, which: str) -> tuple[Ints, Ints]:
+    """Someone who has no candidate and yet was served a list could have been given anyone."""
+    everyone = np.ones(graph.size, bool)
+    pool = TwoHopCandidates(graph, everyone) if which == "two_hop" else Candidates.among(graph)
+    count, few = pool.count(), pool.count(graph.minority)
+    others = graph.minority.sum() - graph.minority
+    return np.where(count, count, graph.size - 1), np.where(count, few, others)
+
+
+def _oddities(lists: Served, graph: Graph) -> dict[str, Any]:
+    """Entries that fairloop's own lists never have. They are measured as they were served."""
+    entries = pairs.directed(lists.users, lists.items)
+    links = pairs.directed(*graph.adjacency.tocoo().coords)
+    counts = {
+        "name their own user": int((lists.users == lists.items).sum()),
+        "repeat an item of their list": len(entries) - len(pairs.union(entries)),
+        "name someone already linked to their user": int(pairs.contains(links, entries).sum()),
+    }
+    first = np.diff(lists.users, prepend=-1) != 0
+    expected = np.where(first, 0, np.roll(lists.places, 1) + 1)
+    counts["follow a gap in their list's ranks"] = int((lists.places > expected).sum())
+    return {"lists": int(first.sum()), "entries_that": {what: n for what, n in counts.items() if n}}
+
+
+def _minority_by_place(lists: Served, graph: Graph, k: int) -> np.ndarray:
+    entries = np.bincount(lists.places, minlength=k)[:k]
+    few = np.bincount(lists.places, graph.minority[lists.items], k)[:k]
+    return few / np.where(entries, entries, np.nan)
+
+
+def _summed(accounts: list[dict[str, Any]]) -> dict[str, Any]:
+    total = dict(accounts[0])
+    for name, value in total.items():
+        if isinstance(value, dict):
+            total[name] = dict(sum((Counter(each[name]) for each in accounts), Counter()))
+        elif isinstance(value, int):
+            total[name] = sum(each[name] for each in accounts)
+    return total | ({"parts": len(accounts)} if len(accounts) > 1 else {})
+
+
+def _with_whole_numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """Week 7 is a number again, while `007` stays text."""
+    whole = [c for c in columns if table[c].str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all()]
+    return table.astype(dict.fromkeys(whole, "int64"))

@@ -1,0 +1,39 @@
+"""An audit's results folder."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from simulation.experiment.csv_tables import text_columns
+from simulation.experiment.fingerprint import fingerprint_of, versions
+from simulation.experiment.folder import Folder, figure_files
+from simulation.views.audit import FIGURES, audit_figures
+
+if TYPE_CHECKING:
+    from simulation.auditing.audit import Audit
+
+
+def write_audit(audit: "Audit", out: str | PathLike[str] | None, overwrite: bool) -> Path:
+    settings, by = audit.settings.description(), list(audit.settings.by)
+    sources = audit.settings.sources().values()
+    mark = fingerprint_of(settings, {p: digest for s in sources for p, digest in s.files().items()})
+    path = Path("results", f"audit-{mark}") if out is None else Path(out).expanduser()
+    files = ["metrics.csv", *figure_files(FIGURES)]
+    with Folder.claim(path, mark, files, overwrite) as folder:
+        folder.update_manifest(
+            name="audit",
+            status="running",
+            fingerprint=mark,
+            versions=versions(),
+            audit=settings,
+            files=files,
+            text_columns=text_columns(audit.metrics[by]),
+            inputs=audit.inputs,
+            failed_runs=[],
+        )
+        folder.write_table("metrics.csv", audit.metrics)
+        for name, figure in audit_figures(audit.metrics, by, audit.minority_by_rank):
+            folder.write_figure(name, figure)
+        folder.update_manifest(status="complete")
+        folder.discard_work()
+    return path

@@ -1,0 +1,51 @@
+"""What to audit."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field
+
+from models.settings import Count
+from simulation import limits
+from simulation.config.overrides import as_list
+from simulation.errors import InputError, refuse_unknown_keys, within
+from simulation.tables.groups import Groups
+from simulation.tables.layout import Label, Layout
+from simulation.tables.source import Source, TableSource
+
+_COLUMNS = ("user", "item", "rank", "id", "group", "source", "target")
+_Listed = BeforeValidator(lambda value: () if value is None else as_list(value))
+
+
+class AuditSettings(Groups, Layout):
+    lists: TableSource
+    people: TableSource
+    edges: TableSource | None = None
+    k: Annotated[tuple[Annotated[Count, Field(le=limits.LIST_LENGTH)], ...], _Listed] = ()
+    by: Annotated[tuple[Label, ...], _Listed] = ()
+    """Columns whose values are measured apart."""
+    candidates: Literal["all", "two_hop"] = "all"
+    """Whom the random baseline draws from."""
+
+    def __post_init__(self) -> None:
+        self.by = tuple(dict.fromkeys(self.by))
+        if taken := next((name for name in self.by if name.lower() in (*_COLUMNS, "k")), None):
+            raise InputError(
+                f"cannot be {taken!r}, which has a meaning of its own. Give the column another "
+                f"name, as in `columns: {{my_{taken}: {taken}}}`",
+                "by",
+            )
+        if self.candidates != "all" and not self.edges:
+            raise InputError("needs edges", "candidates")
+        known = [*_COLUMNS, *self.by, *filter(None, [self.gender_from])]
+        for key, source in self.sources().items():
+            with within(f"{key}.columns"):
+                refuse_unknown_keys(source.own_layout.get("columns") or {}, known)
+        with within("columns"):
+            refuse_unknown_keys(self.columns or {}, known)
+
+    def sources(self) -> dict[str, Source]:
+        given = {"lists": self.lists, "people": self.people, "edges": self.edges}
+        return {key: source for key, source in given.items() if source}
+
+    def description(self) -> dict[str, Any]:
+        return vars(self) | {key: each.description() for key, each in self.sources().items()}

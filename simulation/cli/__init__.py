@@ -1,0 +1,31 @@
+"""The command line. Heavy imports wait until a command needs them."""
+
+import logging
+import sys
+from collections.abc import Sequence
+
+from simulation.cli import audit, listing, simulate
+from simulation.cli.common import BAD_INPUT, INTERRUPTED, SOME_RUN_FAILED
+from simulation.errors import InputError
+
+_COMMANDS = {"audit": audit.main, "list": listing.main}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    command = _COMMANDS[words.pop(0)] if words and words[0] in _COMMANDS else simulate.main
+    log, handler = logging.getLogger("fairloop"), logging.StreamHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        return command(words)
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT if isinstance(error, InputError) else SOME_RUN_FAILED
+    except KeyboardInterrupt:
+        print(
+            "\nInterrupted. Finished runs are kept, and the same command resumes.", file=sys.stderr
+        )
+        return INTERRUPTED
+    finally:
+        log.removeHandler(handler)

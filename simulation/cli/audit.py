@@ -1,0 +1,46 @@
+"""`fairloop audit`."""
+
+from argparse import ArgumentParser
+
+from simulation.cli.common import DONE, add_folder_options, print_summary
+
+
+def main(words: list[str]) -> int:
+    arguments = vars(_parser().parse_args(words))
+    from simulation.auditing.settings import AuditSettings
+    from simulation.config.overrides import expanded, merged, parse_assignment
+    from simulation.config.validation import construct
+
+    out, overwrite, changes = (arguments.pop(key) for key in ("out", "overwrite", "set"))
+    for change in changes:
+        arguments = merged(arguments, expanded(parse_assignment(change)))
+    settings = construct(AuditSettings, arguments)
+
+    from simulation.auditing.audit import Audit
+    from simulation.auditing.folder import write_audit
+    from simulation.experiment.results import load_results
+
+    results = load_results(write_audit(Audit(settings), out, overwrite))
+    print()
+    print_summary(results.summary())
+    print(f"\nResults: {results.path}")
+    return DONE
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        description="Measure how visible each group is in lists that were made anywhere.",
+        epilog="--set takes any setting of a table, such as columns.user=member, "
+        "people.encoding=cp1252 or header=false.",
+    )
+    parser.prog += " audit"
+    add = parser.add_argument
+    add("--lists", metavar="FILE", required=True, help="a table of user, item and rank")
+    add("--people", metavar="FILE", required=True, help="a table of id and group")
+    add("--edges", metavar="FILE", help="a table of source and target, for the random baseline")
+    add("--k", type=int, action="append", help="where to cut the lists; may be repeated")
+    add("--by", metavar="COLUMN", action="append", help="keep its values apart; may be repeated")
+    for side in ("minority", "majority"):
+        add(f"--{side}", metavar="GROUP", action="append", help=f"the {side}; may be repeated")
+    add_folder_options(parser, "audit")
+    return parser

@@ -1,0 +1,38 @@
+"""What the commands share."""
+
+from argparse import ArgumentParser
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+DONE, SOME_RUN_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+
+_MOST_ROWS = 60
+
+
+def add_folder_options(parser: ArgumentParser, default: str) -> None:
+    add = parser.add_argument
+    add(
+        "--out",
+        metavar="DIR",
+        help=f"the results folder (default: results/{default}-<fingerprint>)",
+    )
+    add("--overwrite", action="store_true", help="replace fairloop's earlier results in the folder")
+    add(
+        "--set",
+        metavar="a.b=VALUE",
+        action="append",
+        default=[],
+        help="change a setting; may be repeated",
+    )
+
+
+def print_summary(summary: "pd.DataFrame") -> None:
+    """Of measures, indexed by what tells the rows apart."""
+    shares = summary.select_dtypes(float).round(3) + 0.0  # never "-0.000"
+    keys = summary.index.to_frame(index=False).astype(str)
+    table = keys.join(summary.assign(**shares).reset_index(drop=True)).head(_MOST_ROWS)
+    print(table.to_string(index=False, float_format="{:.3f}".format, na_rep="-"))
+    if len(summary) > _MOST_ROWS:
+        print(f"... and {len(summary) - _MOST_ROWS:,} more rows")

@@ -1,0 +1,29 @@
+"""`fairloop list`."""
+
+from argparse import ArgumentParser
+
+from simulation.cli.common import DONE
+from simulation.config.shipped import question_of, shipped_scenarios
+
+
+def main(words: list[str]) -> int:
+    ArgumentParser(usage="%(prog)s list", description="Show what ships.").parse_args(words)
+    from models.catalog import RECOMMENDERS, RERANKERS
+    from simulation.config.components import FEEDBACK, NETWORKS
+    from simulation.datasets import DATASETS
+
+    print("Scenarios")
+    for name, path in shipped_scenarios().items():
+        print(f"  {name:<20}{question_of(path)}")
+    print("\nData sets")
+    for name, dataset in DATASETS.items():
+        print(f"  {name:<20}{dataset.description}")
+    kinds = {
+        "Networks": NETWORKS,
+        "Recommenders": RECOMMENDERS,
+        "Re-rankers": RERANKERS,
+        "Feedback": FEEDBACK,
+    }
+    for title, table in kinds.items():
+        print(f"\n{title}\n  {', '.join(table)}")
+    return DONE

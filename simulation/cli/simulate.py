@@ -1,0 +1,74 @@
+"""`fairloop SCENARIO`."""
+
+from argparse import ArgumentParser
+from typing import TYPE_CHECKING
+
+from simulation.cli.common import DONE, SOME_RUN_FAILED, add_folder_options, print_summary
+from simulation.history.account import log_account
+
+if TYPE_CHECKING:
+    from simulation.experiment.results import Results
+
+
+def main(words: list[str]) -> int:
+    arguments = _parser().parse_args(words)
+    from simulation.config.overrides import parse_assignment
+    from simulation.scenario import Scenario
+
+    scenario = Scenario.load(arguments.scenario, *map(parse_assignment, arguments.set))
+    from simulation.experiment.runner import device_for, run
+
+    if arguments.dry_run:
+        for name, read in scenario.inputs().items():
+            log_account(name, read)
+        device, runs = device_for(scenario, arguments.device), scenario.runs()
+        for key in runs:
+            print(f"{key}: {scenario.arms[key.arm].steps} steps")
+        print(f"{scenario.name} would make {len(runs)} runs on {device}")
+        return DONE
+    results = run(
+        scenario,
+        arguments.out,
+        workers=arguments.workers,
+        device=arguments.device,
+        overwrite=arguments.overwrite,
+    )
+    _report(results)
+    return SOME_RUN_FAILED if results.failed else DONE
+
+
+def _parser() -> ArgumentParser:
+    parser = ArgumentParser(
+        description="Simulate recommendation fairness in social networks over time.",
+        epilog="`%(prog)s list` shows what ships, and `%(prog)s audit` measures lists that were "
+        "made anywhere. Exit status: 0 done, 1 some run failed, 2 bad input.",
+    )
+    add = parser.add_argument
+    add("scenario", metavar="SCENARIO", help="a YAML file or a shipped scenario's name")
+    add_folder_options(parser, "<name>")
+    add("--workers", metavar="N", type=int, help="processes to run in (default: one per core)")
+    add(
+        "--device",
+        choices=["auto", "cpu", "cuda"],
+        default="auto",
+        help="auto takes a GPU if there is one",
+    )
+    add(
+        "--dry-run",
+        action="store_true",
+        help="check the scenario, and print the runs that it would make",
+    )
+    return parser
+
+
+def _report(results: "Results") -> None:
+    if len(results.metrics) and len(summary := results.summary()):
+        replicates = results.manifest["seeds"]["replicates"]
+        over = f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
+        print(f"\nAt the last step (k = {results.metrics['k'].max()}, {over}):\n")
+        print_summary(summary)
+    if results.failed:
+        print(
+            f"\nFailed runs: {len(results.failed)} (see manifest.json). A rerun tries them again."
+        )
+    print(f"\nResults: {results.path}")

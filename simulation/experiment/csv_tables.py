@@ -1,0 +1,44 @@
+"""CSV files in which text stays text, in a spreadsheet and when read back."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+# A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+_LIKE_A_FORMULA = r"'*[=+\-@\t\r]"
+
+
+def text_columns(table: pd.DataFrame) -> list[str]:
+    return [name for name, column in table.items() if column.dtype == "str"]
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    safe = table.assign(**{name: _guarded(table[name]) for name in text_columns(table)})
+    safe.to_csv(
+        path, index=False, lineterminator="\n", header=list(_guarded(table.columns.to_series()))
+    )
+
+
+def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
+    """An arm called `NA` or `007` keeps its name."""
+    names = _restored(pd.read_csv(path, nrows=0).columns.to_series())
+    text = [name for name in text if name in names.array]
+    table = pd.read_csv(
+        path,
+        header=0,
+        names=list(names),
+        dtype=dict.fromkeys(text, str),
+        keep_default_na=False,
+        na_values=[""],
+    )
+    return table.assign(**{name: _restored(table[name]) for name in text})
+
+
+def _guarded(text: pd.Series) -> pd.Series:
+    is_number = text.str.fullmatch(r"-[0-9]+(\.[0-9]+)?")
+    return text.mask(text.str.match(_LIKE_A_FORMULA) & ~is_number, "'" + text)
+
+
+def _restored(text: pd.Series) -> pd.Series:
+    return text.mask(text.str.match(f"'{_LIKE_A_FORMULA}"), text.str[1:])

@@ -1,0 +1,1 @@
+"""From a real network's tables to who was linked, and had which features, in each period."""

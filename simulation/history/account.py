@@ -1,0 +1,48 @@
+"""Telling the user what was read, merged and left out."""
+
+import logging
+from typing import Any
+
+log = logging.getLogger("fairloop")
+
+
+def log_account(name: str, read: dict[str, Any]) -> None:
+    """Whatever was left out is a warning, so that it shows in a notebook too."""
+    made = ", ".join(f"{read[key]:,} {key}" for key in ("people", "links", "lists") if key in read)
+    made = (
+        f"{made} from {read['rows_read']:,} rows" if made else f"{read['people_listed']:,} people"
+    )
+    merged = f", {read['rows_merged']:,} of them repeats" if read.get("rows_merged") else ""
+    parts = f" (summed over {read['parts']:,} parts)" if "parts" in read else ""
+    log.info(f"{name}: {made}{merged}{parts}")
+    if "snapshots" in read:
+        log.info(f"  Snapshots: {read['snapshots']}")
+    if "minority" in read:
+        why = ", the smaller group" if read.get("minority_by_size") else ""
+        log.info(
+            f"  The minority is {read['minority']!r}{why}; the majority is {read['majority']!r}"
+        )
+    if read.get("features"):
+        columns = ", ".join(f"{column} ({kind})" for column, kind in read["features"].items())
+        log.info(f"  Features: {columns}")
+    if read.get("people_rows_merged"):
+        log.info(f"  {read['people_rows_merged']:,} rows of people repeat someone")
+    if read.get("people_without_links"):
+        log.info(f"  {read['people_without_links']:,} people never have a link, so never appear")
+    if "gender_estimated_by" in read:
+        unknown, everyone = read["people_listed_without_group"], read["people_listed"]
+        log.warning(
+            f"  {name}: gender is estimated from names, and {unknown:,} of {everyone:,} people "
+            f"({unknown / everyone:.0%}) stay unclassified"
+        )
+    left_out = [
+        f"{count:,} rows with {why}" for why, count in read.get("rows_dropped_for", {}).items()
+    ]
+    if ungrouped := read.get("people_without_group", read.get("people_listed_without_group")):
+        left_out.append(f"{ungrouped:,} people in neither group")
+    if read.get("people_rows_without_id"):
+        left_out.append(f"{read['people_rows_without_id']:,} rows of people without an id")
+    if left_out:
+        log.warning(f"  Left out of {name}: {'; '.join(left_out)}")
+    if odd := [f"{count:,} {what}" for what, count in read.get("entries_that", {}).items()]:
+        log.warning(f"  Of the entries in {name}, which are measured as served, {'; '.join(odd)}")

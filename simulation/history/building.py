@@ -1,0 +1,152 @@
+"""Making a History from a real network's tables."""
+
+import numpy as np
+import pandas as pd
+
+from models.arrays import Ints
+from simulation import limits
+from simulation.errors import InputError
+from simulation.history.clock import Clock, ticks_of
+from simulation.history.events import shared_events
+from simulation.history.features import Holders, read_features
+from simulation.history.history import NEVER, History, by_first_appearance
+from simulation.history.rows import usable_rows
+from simulation.history.settings import RealData
+from simulation.history.tables import read_tables
+from simulation.networks import links as pairs
+from simulation.tables.graphs import SNAPSHOT
+from simulation.tables.people import NOBODY, Grouping, Population
+from simulation.tables.table import Table
+
+
+def build_history(data: RealData) -> History:
+    tables = read_tables(data)
+    has_events = "memberships" in tables
+    table, people = tables["memberships" if has_events else "edges"], tables["people"]
+    grouping = Grouping(people, data)
+    population = grouping.population()
+    is_series = bool(data.edges and data.edges.is_series)
+    every = 1 if is_series else _every(data, table)
+    ticks = (
+        np.zeros(len(table)) if every is None else ticks_of(table, "time", every).to_numpy(float)
+    )
+
+    complete = ~np.isnan(ticks) & ((table.ids("event") != "").to_numpy() if has_events else True)
+    usable = usable_rows(
+        table, ["id"] if has_events else ["source", "target"], population.ids, complete
+    )
+    span = np.array([1, len(data.edges.parts)]) if data.edges and is_series else ticks[usable.rows]
+    clock = Clock.over(span, every or 1)
+    row_periods = clock.periods_of(ticks[usable.rows])
+    if has_events:
+        seats = _seats(table, usable.rows, usable.people[0], row_periods, every)
+        first, second, periods, repeats = shared_events(table, seats, data.link_when)
+    else:
+        (first, second), periods = usable.people, row_periods
+
+    joined, listings = _presence(people, population, clock, every)
+    order, arrivals, number = by_first_appearance(
+        np.concatenate([first, second, np.arange(len(joined)), listings[:, 0]]),
+        np.concatenate([periods, periods, joined, listings[:, 1]]),
+        len(joined),
+    )
+    if not len(periods):
+        raise table.error("links nobody: no two people with a group share an event")
+    links, link_periods = _distinct(number[first], number[second], periods, len(order))
+    distinct_links = int((np.diff(links) != 0).sum()) + 1
+
+    def holders(source: Table, rows: Ints, who: list[Ints], since: Ints) -> Holders:
+        appears = number[who[0]] < len(order)
+        return Holders(
+            source, rows[appears], [number[each[appears]] for each in who], since[appears]
+        )
+
+    listed = np.flatnonzero(population.of_rows != NOBODY)
+    since = _snapshots(people)[listed] if SNAPSHOT in people else np.ones(len(listed), np.int64)
+    feature_periods, numbers, features = read_features(
+        data.feature_columns or {},
+        holders(people, listed, [population.of_rows[listed]], since),
+        holders(table, usable.rows, usable.people, row_periods),
+        arrivals,
+    )
+    account = {
+        "table": table.name,
+        "rows_merged": repeats if has_events else len(first) - distinct_links,
+        "people": len(order),
+        "links": distinct_links,
+        "people_without_links": len(joined) - len(order),
+        "is_timed": every is not None,
+        "features": features,
+        **population.account,
+        **grouping.account(),
+        **usable.account,
+    }
+    return History(
+        clock,
+        population.ids.to_numpy(object)[order],
+        population.in_first[order],
+        arrivals,
+        joined[order],
+        np.column_stack([number[listings[:, 0]], listings[:, 1]]),
+        links,
+        link_periods,
+        feature_periods,
+        numbers,
+        account,
+    )
+
+
+def _every(data: RealData, table: Table) -> str | float | None:
+    if "time" in table and data.every is None:
+        raise InputError(
+            f"required, because {table.name} has times: such as day, month, year or a number. "
+            "To ignore the times, set `columns: {time: null}`",
+            "every",
+        )
+    if "time" not in table and (data.every is not None or table.is_renamed("time")):
+        raise table.lacks("time", "Snapshots need one; name it with `columns: {time: ...}`")
+    return data.every
+
+
+def _seats(
+    table: Table, rows: Ints, people: Ints, periods: Ints, every: str | float | None
+) -> pd.DataFrame:
+    seats = pd.DataFrame(
+        {"event": table.ids("event").iloc[rows], "person": people, "period": periods}
+    )
+    if every is None:
+        return seats.assign(time=0)
+    times = table.dates("time").values if isinstance(every, str) else table.numbers("time")
+    return seats.assign(time=times.iloc[rows])
+
+
+def _presence(
+    people: Table, population: Population, clock: Clock, every: str | float | None
+) -> tuple[Ints, Ints]:
+    """History's `joined` and `listings`, by each person's place among the grouped."""
+    joined = np.full(len(population.ids), NEVER if every else 1, np.int64)
+    listed = population.of_rows != NOBODY
+    if SNAPSHOT in people:
+        return joined, np.column_stack([population.of_rows, _snapshots(people)])[listed]
+    if "joined" not in people and people.is_renamed("joined"):
+        raise people.lacks("joined")
+    if every and "joined" in people:
+        ticks = ticks_of(people, "joined", every, exact=False).to_numpy(float)
+        dated = listed & ~np.isnan(ticks)
+        np.minimum.at(
+            joined, population.of_rows[dated], np.maximum(clock.periods_of(ticks[dated]), 1)
+        )
+        joined[joined > clock.periods] = NEVER
+    return joined, np.empty((0, 2), np.int64)
+
+
+def _snapshots(people: Table) -> Ints:
+    return people.numbers(SNAPSHOT).to_numpy(np.int64)
+
+
+def _distinct(first: Ints, second: Ints, periods: Ints, people: int) -> tuple[Ints, Ints]:
+    """Each link once for each of its periods, in order. One sort of packed numbers is quickest."""
+    packed = np.minimum(first, second) * people + np.maximum(first, second)
+    packed = pairs.union(packed * (limits.PERIODS + 1) + periods)
+    packed, periods = np.divmod(packed, limits.PERIODS + 1)
+    return pairs.directed(*np.divmod(packed, people)), periods.astype(np.int32)

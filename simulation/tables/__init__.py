@@ -1,0 +1,1 @@
+"""Reading a user's tables and graphs, however they were saved."""

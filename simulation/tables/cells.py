@@ -1,0 +1,110 @@
+"""Cells as text, ids or numbers, whatever type their file gave them."""
+
+import datetime
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pandas.api import types
+
+_WHOLE_DIGITS = 2**53
+"""Beyond this, a float no longer holds every whole number."""
+_MINUS, _GROUPING = "\N{MINUS SIGN}", " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
+
+
+class BadCell(Exception):
+    def __init__(self, where: pd.Series, problem: str) -> None:
+        """`where` is true in the rows at fault, and `problem` follows the first one's value."""
+        self.row, self.problem = where.idxmax(), problem
+
+
+def tidied(column: pd.Series) -> pd.Series:
+    """Numbers and times as they are; anything else as text, without spaces around it."""
+    if column.dtype == object:
+        column = column.where(column.ne(""), None)
+        if types.infer_dtype(column) in ("floating", "mixed-integer-float"):
+            column = column.astype(float)
+    if column.dtype.kind in "iufM":
+        return column
+    text = as_text(column).str.strip()
+    # macOS writes an accent apart from its letter.
+    if (accented := ~text.str.isascii()).any():
+        distinct = pd.Index(text[accented].unique())
+        if not (composed := distinct.str.normalize("NFC")).equals(distinct):
+            text[accented] = composed.take(distinct.get_indexer(text[accented])).array
+    return text
+
+
+def is_filled(column: pd.Series) -> pd.Series:
+    return column != "" if column.dtype == "str" else column.notna()
+
+
+def as_text(column: pd.Series) -> pd.Series:
+    """A spreadsheet's 7.0 is "7", and an empty cell is ""."""
+    if column.dtype.kind in "iu":
+        digits = pa.array(column, from_pandas=True).cast(pa.large_string())
+        column = pd.Series(pd.array(digits, dtype="str"), column.index)
+    elif column.dtype == object and types.infer_dtype(column) != "string":
+        column = column.map(_spelled, na_action="ignore")  # factorizing would mix up 1 and True
+    elif not types.is_string_dtype(column.dtype):
+        codes, distinct = pd.factorize(column)
+        spellings = pd.array([*map(_spelled, distinct), ""], dtype="str")
+        column = pd.Series(spellings.take(codes), column.index)
+    return column.astype("str").fillna("")
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value)) if abs(float(value)) < _WHOLE_DIGITS else f"{value:.16E}"
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def as_ids(column: pd.Series) -> pd.Series:
+    text = as_text(column)
+    if (rounded := text.str.fullmatch(r"-?\d([.,]\d+)?E\+\d\d")).any():
+        raise BadCell(rounded, "which is a long id rounded as a number. Save the ids as text")
+    return text
+
+
+def as_numbers(column: pd.Series, decimal: str | None, has_semicolons: bool) -> pd.Series:
+    """NaN where a cell is empty."""
+    if column.dtype.kind in "iuf":
+        numbers = column.astype(float)
+    else:
+        numbers = _parsed(as_text(column), decimal, has_semicolons)
+    if (infinite := np.isinf(numbers)).any():
+        raise BadCell(infinite, "which is not a finite number")
+    return numbers
+
+
+def is_number(text: pd.Series, mark: str | None = None) -> pd.Series:
+    """Whether each cell is a number with this decimal mark, or with either."""
+    if mark is None:
+        return is_number(text, ".") | is_number(text, ",")
+    other = "," if mark == "." else "."
+    whole = rf"(\d+|[1-9]\d{{0,2}}([{other}{_GROUPING}]\d{{3}})+)"
+    return text.str.fullmatch(rf"[-+{_MINUS}]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")
+
+
+def _parsed(text: pd.Series, decimal: str | None, has_semicolons: bool) -> pd.Series:
+    empty = text == ""
+    if (empty | text.str.isdigit() & text.str.isascii()).all():
+        return _floats(text)
+    unread = {mark: ~(empty | is_number(text, mark)) for mark in decimal or ".,"}
+    marks = [mark for mark in unread if not unread[mark].any()]
+    if not marks:
+        raise BadCell(min(unread.values(), key=np.sum), "which is not a number")
+    # In a file of commas, nobody would take 1.234 for a thousand.
+    doubtful = text.str.contains("[.,]" if has_semicolons else ",")
+    if len(marks) == 2 and doubtful.any():
+        raise BadCell(doubtful, "which could be two numbers. Set `decimal: '.'` or `decimal: ','`")
+    plain = text.str.replace(_MINUS, "-").str.replace(rf"[^-+\deE{marks[0]}]", "", regex=True)
+    return _floats(plain.str.replace(",", "."))
+
+
+def _floats(text: pd.Series) -> pd.Series:
+    numbers = pa.array(text.where(text != "")).cast(pa.float64())
+    return pd.Series(numbers.to_numpy(zero_copy_only=False), text.index)

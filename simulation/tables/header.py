@@ -1,0 +1,115 @@
+"""Finding the wanted columns in a table's first rows."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from simulation.errors import InputError, suggestion
+from simulation.tables.layout import Layout
+
+HEAD_ROWS = 100
+"""How far down a header may be."""
+
+Row = Sequence[Any]
+
+
+def folded(text: Any) -> str:
+    """The form in which headers and groups are compared."""
+    return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
+
+
+@dataclass(frozen=True)
+class Columns:
+    """What is wanted of a table, by fairloop's names."""
+
+    required: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+    by_position: tuple[str, ...] = ()
+    """The first columns of a table without a header, if they are more than the required ones."""
+
+
+class Header:
+    """Where a layout says that the wanted columns are."""
+
+    def __init__(self, wanted: Columns, layout: Layout) -> None:
+        names = (*wanted.required, *wanted.optional)
+        given = {name: place for name, place in (layout.columns or {}).items() if name in names}
+        self.required, self._basic = list(wanted.required), wanted.by_position or wanted.required
+        for name in self.required:
+            if name in given and given[name] is None:
+                raise InputError(f"cannot do without the column {name!r}")
+        # `header: false` may be meant for another table of the same network.
+        self.by_position = not layout.header and not any(isinstance(p, str) for p in given.values())
+        self._default_names = None if given else self.required
+        defaults: Mapping[str, str | int] = (
+            {name: position for position, name in enumerate(self._basic)}
+            if self.by_position
+            else {name: name for name in names}
+        )
+        self._places = {k: place for k, place in {**defaults, **given}.items() if place is not None}
+        if not self.by_position and any(isinstance(p, int) for p in self._places.values()):
+            raise InputError("`columns` gives positions, which need `header: false` and no names")
+        self._names = names
+
+    def find(self, rows: Iterable[Row]) -> tuple[int, dict[str, int]] | None:
+        """The first row that names every required column, and each column's position in it."""
+        places = self._places
+        if self.by_position:
+            if self._default_names is None:
+                return None
+            places = {name: name for name in self._names}
+        for number, row in enumerate(rows):
+            cells = [folded(cell).lstrip("#% ") for cell in row]
+            found = {
+                name: [i for i, cell in enumerate(cells) if cell == folded(place).lstrip("#% ")]
+                for name, place in places.items()
+            }
+            if all(found[name] for name in self.required):
+                if twice := next((name for name in found if len(found[name]) > 1), None):
+                    raise InputError(f"has two columns called {places[twice]!r}")
+                return number, self._distinct({name: at[0] for name, at in found.items() if at})
+        return None
+
+    def positions(self, width: int) -> dict[str, int]:
+        """For a table without a header."""
+        for name, position in self._places.items():
+            if int(position) >= width:
+                raise InputError(
+                    f"has no column {position} for {name!r}: it has {width}, counted from 0"
+                )
+        return self._distinct({name: int(position) for name, position in self._places.items()})
+
+    def missing(self, rows: Iterable[Row]) -> InputError:
+        """Why `find` found nothing."""
+        wanted = {name: folded(self._places[name]) for name in self.required}
+        filled = [cells for row in rows if (cells := [str(c).strip() for c in row if c != ""])]
+        if not filled:
+            return InputError("is empty")
+
+        def likeness(cells: list[str]) -> tuple[int, int]:
+            return len(set(map(folded, cells)) & set(wanted.values())), min(len(cells), len(wanted))
+
+        best = max(filled, key=likeness)
+        name = next(name for name, place in wanted.items() if place not in map(folded, best))
+        return InputError(
+            f"{no_column(self._places[name], best)} Name the right one with "
+            f"`columns: {{{name}: ...}}`, or set `header: false` if there is no header"
+        )
+
+    def _distinct(self, positions: dict[str, int]) -> dict[str, int]:
+        basic = [name for name in self._basic if name in positions]
+        taken = {positions[name]: name for name in basic}
+        if twin := next((name for name in basic if taken[positions[name]] != name), None):
+            raise InputError(
+                f"would have one column as both {twin!r} and {taken[positions[twin]]!r}. "
+                "A table can have its own: `{file: ..., columns: {...}}`"
+            )
+        return positions
+
+
+def no_column(name: Any, present: Sequence[str]) -> str:
+    hint = suggestion(name, present, dotted=False)
+    listed = ", ".join(repr(each[:40]) for each in present[:12]) + (", ..." * (len(present) > 12))
+    ending = f"; {hint}" if hint.startswith("did you mean") else "."
+    return f"has no column {name!r} among {listed or 'its columns'}{ending}"

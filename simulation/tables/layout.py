@@ -1,0 +1,58 @@
+"""The settings that say how a table is written."""
+
+import codecs
+from dataclasses import fields
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, StrictStr
+
+from models.settings import Configurable, Whole
+from simulation.errors import suggestion
+
+TIME_FORMATS = ("day_first", "month_first", "unix", "unix_ms", "spreadsheet")
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError("should be an encoding, such as cp1252 or utf-16") from None
+
+
+def _time_format(text: str) -> str:
+    if "%" not in text and text not in TIME_FORMATS:
+        raise ValueError(
+            f"should be a pattern such as '%d/%m/%y'; or {suggestion(text, TIME_FORMATS)}"
+        )
+    return text
+
+
+def as_label(value: Any) -> Any:
+    """YAML makes a number of the group `1` or the sheet `2020`."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value) if isinstance(value, int | float) else value
+
+
+Label = Annotated[str, BeforeValidator(as_label)]
+
+
+class Layout(Configurable):
+    """What a file cannot always say for itself."""
+
+    columns: dict[str, StrictStr | Whole | None] | None = None
+    """The file's name or position for each of fairloop's columns; None ignores the column."""
+    header: bool = True
+    delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    quotes: bool = True
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+    sheet: Label | None = None
+    decimal: Literal[".", ","] | None = None
+    time_format: Annotated[str, AfterValidator(_time_format)] | None = None
+
+    def layout(self) -> dict[str, Any]:
+        return {key: getattr(self, key) for key in LAYOUT_KEYS}
+
+
+LAYOUT_KEYS = [field.name for field in fields(Layout)]

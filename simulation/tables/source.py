@@ -1,0 +1,169 @@
+"""Where a table comes from: a file, or an object from Python."""
+
+import hashlib
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
+
+from simulation.config.validation import construct
+from simulation.errors import InputError, refuse_unknown_keys, suggestion
+from simulation.tables.layout import LAYOUT_KEYS, Layout
+from simulation.tables.size import refuse_if_too_large
+
+TABLE_KEYS = ("edges", "memberships", "lists", "people")
+"""The settings that name a table."""
+OBJECT = "python object "
+"""Starts the description of something that a scenario file cannot hold."""
+
+_GRAPH_SUFFIXES = (".graphml", ".gexf")
+
+
+@dataclass
+class _Reading:
+    folder: Path
+    digests: dict[Path | int, str] = field(default_factory=dict)
+
+
+_reading: ContextVar[_Reading | None] = ContextVar("reading", default=None)
+
+
+@contextmanager
+def reading_from(folder: Path) -> Iterator[None]:
+    """Start relative paths at a folder, and hash each source once for all the arms that name it."""
+    token = _reading.set(_Reading(folder))
+    try:
+        yield
+    finally:
+        _reading.reset(token)
+
+
+def suffix_of(path: Path) -> str:
+    """In lower case, and before any `.gz`."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+class Source:
+    """A file, a DataFrame, a graph or a list of graphs, with the layout that is its alone."""
+
+    def __init__(self, given: Any) -> None:
+        settings = dict(given) if isinstance(given, Mapping) else {"file": given}
+        refuse_unknown_keys(settings, ["file", *LAYOUT_KEYS])
+        data = settings.pop("file", None)
+        checked = construct(Layout, settings).layout()
+        self.own_layout = {key: checked[key] for key in settings}
+        self.is_series = isinstance(data, list | tuple)
+        self.parts = [_located(each) for each in (data if self.is_series else [data])]
+        if self.is_series and not (self.parts and all(map(_is_graph, self.parts))):
+            raise InputError("a list should hold graphs: NetworkX's, or GraphML or GEXF files")
+        self.is_graph = _is_graph(self.parts[0])
+
+    def name(self, key: str) -> str:
+        """For messages. `key` is the setting that gave it."""
+        if self.is_series:
+            return f"the {len(self.parts)} graphs"
+        if isinstance(part := self.parts[0], Path):
+            return part.name
+        return "the graph" if self.is_graph else f"the {key} table"
+
+    def layout(self, shared: Layout) -> Layout:
+        columns = (shared.columns or {}) | (self.own_layout.get("columns") or {})
+        return construct(Layout, shared.layout() | self.own_layout | {"columns": columns})
+
+    @cached_property
+    def digests(self) -> list[str]:
+        """Of each part's content."""
+        known = (_reading.get() or _Reading(Path())).digests
+        keys = [part if isinstance(part, Path) else id(part) for part in self.parts]
+        for key, part in zip(keys, self.parts, strict=True):
+            if key not in known:
+                known[key] = file_digest(part) if isinstance(part, Path) else _object_digest(part)
+        return [known[key] for key in keys]
+
+    @property
+    def digest(self) -> str:
+        joined = "".join(self.digests)
+        return hashlib.sha256(joined.encode()).hexdigest() if self.is_series else joined
+
+    def files(self) -> dict[Path, str]:
+        """Each file, with its digest when it was first asked for."""
+        both = zip(self.parts, self.digests, strict=True)
+        return {part: digest for part, digest in both if isinstance(part, Path)}
+
+    def description(self) -> Any:
+        parts = [
+            str(part) if isinstance(part, Path) else f"{OBJECT}{type(part).__name__} {digest[:16]}"
+            for part, digest in zip(self.parts, self.digests, strict=True)
+        ]
+        data = parts if self.is_series else parts[0]
+        return {"file": data, **self.own_layout} if self.own_layout else data
+
+
+TableSource = Annotated[
+    Source, PlainValidator(lambda given: given if isinstance(given, Source) else Source(given))
+]
+
+
+def file_digest(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _located(data: Any) -> Any:
+    if isinstance(data, str) and data.startswith(OBJECT):
+        raise InputError("this was a Python object, which a file cannot hold; run it from Python")
+    if not isinstance(data, str | PathLike):
+        if not (_is_a(data, "pandas", "DataFrame") or _is_graph(data)):
+            kind = "nothing" if data is None else type(data).__name__
+            raise InputError(
+                f"should be a file, a pandas DataFrame or a NetworkX graph, not {kind}"
+            )
+        return data
+    folder = (_reading.get() or _Reading(Path())).folder
+    path = (folder / Path(data).expanduser()).absolute()
+    if not path.is_file():
+        beside = [each.name for each in path.parent.glob("*") if each.is_file()]
+        hint = suggestion(path.name, beside, dotted=False)
+        near = f"; {hint}" if hint.startswith("did you mean") else ""
+        raise InputError(
+            f"{path} is a folder" if path.is_dir() else f"there is no file {path}{near}"
+        )
+    refuse_if_too_large(path, _is_graph(path))
+    return path
+
+
+def _is_graph(data: Any) -> bool:
+    if isinstance(data, Path):
+        return suffix_of(data) in _GRAPH_SUFFIXES
+    return _is_a(data, "networkx", "Graph")
+
+
+def _is_a(data: Any, module: str, name: str) -> bool:
+    """Without importing the module: whoever made such an object has done so."""
+    return module in sys.modules and isinstance(data, getattr(sys.modules[module], name))
+
+
+def _object_digest(data: Any) -> str:
+    import pandas as pd
+
+    from simulation.tables.cells import as_text
+    from simulation.tables.graphs import frames_of
+
+    digest = hashlib.sha256()
+    for frame in frames_of(data).values() if _is_graph(data) else [data]:
+        named_index = frame.index.to_frame(index=False) if any(frame.index.names) else {}
+        for name, column in [*named_index.items(), *frame.items()]:
+            cells = as_text(column) if column.dtype == object else column
+            digest.update(repr((name, str(column.dtype), len(column))).encode())
+            digest.update(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,111 @@
+"""Figures of an audit."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from simulation.views.style import COLOURS, LABELS, line_styles, literal, tidy
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+FIGURES = ("measures", "by_rank")
+
+_MEASURES = ("mv", "exposure", "vd", "rvd", "same_group", "exposure_gini")
+_REFERENCES = {"mv": "mr", "exposure": "mr", "vd": "vd_random", "rvd": "rvd_random"}
+_REFERENCE_STYLE: dict[str, Any] = {"color": "black", "linestyle": (0, (1, 2)), "linewidth": 1.2}
+_MOST_NAMED_LINES = 14
+
+
+def audit_figures(
+    metrics: pd.DataFrame, by: list[str], minority_by_rank: np.ndarray
+) -> Iterator[tuple[str, "Figure"]]:
+    yield "measures", _measures(metrics, by)
+    yield "by_rank", _by_rank(metrics[metrics["k"] == metrics["k"].max()], by, minority_by_rank)
+
+
+def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
+    """Against k; or, if there would be too many lines, against the column with most values."""
+    from matplotlib.figure import Figure
+
+    across, title = "k", "Audit: measures by list length"
+    if len(metrics[by].drop_duplicates()) > len(COLOURS) and by:
+        across = max(by, key=lambda column: metrics[column].nunique())
+        metrics = metrics[metrics["k"] == metrics["k"].max()]
+        title = f"Audit: measures at k = {metrics['k'].max()}"
+    positions, values = pd.factorize(metrics[across])
+    names = _names(metrics, [column for column in by if column != across])
+    figure = Figure(figsize=(11, 6.6), dpi=130, layout="constrained")
+    for ax, measure in zip(figure.subplots(2, 3).flat, _MEASURES, strict=True):
+        lines = {n: (positions[names == n], metrics[measure][names == n]) for n in names.unique()}
+        _draw(ax, lines)
+        if (reference := _REFERENCES.get(measure)) in metrics:
+            means = metrics[reference].groupby(positions).mean()
+            label = "Expected by chance"
+            ax.plot(
+                means,
+                marker="_" if len(means) == 1 else None,
+                markersize=30,
+                label=label,
+                **_REFERENCE_STYLE,
+            )
+        ticks = range(0, len(values), -(-len(values) // 6))
+        labels = [literal(values[tick], 14) for tick in ticks]
+        slanted = {"rotation": 30, "ha": "right"} if max(map(len, labels)) > 5 else {}
+        ax.set_xticks(ticks, labels, **slanted)
+        ax.set(xlabel=literal(across), ylabel=LABELS[measure])
+    return _finished(figure, title)
+
+
+def _by_rank(metrics: pd.DataFrame, by: list[str], shares: np.ndarray) -> "Figure":
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7.5, 4.6), dpi=130, layout="constrained")
+    ax, ranks = figure.subplots(), np.arange(shares.shape[1]) + 1
+    _draw(ax, {name: (ranks, row) for name, row in zip(_names(metrics, by), shares, strict=True)})
+    ax.axhline(metrics["mr"].mean(), label="Share of people", **_REFERENCE_STYLE)
+    ax.locator_params(axis="x", integer=True)
+    ax.set(xlabel="Rank", ylabel="Minority share of entries")
+    return _finished(figure, "Audit: who is at each rank")
+
+
+def _names(metrics: pd.DataFrame, columns: list[str]) -> pd.Series:
+    rows = metrics[columns].to_numpy(object)
+    names = [", ".join(f"{c} {v}" for c, v in zip(columns, row, strict=True)) for row in rows]
+    return pd.Series(names, metrics.index).replace("", "The lists")
+
+
+def _draw(ax: "Axes", lines: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
+    tidy(ax)
+    if len(lines) > _MOST_NAMED_LINES:
+        x, y = (
+            np.concatenate([[*line[axis], np.nan] for line in lines.values()]) for axis in (0, 1)
+        )
+        ax.plot(
+            x, y, color=COLOURS[1], alpha=0.5, linewidth=0.5, label=f"Each of {len(lines):,} parts"
+        )
+        return
+    styles = line_styles(["random", *lines], are_recommenders=False)  # grey is for chance
+    for name, (x, y) in lines.items():
+        colour, dashes = styles[name]
+        marker = "o" if len(x) <= 20 else None
+        ax.plot(
+            x,
+            y,
+            color=colour,
+            linestyle=dashes,
+            marker=marker,
+            markersize=4,
+            label=literal(name, 50),
+        )
+
+
+def _finished(figure: "Figure", title: str) -> "Figure":
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    columns = max(1, int(figure.get_figwidth() / (0.7 + 0.09 * max(map(len, labels)))))
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
+    figure.suptitle(title, fontweight="bold")
+    return figure

@@ -1,0 +1,69 @@
+"""The look that all figures share."""
+
+from typing import TYPE_CHECKING
+
+from models.catalog import RECOMMENDERS
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+LABELS = {
+    "vd": "Visibility disparity",
+    "vd_excess": "VD above random lists",
+    "rvd": "Relative VD",
+    "mv": "Minority share of lists",
+    "exposure": "Minority share of exposure",
+    "same_group": "Own-group share of lists",
+    "mrrd": "Top-rank disparity (MRRD)",
+    "exposure_gini": "Gini of exposure",
+    "delta_gap": "Popularity lift (ΔGAP, %)",
+    "mr": "Minority ratio",
+    "hr": "Homophily ratio",
+    "deg_mr": "Minority's relative degree",
+    "cc": "Clustering coefficient",
+    "degree_gini": "Gini of degree",
+    "hits_eligible": "Hit rate",
+    "hits_gap": "Hit rate gap",
+    "recall": "Recall",
+    "ndcg": "NDCG",
+    "accepted": "Offers accepted",
+    "offered_minority": "Minority share of offers",
+    "accepted_minority": "Minority share of accepted",
+}
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart; then the same, dashed.
+COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
+_DASHES = ["-", "--", ":", "-."]
+
+
+def line_styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str, str]]:
+    """Colour and dashes. A built-in recommender looks the same in every figure."""
+    known = (
+        ["random", *sorted(RECOMMENDERS.keys() - {"random"}, key=_learned_first)]
+        if are_recommenders
+        else []
+    )
+    taken = {name: known.index(name) for name in names if name in known}
+    free = (place for place in range(len(known) + len(names)) if place not in taken.values())
+    places = {name: taken[name] if name in taken else next(free) for name in names}
+    return {
+        name: (COLOURS[place % len(COLOURS)], _DASHES[place // len(COLOURS) % len(_DASHES)])
+        for name, place in places.items()
+    }
+
+
+def _learned_first(kind: str) -> tuple[bool, str]:
+    return ".learned." not in RECOMMENDERS[kind], kind
+
+
+def tidy(ax: "Axes") -> None:
+    ax.grid(color="0.92")
+    ax.set_axisbelow(True)
+    ax.spines[["top", "right"]].set_visible(False)
+
+
+def literal(text: object, most: int = 40) -> str:
+    """A user's text as a label: Matplotlib would read `$...$` as maths and hide `_...`."""
+    shown = " ".join(str(text).split())
+    shown = shown if len(shown) <= most else shown[: most - 1] + "…"
+    return " " * shown.startswith("_") + shown.replace("$", r"\$")
