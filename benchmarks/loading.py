@@ -68,7 +68,7 @@ def measured(load: Callable[[Path], int], edges: Path) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         with loky.ProcessPoolExecutor(1) as pool:
-            pool.submit(write_files, Path(scratch), int((sys.argv[1:] or [10**7])[0])).result()
+            pool.submit(write_files, Path(scratch), int((sys.argv[1:] or ["10000000"])[0])).result()
         for load, name in [*((with_fairloop, name) for name in FILES), (with_networkx, FILES[0])]:
             with loky.ProcessPoolExecutor(1) as pool:
                 result = pool.submit(measured, load, Path(scratch, name)).result()

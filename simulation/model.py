@@ -57,6 +57,7 @@ class Simulation(mesa.Model):
             scenario = Scenario.load(scenario)
         if not isinstance(replicate, int | np.integer) or replicate < 0:
             raise InputError(f"should be a whole number from 0, not {replicate!r}", "replicate")
+        scenario.log_inputs()
         self._draws = Draws(scenario.seed, replicate)
         super().__init__(rng=int(self._draws.of("mesa").bits()))
         del self.step  # Mesa 3.5's wrapper would silently skip every step after an exception

@@ -20,6 +20,7 @@ from simulation.config.shipped import find_scenario
 from simulation.config.validation import Name, checked_name, construct
 from simulation.config.yaml_text import read_yaml
 from simulation.errors import InputError, refuse_unknown_keys, suggestion, within
+from simulation.history.account import log_account
 from simulation.tables.source import file_digest, reading_from
 
 _Listed = BeforeValidator(lambda value: [] if value is None else as_list(value))
@@ -65,7 +66,7 @@ class Scenario:
 
     def __init__(self, folder: str | PathLike[str] = ".", /, **settings: Any) -> None:
         """Relative paths start at `folder`."""
-        self._folder = Path(folder).absolute()
+        self._folder, self._has_logged = Path(folder).absolute(), False
         try:
             self._settings = settings = deepcopy(expanded(settings))
         except TypeError as error:
@@ -149,6 +150,12 @@ class Scenario:
                 if read not in accounts.values():
                     accounts[f"{name} (arm {arm.name})" if name in accounts else name] = read
         return accounts
+
+    def log_inputs(self) -> None:
+        """Say what was read and left out, once."""
+        for name, read in ({} if self._has_logged else self.inputs()).items():
+            log_account(name, read)
+        self._has_logged = True
 
     def files(self) -> dict[Path, str]:
         """The user's own data files, with their checksums as they were read."""

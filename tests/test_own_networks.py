@@ -127,7 +127,7 @@ def test_features_from_categories_numbers_and_words_as_of_each_snapshot():
     ("settings", "message"),
     [
         ({"feature_columns": ["teem"]}, "a column 'teem' among .* did you mean 'team'"),
-        ({"feature_columns": ["age"]}, r"holds numbers, but also 'n/a' in row 5"),
+        ({"feature_columns": ["age"]}, r"holds numbers, but also 'old' in row 5"),
         ({"feature_columns": ["weight"]}, "numbers about links"),
         ({"feature_columns": {"weight": "category"}, "holdout": 0.2}, "give the hidden links away"),
         ({"columns": {"sorce": "a"}}, r"network.columns.sorce: unknown key; did you mean 'source'"),
@@ -142,7 +142,7 @@ def test_features_from_categories_numbers_and_words_as_of_each_snapshot():
     ],
 )
 def test_settings_that_do_not_fit_the_tables_are_refused(settings, message):
-    people = PEOPLE.assign(team="red", age=["1", "2", "3", "4", "n/a"])
+    people = PEOPLE.assign(team="red", age=["1", "2", "3", "NA", "old"])
     with pytest.raises(InputError, match=message):
         snapshots(**{"edges": EDGES.assign(weight=1), "people": people, "every": "year"} | settings)
 

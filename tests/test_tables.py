@@ -10,7 +10,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import account_of, frame, snapshots, written
+from helpers import account_of, finished, frame, snapshots, written
 
 from simulation import InputError, limits
 
@@ -197,9 +197,8 @@ def test_a_damaged_file_is_refused(suffix):
 
 
 def test_every_row_is_accounted_for(caplog):
-    extra = (
-        "7,007,2021-05-01\n7,7,2019-01-01\n7,,2020-01-01\n7,NA,\n7,who,2020-01-01\nx,7,2020-01-01\n"
-    )
+    extra = "7,007,2021-05-01\n7,7,2019-01-01\n7,,2020-01-01\n7,NA,NA\n"
+    extra += "7,who,2020-01-01\nx,7,2020-01-01\n"
     people = PEOPLE + "x,\nlonely,m\n7, m \n,F\n"
     assert read(EDGES + extra, people) == EXPECTED
     account = account_of(edges="e.csv", people="p.csv", every="year")
@@ -208,7 +207,12 @@ def test_every_row_is_accounted_for(caplog):
         "links": 4,
         "rows_merged": 1,
         "rows_dropped": 5,
-        "rows_dropped_for": {"an empty cell": 2, "someone in neither group": 2, "a self-link": 1},
+        "rows_dropped_for": {
+            "no target": 1,
+            "no time": 1,
+            "someone in neither group": 2,
+            "a self-link": 1,
+        },
         "people": 5,
         "people_without_group": 2,
         "people_without_links": 1,
@@ -216,6 +220,8 @@ def test_every_row_is_accounted_for(caplog):
         "people_rows_without_id": 1,
     }
     assert {key: account[key] for key in expected} == expected
+    finished(network={"kind": "replay", "edges": "e.csv", "people": "p.csv", "every": "year"})
+    assert "1 rows with a self-link; 2 people in neither group, such as 'who', 'x'" in caplog.text
 
 
 def test_input_past_a_limit_is_refused_unread(monkeypatch):

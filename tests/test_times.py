@@ -121,6 +121,7 @@ def test_numbers_with_either_decimal_mark():
         (["1.234"], True),
         (["1,5", "2.5"], False),
         (["inf"], False),
+        (["\N{FULLWIDTH DIGIT ONE}"], False),
     ]:
         with pytest.raises(BadCell):
             numbers(cells, None, semicolons)

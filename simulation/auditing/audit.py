@@ -22,6 +22,7 @@ from simulation.auditing.slices import Slices
 from simulation.config.validation import construct
 from simulation.errors import InputError
 from simulation.history.account import log_account
+from simulation.history.rows import refuse_if_unusable
 from simulation.networks import links as pairs
 from simulation.tables.header import Columns
 from simulation.tables.reader import read_table
@@ -74,12 +75,15 @@ class Audit:
         for key in keys:
             network, own = networks.of(key), slices.rows(key)
             lists = served(table.subset(own), places.iloc[own], network.ids, key)
+            accounts.append(lists.account | _oddities(lists, network.graph))
+            if key and not (len(lists.users) or any(key.values())):
+                continue  # a total or a footnote under the table
             for measures in self._measures(lists, network):
                 if twice := measures.keys() & key.keys():
                     raise InputError(f"cannot be {twice.pop()!r}, which is a measure's name", "by")
                 rows.append(key | measures)
-            accounts.append(lists.account | _oddities(lists, network.graph))
             shares.append(_minority_by_place(lists, network.graph, self.k[-1]))
+        refuse_if_unusable(table, _summed(accounts), network.ids)
         self.metrics = _with_whole_numbers(pd.DataFrame(rows), settings.by)
         self.minority_by_rank = np.array(shares)
         """The minority's share of the entries at each rank, with a row per value of `by`."""
@@ -150,6 +154,8 @@ def _summed(accounts: list[dict[str, Any]]) -> dict[str, Any]:
     for name, value in total.items():
         if isinstance(value, dict):
             total[name] = dict(sum((Counter(each[name]) for each in accounts), Counter()))
+        elif isinstance(value, list):
+            total[name] = sorted({item for each in accounts for item in each[name]})[:3]
         elif isinstance(value, int):
             total[name] = sum(each[name] for each in accounts)
     return total | ({"parts": len(accounts)} if len(accounts) > 1 else {})

@@ -49,7 +49,7 @@ class Served:
 def served(table: Table, places: pd.Series, people: pd.Series, key: Key) -> Served:
     """`table` and `places` are one slice's."""
     _refuse_repeats(table, places, key)
-    usable = usable_rows(table, ["user", "item"], people, places.notna().to_numpy())
+    usable = usable_rows(table, ["user", "item"], people, rank=places.isna().to_numpy())
     users, items = usable.people
     kept = np.minimum(places.to_numpy()[usable.rows], limits.LIST_LENGTH).astype(np.int64)
     order = np.argsort(users * np.int64(limits.LIST_LENGTH + 1) + kept, kind="stable")

@@ -13,7 +13,7 @@ from models import Graph
 from simulation.auditing.settings import AuditSettings
 from simulation.auditing.slices import Key, Slices
 from simulation.errors import InputError
-from simulation.history.rows import usable_rows
+from simulation.history.rows import refuse_if_unusable, usable_rows
 from simulation.tables.graphs import graph_tables
 from simulation.tables.groups import settle_minority
 from simulation.tables.header import Columns
@@ -73,6 +73,7 @@ class Networks:
             return Network(population.ids, Graph.from_links([], minority), None)
         table = self._edges.table.subset(self._edges.rows(key))
         usable = usable_rows(table, ["source", "target"], population.ids)
+        refuse_if_unusable(table, usable.account, population.ids)
         graph = Graph.from_links(np.column_stack(usable.people), minority)
         links = graph.adjacency.nnz // 2
         account = usable.account | {"links": links, "rows_merged": len(usable.rows) - links}

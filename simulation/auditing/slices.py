@@ -26,7 +26,7 @@ class Slices:
 
     def all(self) -> list[Key]:
         """In natural order: week 2 before week 10."""
-        ordered = sorted(self._rows, key=lambda values: [_natural(value) for value in values])
+        ordered = sorted(self._rows, key=lambda values: [natural_order(value) for value in values])
         return [dict(zip(self.by, values, strict=True)) for values in ordered]
 
     def own(self, key: Key) -> tuple[str, ...]:
@@ -43,7 +43,7 @@ def spelled(key: Key) -> str:
     return ", ".join(f"{column} {value!r}" for column, value in key.items())
 
 
-def _natural(value: str) -> tuple[float, list[str | int], str]:
+def natural_order(value: str) -> tuple[float, list[str | int], str]:
     if re.fullmatch(r"-?\d+(\.\d+)?", value):
         return float(value), [], value
     parts = re.split(r"([0-9]{1,18})", value.casefold())

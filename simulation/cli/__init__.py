@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from simulation.cli import audit, listing, simulate
-from simulation.cli.common import BAD_INPUT, INTERRUPTED, SOME_RUN_FAILED
+from simulation.cli.common import BAD_INPUT, DONE, INTERRUPTED, SOME_RUN_FAILED
 from simulation.errors import InputError
 
 _COMMANDS = {"audit": audit.main, "list": listing.main}
@@ -19,6 +19,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.addHandler(handler)
     try:
         return command(words)
+    except BrokenPipeError:  # such as into `head`
+        return DONE
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else SOME_RUN_FAILED

@@ -4,7 +4,6 @@ from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
 from simulation.cli.common import DONE, SOME_RUN_FAILED, add_folder_options, print_summary
-from simulation.history.account import log_account
 
 if TYPE_CHECKING:
     from simulation.experiment.results import Results
@@ -19,8 +18,7 @@ def main(words: list[str]) -> int:
     from simulation.experiment.runner import device_for, run
 
     if arguments.dry_run:
-        for name, read in scenario.inputs().items():
-            log_account(name, read)
+        scenario.log_inputs()
         device, runs = device_for(scenario, arguments.device), scenario.runs()
         for key in runs:
             print(f"{key}: {scenario.arms[key.arm].steps} steps")

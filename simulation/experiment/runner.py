@@ -16,7 +16,6 @@ from simulation.experiment.folder import Folder
 from simulation.experiment.outputs import possible_files, write_outputs
 from simulation.experiment.results import Results, load_results
 from simulation.experiment.workers import default_workers, outcomes
-from simulation.history.account import log_account
 from simulation.scenario import RunKey, Scenario
 from simulation.serving import choose_device
 
@@ -60,7 +59,6 @@ def device_for(scenario: Scenario, asked: str) -> str:
 
 
 def _begin(folder: Folder, scenario: Scenario, mark: str, device: str) -> None:
-    inputs = scenario.inputs()
     folder.update_manifest(
         name=scenario.name,
         status="running",
@@ -69,12 +67,11 @@ def _begin(folder: Folder, scenario: Scenario, mark: str, device: str) -> None:
         versions=versions(),
         seeds={"seed": scenario.seed, "replicates": scenario.replicates},
         files=possible_files(scenario),
-        inputs=inputs,
+        inputs=scenario.inputs(),
     )
     with folder.writing("scenario.yaml") as path:
         path.write_text(to_yaml(scenario.resolved()), "utf-8")
-    for name, read in inputs.items():
-        log_account(name, read)
+    scenario.log_inputs()
 
 
 def _make_missing_runs(

@@ -39,7 +39,10 @@ def log_account(name: str, read: dict[str, Any]) -> None:
         f"{count:,} rows with {why}" for why, count in read.get("rows_dropped_for", {}).items()
     ]
     if ungrouped := read.get("people_without_group", read.get("people_listed_without_group")):
-        left_out.append(f"{ungrouped:,} people in neither group")
+        examples = ", ".join(map(repr, read.get("people_without_group_such_as", [])))
+        left_out.append(
+            f"{ungrouped:,} people in neither group{examples and f', such as {examples}'}"
+        )
     if read.get("people_rows_without_id"):
         left_out.append(f"{read['people_rows_without_id']:,} rows of people without an id")
     if left_out:

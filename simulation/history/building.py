@@ -10,7 +10,7 @@ from simulation.history.clock import Clock, ticks_of
 from simulation.history.events import shared_events
 from simulation.history.features import Holders, read_features
 from simulation.history.history import NEVER, History, by_first_appearance
-from simulation.history.rows import usable_rows
+from simulation.history.rows import refuse_if_unusable, usable_rows
 from simulation.history.settings import RealData
 from simulation.history.tables import read_tables
 from simulation.networks import links as pairs
@@ -31,10 +31,12 @@ def build_history(data: RealData) -> History:
         np.zeros(len(table)) if every is None else ticks_of(table, "time", every).to_numpy(float)
     )
 
-    complete = ~np.isnan(ticks) & ((table.ids("event") != "").to_numpy() if has_events else True)
+    empty = {"time": np.isnan(ticks)}
+    empty |= {"event": (table.ids("event") == "").to_numpy()} if has_events else {}
     usable = usable_rows(
-        table, ["id"] if has_events else ["source", "target"], population.ids, complete
+        table, ["id"] if has_events else ["source", "target"], population.ids, **empty
     )
+    refuse_if_unusable(table, usable.account, population.ids)
     span = np.array([1, len(data.edges.parts)]) if data.edges and is_series else ticks[usable.rows]
     clock = Clock.over(span, every or 1)
     row_periods = clock.periods_of(ticks[usable.rows])

@@ -14,7 +14,7 @@ from simulation import limits
 from simulation.errors import InputError
 from simulation.history.history import by_first_appearance
 from simulation.networks import links as pairs
-from simulation.tables.cells import is_number
+from simulation.tables.cells import is_number, without_placeholders
 from simulation.tables.header import folded, no_column
 from simulation.tables.people import positions, sorted_ids
 from simulation.tables.table import Table
@@ -41,6 +41,8 @@ def read_features(
     held = [np.empty((3, 0), np.int64)]
     for column, kind in sorted(kinds.items()):
         holders = _holders_of(column, people, links)
+        if (holders.table.text(column) == "").all():
+            raise holders.table.error(f"has nothing in the column {column!r}")
         if kind == "auto":
             kind = _kind_of(holders.table, column)
         read_as[column] = f"{kind} of {'people' if holders is people else 'links'}"
@@ -82,7 +84,7 @@ def _holders_of(column: str, people: Holders, links: Holders) -> Holders:
 
 
 def _kind_of(table: Table, column: str) -> str:
-    text = table.text(column)
+    text = without_placeholders(table.text(column))
     distinct = text[text != ""].drop_duplicates()
     numeric = is_number(distinct)
     if numeric.mean() > 0.5 and not numeric.all():

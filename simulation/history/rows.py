@@ -19,40 +19,41 @@ class UsableRows:
     account: dict[str, Any]
 
 
-def usable_rows(
-    table: Table, columns: list[str], grouped: pd.Series, complete: Bools | bool = True
-) -> UsableRows:
-    """The rows whose `columns` name different people, who have a group, and that are `complete`."""
-    ids = [table.ids(column) for column in columns]
-    people = [positions(each, grouped) for each in ids]
-    complete = np.logical_and.reduce([(each != "").to_numpy() for each in ids]) & complete
-    known = np.logical_and.reduce([each != NOBODY for each in people])
-    loop = people[0] == people[-1] if "target" in columns else np.zeros(len(table), bool)
-    reasons = {
-        "an empty cell": ~complete,
-        "someone in neither group": complete & ~known,
-        "a self-link": complete & known & loop,
-    }
-    rows = np.flatnonzero(complete & known & ~loop)
+def usable_rows(table: Table, columns: list[str], grouped: pd.Series, **empty: Bools) -> UsableRows:
+    """The rows whose `columns` name people who have a group, and not one person as a link's ends.
+
+    `empty` says where other columns lack a value that they need.
+    """
+    ids = {column: table.ids(column) for column in columns}
+    people = [positions(each, grouped) for each in ids.values()]
+    empty = {column: (each == "").to_numpy() for column, each in ids.items()} | empty
+    faults = {f"no {column}": where for column, where in empty.items()}
+    faults["someone in neither group"] = np.logical_or.reduce([at == NOBODY for at in people])
+    if "target" in columns:
+        faults["a self-link"] = people[0] == people[1]
+    usable, dropped = np.ones(len(table), bool), {}
+    for reason, where in faults.items():
+        if count := int((usable & where).sum()):
+            usable, dropped[reason] = usable & ~where, count
     strangers = sorted_ids(
-        pd.concat(each[complete & (at == NOBODY)] for each, at in zip(ids, people, strict=True))
+        pd.concat(each[at == NOBODY] for each, at in zip(ids.values(), people, strict=True))
     )
-    account: dict[str, Any] = {
+    account = {
         "rows_read": len(table),
-        "rows_dropped": len(table) - len(rows),
-        "rows_dropped_for": {
-            why: int(where.sum()) for why, where in reasons.items() if where.any()
-        },
+        "rows_dropped": sum(dropped.values()),
+        "rows_dropped_for": dropped,
         "people_without_group": len(strangers),
+        "people_without_group_such_as": list(strangers[:3]),
     }
-    if not len(rows):
-        raise table.error(_nothing_left(account["rows_dropped_for"], strangers, grouped))
+    rows = np.flatnonzero(usable)
     return UsableRows(rows, [each[rows] for each in people], account)
 
 
-def _nothing_left(dropped: dict[str, int], strangers: pd.Series, grouped: pd.Series) -> str:
-    if not dropped:
-        return "has no rows"
-    reasons = ", ".join(f"{count:,} with {why}" for why, count in dropped.items())
-    examples = f". Its ids look like {list(strangers[:3])}, and people's like {list(grouped[:3])}"
-    return f"has no row that can be used: {reasons}{examples * bool(len(strangers))}"
+def refuse_if_unusable(table: Table, account: dict[str, Any], grouped: pd.Series) -> None:
+    if not account["rows_read"]:
+        raise table.error("has no rows")
+    if account["rows_dropped"] == account["rows_read"]:
+        reasons = ", ".join(f"{n:,} with {why}" for why, n in account["rows_dropped_for"].items())
+        if strangers := account["people_without_group_such_as"]:
+            reasons += f". Its ids look like {strangers}, and people's like {list(grouped[:3])}"
+        raise table.error(f"has no row that can be used: {reasons}")

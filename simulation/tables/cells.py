@@ -10,6 +10,7 @@ from pandas.api import types
 
 _WHOLE_DIGITS = 2**53
 """Beyond this, a float no longer holds every whole number."""
+_PLACEHOLDERS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]
 _MINUS, _GROUPING = "\N{MINUS SIGN}", " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 
 
@@ -62,9 +63,15 @@ def _spelled(value: Any) -> str:
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
 
 
+def without_placeholders(text: pd.Series) -> pd.Series:
+    """Among numbers and times, unlike ids, R's NA and its like can only mean an empty cell."""
+    found = text.isin(_PLACEHOLDERS)
+    return text.mask(found, "") if found.any() else text
+
+
 def as_ids(column: pd.Series) -> pd.Series:
     text = as_text(column)
-    if (rounded := text.str.fullmatch(r"-?\d([.,]\d+)?E\+\d\d")).any():
+    if (rounded := text.str.fullmatch(r"-?[0-9]([.,][0-9]+)?E\+[0-9][0-9]")).any():
         raise BadCell(rounded, "which is a long id rounded as a number. Save the ids as text")
     return text
 
@@ -74,7 +81,7 @@ def as_numbers(column: pd.Series, decimal: str | None, has_semicolons: bool) -> 
     if column.dtype.kind in "iuf":
         numbers = column.astype(float)
     else:
-        numbers = _parsed(as_text(column), decimal, has_semicolons)
+        numbers = _parsed(without_placeholders(as_text(column)), decimal, has_semicolons)
     if (infinite := np.isinf(numbers)).any():
         raise BadCell(infinite, "which is not a finite number")
     return numbers
@@ -85,8 +92,10 @@ def is_number(text: pd.Series, mark: str | None = None) -> pd.Series:
     if mark is None:
         return is_number(text, ".") | is_number(text, ",")
     other = "," if mark == "." else "."
-    whole = rf"(\d+|[1-9]\d{{0,2}}([{other}{_GROUPING}]\d{{3}})+)"
-    return text.str.fullmatch(rf"[-+{_MINUS}]?({whole}([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?")
+    whole = rf"([0-9]+|[1-9][0-9]{{0,2}}([{other}{_GROUPING}][0-9]{{3}})+)"
+    return text.str.fullmatch(
+        rf"[-+{_MINUS}]?({whole}([{mark}][0-9]*)?|[{mark}][0-9]+)([eE][-+]?[0-9]+)?"
+    )
 
 
 def _parsed(text: pd.Series, decimal: str | None, has_semicolons: bool) -> pd.Series:
@@ -101,7 +110,7 @@ def _parsed(text: pd.Series, decimal: str | None, has_semicolons: bool) -> pd.Se
     doubtful = text.str.contains("[.,]" if has_semicolons else ",")
     if len(marks) == 2 and doubtful.any():
         raise BadCell(doubtful, "which could be two numbers. Set `decimal: '.'` or `decimal: ','`")
-    plain = text.str.replace(_MINUS, "-").str.replace(rf"[^-+\deE{marks[0]}]", "", regex=True)
+    plain = text.str.replace(_MINUS, "-").str.replace(rf"[^-+0-9eE{marks[0]}]", "", regex=True)
     return _floats(plain.str.replace(",", "."))
 
 

@@ -104,7 +104,7 @@ def _from_workbook(path: Path, header: Header, chosen: str | None) -> _Read:
         if not titles:
             hint = suggestion(chosen, workbook.sheet_names, dotted=False)
             raise InputError(f"has no sheet {chosen!r}; {hint}")
-        cells = workbook.parse(titles, header=None, dtype=object, na_filter=False)
+        cells = pd.read_excel(workbook, titles, header=None, dtype=object, na_filter=False)
     sheets = {title: sheet.to_numpy().tolist() for title, sheet in cells.items()}
     headers = {title: header.find(rows[:HEAD_ROWS]) for title, rows in sheets.items()}
     fitting = [title for title in sheets if headers[title]]

@@ -6,12 +6,20 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from simulation.tables.cells import BadCell, as_numbers, as_text, is_filled, is_number
+from simulation.tables.cells import (
+    BadCell,
+    as_numbers,
+    as_text,
+    is_filled,
+    is_number,
+    without_placeholders,
+)
 
 _TYPE = "datetime64[us]"
 _PATTERN = "`time_format`, such as '%d/%m/%y %H:%M'"
-_CLOCK = r"[T\s,]+(?:at )?(\d{1,2}:\d\d.*)$"
+_DAY_AND_CLOCK = r"(?s)^(?P<day>.*?)(?:[T\s,]+(?:at )?(?P<clock>[0-9]{1,2}:[0-9]{2}.*))?$"
 _WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+"
 
 # Days, with every run of separators made one space.
@@ -42,6 +50,7 @@ class Dates(NamedTuple):
 def as_dates(column: pd.Series, time_format: str | None, decimal: str | None) -> Dates:
     if column.dtype.kind == "M":
         return Dates(_in_utc(column))
+    column = without_placeholders(column) if column.dtype == "str" else column
     filled = is_filled(column)
     if time_format and "%" in time_format:
         try:
@@ -94,10 +103,13 @@ def _from_numbers(numbers: pd.Series, time_format: str | None) -> Dates:
 
 def _from_words(text: pd.Series, order: str | None) -> Dates:
     filled = text != ""
-    clocks = text.str.replace(f"^.*?{_CLOCK}|^.*$", r"\1", regex=True)
-    codes, days = pd.factorize(text.str.replace(_CLOCK, "", regex=True))
+    parts = pc.extract_regex(pa.array(text), _DAY_AND_CLOCK)
+    days, clocks = (
+        pd.array(pc.struct_field(parts, name), dtype="str") for name in ("day", "clock")
+    )
+    codes, days = pd.factorize(days)
     days = pd.Series(days).str.replace(_WEEKDAY, "", regex=True)
-    days = days.str.replace(r"(?<=\d)(st|nd|rd|th)\b|\bof\b|[-/.,\s]", " ", regex=True)
+    days = days.str.replace(r"(?<=[0-9])(st|nd|rd|th)\b|\bof\b|[-/.,\s]", " ", regex=True)
     days = days.str.replace(r"(?i)\bsept\b", "sep", regex=True).str.split().str.join(" ")
 
     def in_rows(dates: pd.Series) -> pd.Series:
@@ -121,10 +133,11 @@ def _from_words(text: pd.Series, order: str | None) -> Dates:
     return Dates(dates)
 
 
-def _since_midnight(clocks: pd.Series) -> np.ndarray:
+def _since_midnight(clocks: pd.api.extensions.ExtensionArray) -> np.ndarray:
     """In UTC, so it can be negative. The zone's name after an offset, as in mail, is ignored."""
-    codes, distinct = pd.factorize(clocks.str.replace(r"(\d{4}) \(\w+\)$", r"\1", regex=True))
-    moments = _first_fit("2000-01-01 " + pd.Series(distinct), ["ISO8601", "mixed"])
+    codes, distinct = pd.factorize(clocks)
+    distinct = pd.Series(distinct).str.replace(r"([0-9]{4}) \(\w+\)$", r"\1", regex=True)
+    moments = _first_fit("2000-01-01 " + distinct, ["ISO8601", "mixed"])
     return (moments - pd.Timestamp(2000, 1, 1)).to_numpy()[codes]
 
 
@@ -140,7 +153,7 @@ def _parsed(text: pd.Series, pattern: str) -> pd.Series:
     distinct = pd.Series(distinct).str.strip()
     # pandas reads "now" and "today" whatever the pattern.
     dates = pd.to_datetime(
-        distinct.where(distinct.str.contains(r"\d")), format=pattern, errors="coerce", utc=True
+        distinct.where(distinct.str.contains(r"[0-9]")), format=pattern, errors="coerce", utc=True
     )
     return _in_utc(dates).take(codes).set_axis(text.index)
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from simulation.auditing.slices import natural_order
 from simulation.views.style import COLOURS, LABELS, line_styles, literal, tidy
 
 if TYPE_CHECKING:
@@ -36,7 +37,8 @@ def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
         across = max(by, key=lambda column: metrics[column].nunique())
         metrics = metrics[metrics["k"] == metrics["k"].max()]
         title = f"Audit: measures at k = {metrics['k'].max()}"
-    positions, values = pd.factorize(metrics[across])
+    values = sorted(metrics[across].unique(), key=lambda value: natural_order(str(value)))
+    positions = pd.Index(values).get_indexer(metrics[across])
     names = _names(metrics, [column for column in by if column != across])
     figure = Figure(figsize=(11, 6.6), dpi=130, layout="constrained")
     for ax, measure in zip(figure.subplots(2, 3).flat, _MEASURES, strict=True):
@@ -81,12 +83,16 @@ def _names(metrics: pd.DataFrame, columns: list[str]) -> pd.Series:
 def _draw(ax: "Axes", lines: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
     tidy(ax)
     if len(lines) > _MOST_NAMED_LINES:
-        x, y = (
-            np.concatenate([[*line[axis], np.nan] for line in lines.values()]) for axis in (0, 1)
-        )
-        ax.plot(
-            x, y, color=COLOURS[1], alpha=0.5, linewidth=0.5, label=f"Each of {len(lines):,} parts"
-        )
+        x, y = (np.concatenate([line[axis] for line in lines.values()]) for axis in (0, 1))
+        spread = pd.Series(y).groupby(x).quantile([0.05, 0.5, 0.95]).unstack()
+        ax.plot(spread[0.5], color=COLOURS[1], label=f"Median of {len(lines):,} parts")
+        band: dict[str, Any] = {
+            "color": COLOURS[1],
+            "alpha": 0.18,
+            "linewidth": 0,
+            "label": "Middle 90%",
+        }
+        ax.fill_between(spread.index, spread[0.05], spread[0.95], **band)
         return
     styles = line_styles(["random", *lines], are_recommenders=False)  # grey is for chance
     for name, (x, y) in lines.items():
