@@ -45,7 +45,7 @@ def write_files(folder: Path, links: int) -> None:
 def with_fairloop(edges: Path) -> int:
     """Up to the last snapshot's adjacency matrix."""
     network = {"kind": "replay", "edges": edges, "people": "people.csv", "every": "month"}
-    arm = Scenario(edges.parent, network=network, recommenders="random").arm()
+    arm = Scenario(data_path=edges.parent, network=network, recommenders="random").arm()
     assert isinstance(arm.network, Replay)
     snapshot = arm.network.advance(arm.steps - 1, Changes())
     return snapshot.matrix(snapshot.links).nnz // 2

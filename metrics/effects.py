@@ -1,29 +1,67 @@
 """What an arm changes, compared with the baseline arm."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
 
 def paired_effects(
-    table: pd.DataFrame, baseline: str, by: list[str], measures: list[str]
+    table: pd.DataFrame,
+    baseline: str,
+    by: list[str],
+    measures: list[str],
+    swept: Sequence[str] = (),
 ) -> pd.DataFrame:
     """The mean difference from the baseline over replicates, with Student's 95% interval.
 
-    Rows of `table` pair on `replicate` and the `by` columns. The result has a row per other arm,
-    value of `by` and measure that is defined on both sides; `pairs` counts the replicates behind
-    it, and with one the interval is empty.
+    Rows of `table` pair on `replicate` and the `by` and `swept` columns. An arm whose swept column
+    is empty pairs with each of its values. The result has a row per other arm, value of those
+    columns, and measure that is defined on both sides; `pairs` counts the replicates behind it,
+    and with one the interval is empty.
     """
-    keys, is_baseline = [*by, "replicate"], table["arm"] == baseline
-    treated = table[~is_baseline]
-    control = treated[keys].merge(table[is_baseline], on=keys, how="left", validate="many_to_one")
-    differences = pd.DataFrame(
-        treated[measures].to_numpy(float) - control[measures].to_numpy(float),
-        pd.MultiIndex.from_frame(treated[["arm", *by]]),
-        pd.Index(measures, name="measure"),
+    is_baseline, keys = table["arm"] == baseline, ["arm", *by, *swept]
+    arms = [arm for _, arm in table[~is_baseline].groupby("arm", sort=False)] or [table[:0]]
+    differences = pd.concat(
+        _differences(arm, table[is_baseline], by, measures, swept) for arm in arms
+    ).reindex(columns=[*keys, *measures])
+    groups = differences.groupby(keys, sort=False, dropna=False)
+    effect, pairs, spread = groups.mean(), groups.count().to_numpy(), groups.std().to_numpy()
+    rows, columns = np.nonzero(pairs)
+    centre, count = effect.to_numpy()[rows, columns], pairs[rows, columns]
+    quantiles = stdtrit(np.arange(count.max(initial=1)), 0.975)
+    margin = quantiles[count - 1] * spread[rows, columns] / np.sqrt(count)
+    return (
+        effect.index.to_frame(index=False)
+        .take(rows)
+        .reset_index(drop=True)
+        .assign(
+            measure=pd.Index(measures).take(columns),
+            effect=centre,
+            low=centre - margin,
+            high=centre + margin,
+            pairs=count,
+        )
     )
-    groups = differences.stack().dropna().groupby(level=["arm", *by, "measure"], sort=False)
-    effect, pairs = groups.mean(), groups.count()
-    margin = stdtrit(pairs.to_numpy() - 1, 0.975) * groups.std() / np.sqrt(pairs)
-    columns = {"effect": effect, "low": effect - margin, "high": effect + margin, "pairs": pairs}
-    return pd.DataFrame(columns).reset_index()
+
+
+def _differences(
+    treated: pd.DataFrame,
+    control: pd.DataFrame,
+    by: list[str],
+    measures: list[str],
+    swept: Sequence[str],
+) -> pd.DataFrame:
+    shared = [*by, "replicate"]
+    own, theirs = (
+        side[[*shared, *(key for key in swept if side[key].notna().any())]]
+        for side in (treated, control)
+    )
+    pairs = own.assign(own=np.arange(len(own))).merge(theirs.assign(theirs=np.arange(len(theirs))))
+    values = (
+        treated[measures].to_numpy(float)[pairs["own"]]
+        - control[measures].to_numpy(float)[pairs["theirs"]]
+    )
+    pairs["arm"] = treated["arm"].array.take(pairs["own"])
+    return pairs.join(pd.DataFrame(values, columns=measures))

@@ -7,6 +7,10 @@ LIST_SLOTS = 1_000_000_000
 """People times `list_length`."""
 STEPS = 10_000
 REPLICATES = 10_000
+SWEEP_POINTS = 10_000
+VARIANTS = 50_000
+"""Sweep points times arms."""
+RUNS = 1_000_000
 
 ROWS = 100_000_000
 """Of a table; and the pairs of people, or of a person and a feature, that a table implies."""

@@ -1,6 +1,6 @@
 """One run of a scenario, as a Mesa model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from os import PathLike
@@ -34,7 +34,8 @@ class Simulation(mesa.Model):
     """One arm, recommender and replicate of a scenario, a step at a time.
 
     `recommender` is one of the arm's (by default the first), or any other, given as in a scenario.
-    `arm` defaults to the one named as the scenario, else the baseline.
+    `arm` defaults to the one named as the scenario, else the baseline. `point` gives swept keys
+    their values, by default the first.
     """
 
     # Of the latest step.
@@ -52,21 +53,22 @@ class Simulation(mesa.Model):
         replicate: int = 0,
         arm: str | None = None,
         device: str = "auto",
+        point: Mapping[str, Any] | None = None,
     ) -> None:
         if not isinstance(scenario, Scenario):
             scenario = Scenario.load(scenario)
         if not isinstance(replicate, int | np.integer) or replicate < 0:
             raise InputError(f"should be a whole number from 0, not {replicate!r}", "replicate")
-        scenario.log_inputs()
+        scenario.read.log()
         self._draws = Draws(scenario.seed, replicate)
         super().__init__(rng=int(self._draws.of("mesa").bits()))
         del self.step  # Mesa 3.5's wrapper would silently skip every step after an exception
         self.study, self.replicate = scenario, int(replicate)
-        self.settings = settings = scenario.arm(arm)
+        self.settings = settings = scenario.arm(arm, point)
         self.recommender_name, untrained = settings.recommender(recommender)
         self.steps_done = 0
         self._within_step = False
-        self._rows: list[dict[str, Any]] = []
+        self.rows: list[dict[str, Any]] = []
 
         self._source = settings.network.start(settings.steps, self._draws)
         self._changes = Changes()
@@ -91,12 +93,12 @@ class Simulation(mesa.Model):
             self.lists = self._recommend(step, candidates)
             rows = self._measure(step, candidates, truth)
             response = self._respond(step)
-            self._rows += [row | response for row in rows]
+            self.rows += [row | response for row in rows]
 
     @property
     def metrics(self) -> pd.DataFrame:
         """A row per step so far and k, with the columns of `metrics.csv`."""
-        return pd.DataFrame(self._rows)
+        return pd.DataFrame(self.rows)
 
     @property
     def recommender(self) -> Recommender:
@@ -178,9 +180,10 @@ class Simulation(mesa.Model):
             "future_links": np.nan if truth is None else truth.nnz // 2,
             "cold_users": int((~self._service.knows(graph)).sum()),
         }
+        swept = dict.fromkeys(self.study.sweep.labels) | dict(self.settings.point)
         pool = candidates.count(), candidates.count(graph.minority)
         return [
-            {**run, "step": step, "time": self.snapshot.time, "k": k, **network}
+            {**run, "step": step, "time": self.snapshot.time, "k": k, **swept, **network}
             | list_measures(
                 lists.items, k, graph.minority, graph.adjacency, *pool, truth, lists.plain
             )

@@ -1,8 +1,9 @@
 """A scenario: what to simulate, in which variants, how many times."""
 
+import logging
 import re
 from collections.abc import Mapping
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import fields
 from os import PathLike
 from pathlib import Path
@@ -13,88 +14,102 @@ from pydantic import BeforeValidator, Field
 from models.settings import Configurable, Count, Whole
 from simulation import limits
 from simulation.config.arm import ARM_KEYS, Arm
-from simulation.config.components import is_built_in
-from simulation.config.overrides import Settings, as_list, expanded, factored, merged
+from simulation.config.components import as_written, is_built_in
+from simulation.config.inputs import Inputs
+from simulation.config.overrides import Settings, as_list, expanded, flattened, merged
 from simulation.config.paths import with_typed_paths
+from simulation.config.resolved import factored, under_a_sweep
 from simulation.config.shipped import find_scenario
+from simulation.config.sweep import Point, Sweep, spelled
 from simulation.config.validation import Name, checked_name, construct
+from simulation.config.variants import checked_variants
 from simulation.config.yaml_text import read_yaml
 from simulation.errors import InputError, refuse_unknown_keys, suggestion, within
-from simulation.history.account import log_account
-from simulation.tables.source import file_digest, reading_from
+from simulation.tables.source import reading_from
+
+log = logging.getLogger("fairloop")
 
 _Listed = BeforeValidator(lambda value: [] if value is None else as_list(value))
+_Length = Annotated[Count, Field(le=limits.LIST_LENGTH)]
 
 
 class _Study(Configurable):
-    """What all arms share, so that their runs pair up."""
+    """What all runs share, so that they pair up."""
 
     name: Name = "scenario"
     seed: Whole = 0
     replicates: Annotated[Count, Field(le=limits.REPLICATES)] = 3
-    k: Annotated[tuple[Annotated[Count, Field(le=limits.LIST_LENGTH)], ...], _Listed] = (
-        20,
-        50,
-        100,
-    )
+    k: Annotated[tuple[_Length, ...], _Listed] = (20, 50, 100)
     save: Annotated[tuple[Literal["lists", "networks"], ...], _Listed] = ()
     python_path: Annotated[tuple[Path, ...], _Listed] = ()
+    data_path: Path = Path()
+    """Where the relative paths of tables start."""
     arms: dict[Any, Any] | None = None
     baseline: Name | None = None
+    sweep: dict[str, Any] | None = None
 
 
 _STUDY_KEYS = [field.name for field in fields(_Study)]
-_OFTEN_MISPLACED = [
-    "network.holdout",
-    "network.nodes",
-    "network.minority_ratio",
-    "network.homophily_ratio",
+_VARIANT_KEYS = [
+    *ARM_KEYS,
+    *(f"network.{key}" for key in ("holdout", "nodes", "minority_ratio", "homophily_ratio")),
 ]
+"""With those that are often written at the wrong level, so that they can be suggested."""
 
 
 class RunKey(NamedTuple):
     arm: str
     recommender: str
     replicate: int
+    point: Point = ()
+
+    def description(self) -> dict[str, Any]:
+        named = {"arm": self.arm, "recommender": self.recommender, "replicate": self.replicate}
+        return named | dict(self.point)
 
     def __str__(self) -> str:
-        return f"arm {self.arm}, recommender {self.recommender}, replicate {self.replicate}"
+        point = f"{spelled(self.point)}, " if self.point else ""
+        return f"arm {self.arm}, {point}recommender {self.recommender}, replicate {self.replicate}"
 
 
 class Scenario:
     """Checked settings, from a file (`Scenario.load`) or from the same keys as arguments."""
 
-    def __init__(self, folder: str | PathLike[str] = ".", /, **settings: Any) -> None:
-        """Relative paths start at `folder`."""
-        self._folder, self._has_logged = Path(folder).absolute(), False
+    def __init__(self, **settings: Any) -> None:
         try:
             self._settings = settings = deepcopy(expanded(settings))
         except TypeError as error:
             raise InputError(f"each run takes a copy of every object, but: {error}") from None
-        refuse_unknown_keys(settings, [*_STUDY_KEYS, *ARM_KEYS, *_OFTEN_MISPLACED])
+        refuse_unknown_keys(settings, [*_STUDY_KEYS, *_VARIANT_KEYS])
         study = construct(_Study, {key: settings[key] for key in _STUDY_KEYS if key in settings})
         self.name, self.seed, self.replicates = study.name, study.seed, study.replicates
         self.k, self.save = sorted(set(study.k)), sorted(set(study.save))
         if not self.k:
             raise InputError("needs at least one value", "k")
         self._folders = list(dict.fromkeys(path.resolve() for path in (*study.python_path, Path())))
+        settings["data_path"] = self._data_path = study.data_path.expanduser().absolute()
 
-        with within("arms"):
-            overrides = {
-                checked_name(name): arm or {}
-                for name, arm in (study.arms or {"default": {}}).items()
+        with within("sweep"):
+            swept = {
+                key: values for key, values in (study.sweep or {}).items() if values is not None
             }
-            if len(overrides) < len(study.arms or ()):
-                raise InputError("two arms have the same name")
-        self.baseline = study.baseline or next(iter(overrides))
-        if self.baseline not in overrides:
-            raise InputError(
-                f"no arm is called {self.baseline!r}; {suggestion(self.baseline, overrides)}",
-                "baseline",
+            self.sweep = Sweep(swept, _VARIANT_KEYS, _STUDY_KEYS)
+        with within("arms"):
+            self._overrides = _checked_overrides(study.arms or {"default": {}})
+        self.baseline = study.baseline or next(iter(self._overrides))
+        with within("baseline"):
+            self._refuse_unknown_arm(self.baseline)
+        base = {key: value for key, value in settings.items() if key not in _STUDY_KEYS}
+        with reading_from(self._data_path):
+            self.variants = checked_variants(
+                base, self._overrides, self.sweep, self.replicates, max(self.k), self._folders
             )
-        with reading_from(self._folder):
-            self.arms = self._checked_arms(overrides)
-        _refuse_changing_minority(self.inputs())
+        self.arms = {name: arm for (name, _), arm in reversed(self.variants.items())}
+        self.arms = {name: self.arms[name] for name in self._overrides}
+        """Each at the sweep's first point."""
+        self.read = Inputs(self.variants.values())
+        self.has_feedback = any(arm.feedback is not None for arm in self.variants.values())
+        self.has_text_ids = any(arm.network.has_text_ids for arm in self.variants.values())
 
     @classmethod
     def load(cls, source: str | PathLike[str], *overrides: Mapping[str, Any]) -> Self:
@@ -103,131 +118,111 @@ class Scenario:
         written = read_yaml(path)
         if not isinstance(written, Mapping):
             raise InputError(f"{path} should hold a scenario's settings, such as `steps: 9`")
-        settings = {
-            "name": re.sub(r"[^\w .+-]+", "_", path.stem).lstrip("_ .+-")[:100] or "scenario"
-        } | expanded(written)
+        stem = re.sub(r"[^\w .+-]+", "_", path.stem).lstrip("_ .+-")[:100]
+        settings = {"name": stem or "scenario"} | expanded(written)
+        settings["data_path"] = path.parent / Path(str(settings.get("data_path", "."))).expanduser()
         for override in overrides:
-            settings = merged(settings, with_typed_paths(expanded(override), path.parent))
+            settings = _overridden(settings, override)
         folders = as_list(settings.get("python_path") or [])
         settings["python_path"] = [path.parent / str(folder) for folder in [*folders, "."]]
-        return cls(path.parent, **settings)
+        return cls(**settings)
 
     def override(self, changes: Mapping[str, Any]) -> Self:
         """A copy with some settings changed, as `--set` changes them."""
-        changes = with_typed_paths(expanded(changes), self._folder)
-        return type(self)(self._folder, **merged(self._settings, changes))
+        return type(self)(**_overridden(self._settings, changes))
 
     def up_to_date(self) -> Self:
         """Itself, or a copy that has read its files again, if they have changed."""
-        changed = any(file_digest(path) != digest for path, digest in self.files().items())
-        return self.override({}) if changed else self
+        return self.override({}) if self.read.have_changed() else self
 
-    def arm(self, name: str | None = None) -> Arm:
-        """By default the arm named as the scenario, else the baseline."""
+    def arm(self, name: str | None = None, point: Mapping[str, Any] | None = None) -> Arm:
+        """By default the arm named as the scenario, else the baseline, at the first point."""
         if name is None:
-            return self.arms.get(self.name, self.arms[self.baseline])
-        if name not in self.arms:
-            raise InputError(f"no arm is called {name!r}; {suggestion(name, self.arms)}")
-        return self.arms[name]
+            name = self.name if self.name in self.arms else self.baseline
+        self._refuse_unknown_arm(name)
+        if not point:
+            return self.arms[name]
+        with within("point"):
+            labels = self.sweep.point_of(point)
+        return self.variants[name, tuple((key, labels[key]) for key, _ in self.arms[name].point)]
 
     def runs(self) -> list[RunKey]:
         return [
-            RunKey(arm.name, recommender, replicate)
-            for arm in self.arms.values()
+            RunKey(arm.name, recommender, replicate, arm.point)
+            for arm in self.variants.values()
             for recommender in arm.recommenders
             for replicate in range(self.replicates)
         ]
 
-    @property
-    def has_feedback(self) -> bool:
-        return any(arm.feedback is not None for arm in self.arms.values())
+    def only(self, key: RunKey) -> Self:
+        """No more of the scenario than a worker needs for one run."""
+        part, arm = copy(self), copy(self.variants[key.arm, key.point])
+        arm.recommenders = {key.recommender: arm.recommenders[key.recommender]}
+        part.variants, part.arms = {(key.arm, key.point): arm}, {key.arm: arm}
+        part._settings, part._overrides, part.read = {}, {}, Inputs([])
+        first_labels = {name: labels[:1] for name, labels in self.sweep.labels.items()}
+        part.sweep = Sweep(first_labels, _VARIANT_KEYS, _STUDY_KEYS)
+        return part
 
     def inputs(self) -> dict[str, Any]:
-        """By data set: its files' checksums, and what was read and left out."""
-        accounts: dict[str, Any] = {}
-        for arm in self.arms.values():
-            for name, read in arm.network.inputs().items():
-                if read not in accounts.values():
-                    accounts[f"{name} (arm {arm.name})" if name in accounts else name] = read
-        return accounts
-
-    def log_inputs(self) -> None:
-        """Say what was read and left out, once."""
-        for name, read in ({} if self._has_logged else self.inputs()).items():
-            log_account(name, read)
-        self._has_logged = True
-
-    def files(self) -> dict[Path, str]:
-        """The user's own data files, with their checksums as they were read."""
-        return {
-            path: digest
-            for arm in self.arms.values()
-            for path, digest in arm.network.files().items()
-        }
+        """By data set or table: its checksums, and what was read and left out."""
+        return self.read.accounts
 
     def users_code(self) -> list[Any]:
         """The objects and classes that are not fairloop's own."""
-        everything = (each for arm in self.arms.values() for each in arm.code())
+        everything = (each for arm in self.variants.values() for each in arm.code())
         return [each for each in everything if not is_built_in(type(each))]
+
+    def shared_settings(self) -> Settings:
+        return {key: getattr(self, key) for key in ("name", "seed", "replicates", "k", "save")}
 
     def resolved(self) -> Settings:
         """Every setting, defaults included, in a form that loads again."""
-        common, rests = factored([arm.description() for arm in self.arms.values()])
-        settings = {
-            key: getattr(self, key) for key in ("name", "seed", "replicates", "k", "save")
-        } | common
-        if list(self.arms) != ["default"]:
-            settings |= {
-                "arms": dict(zip(self.arms, rests, strict=True)),
-                "baseline": self.baseline,
-            }
+        descriptions = [arm.description() for arm in self.variants.values()]
+        if self.sweep.values:
+            settings = under_a_sweep(self._settings, descriptions)
+            settings["sweep"] = as_written(self.sweep.values)
+            settings |= {"data_path": str(self._data_path)} if self.read.files else {}
+            arms = as_written(self._overrides)
+        else:
+            settings, rests = factored(descriptions)
+            arms = dict(zip(self.arms, rests, strict=True))
+        if arms != {"default": {}}:
+            settings |= {"arms": arms, "baseline": self.baseline}
         if self.users_code():
             settings["python_path"] = [str(folder) for folder in self._folders]
-        return settings
+        return self.shared_settings() | settings
 
     def __repr__(self) -> str:
-        return f"<Scenario {self.name}: {len(self.runs())} runs in the arms {', '.join(self.arms)}>"
+        over = f", over {', '.join(self.sweep.values)}" if self.sweep.values else ""
+        arms = ", ".join(self.arms)
+        return f"<Scenario {self.name}: {len(self.runs())} runs in the arms {arms}{over}>"
 
-    def _checked_arms(self, overrides: dict[str, Settings]) -> dict[str, Arm]:
-        arms, errors = {}, {}
-        for name, override in overrides.items():
-            with within(f"arms.{name}"):
-                if shared := next((key for key in override if key in _STUDY_KEYS), None):
-                    raise InputError(
-                        "is shared by all arms, so it belongs at the top level", shared
-                    )
-                refuse_unknown_keys(override, [*ARM_KEYS, *_OFTEN_MISPLACED])
-                settings = merged(self._settings, override)
-            try:
-                arms[name] = Arm(name, settings, max(self.k), self._folders)
-            except InputError as error:
-                errors[name] = error
-        for name, first in errors.items():
-            if _sets(overrides[name], first.path):
-                raise InputError(first.problem, f"arms.{name}.{first.path}")
-            if arms or len(set(map(str, errors.values()))) > 1:
-                raise InputError(f"{first.problem} (in arm {name!r})", first.path)
-            raise first
-        return arms
+    def _refuse_unknown_arm(self, name: str) -> None:
+        names = getattr(self, "arms", self._overrides)
+        if name not in names:
+            raise InputError(f"no arm is called {name!r}; {suggestion(name, names, dotted=False)}")
 
 
-def _refuse_changing_minority(inputs: dict[str, Any]) -> None:
-    """Arms that end at different times could each find another group the smaller."""
-    by_size = {(r["minority"], r["majority"]) for r in inputs.values() if r.get("minority_by_size")}
-    if flipped := sorted(groups for groups in by_size if groups[::-1] in by_size):
-        one, other = flipped[0]
-        raise InputError(
-            f"required, because {one!r} is the smaller group in some runs and {other!r} in others",
-            "network.minority",
-        )
+def _overridden(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    changes = with_typed_paths(expanded(changes), Path(settings["data_path"]))
+    result = merged(settings, changes)
+    swept = result["sweep"] if isinstance(result.get("sweep"), Mapping) else {}
+    for key in flattened(changes):
+        if swept.get(key) is not None:
+            log.warning(
+                "%s is swept, and the sweep's values win; change sweep.%s instead", key, key
+            )
+    return result
 
 
-def _sets(override: Any, path: str) -> bool:
-    """Whether an arm's own override is where a path leads."""
-    for key in path.split("."):
-        if not isinstance(override, Mapping):
-            break
-        if key not in override:
-            return False
-        override = override[key]
-    return True
+def _checked_overrides(arms: dict[Any, Any]) -> dict[str, Settings]:
+    overrides = {checked_name(name): arm or {} for name, arm in arms.items()}
+    if len(overrides) < len(arms):
+        raise InputError("two arms have the same name")
+    for name, override in overrides.items():
+        with within(name):
+            if shared := next((key for key in override if key in _STUDY_KEYS), None):
+                raise InputError("is shared by all arms, so it belongs at the top level", shared)
+            refuse_unknown_keys(override, _VARIANT_KEYS)
+    return overrides

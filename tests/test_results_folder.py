@@ -12,7 +12,8 @@ from pytest import approx
 import simulation
 from models.untrained.random import Random
 from simulation import InputError, Scenario, Simulation, load_results
-from simulation.experiment import outputs, workers
+from simulation.execution import workers
+from simulation.experiment import outputs
 from simulation.experiment.fingerprint import fingerprint
 from simulation.views.over_time import figures_over_time
 
@@ -26,17 +27,13 @@ def run(study, out="out", **options):
 @pytest.fixture
 def quickly(monkeypatch):
     """Without figures, which take longer than these runs."""
-    monkeypatch.setattr(outputs, "figures_over_time", lambda *args: [])
+    monkeypatch.setattr(outputs, "figures_of", lambda *args: [])
 
 
 @pytest.fixture
 def executed(monkeypatch, quickly):
     keys, execute = [], workers.execute
-    monkeypatch.setattr(
-        workers,
-        "execute",
-        lambda study, key, device: keys.append(key) or execute(study, key, device),
-    )
+    monkeypatch.setattr(workers, "execute", lambda job: keys.append(job.key) or execute(job))
     return keys
 
 
@@ -133,17 +130,17 @@ def test_an_interrupted_command_resumes(executed, monkeypatch):
     with monkeypatch.context() as patch:
         execute = workers.execute
 
-        def interrupted(study, key, device):
-            if key.replicate == 1:
+        def interrupted(job):
+            if job.key.replicate == 1:
                 raise KeyboardInterrupt
-            return execute(study, key, device)
+            return execute(job)
 
         patch.setattr(workers, "execute", interrupted)
         with pytest.raises(KeyboardInterrupt):
             run(scenario())
     with pytest.raises(InputError, match="not finished"):
         load_results("out")
-    resumed = run(scenario())
+    resumed = run(scenario(), workers=1)
     assert [key.replicate for key in executed] == [0, 1]
     assert resumed.metrics.equals(run(scenario(), "whole").metrics)
 
@@ -199,7 +196,7 @@ class Unlucky(Random):
 def test_a_failed_run_is_named_left_out_of_means_and_tried_again(executed, monkeypatch):
     monkeypatch.setenv("UNLUCKY", json.dumps(finished(replicate=1).graph.minority.tolist()))
     study = scenario(recommenders=["random", Unlucky()], arms={"a": {}, "b": {}})
-    results = run(study)
+    results = run(study, workers=1)
     assert [(f["arm"], f["recommender"], f["replicate"], f["error"]) for f in results.failed] == [
         (arm, "Unlucky", 1, "ArithmeticError: bad luck") for arm in "ab"
     ]
@@ -210,4 +207,4 @@ def test_a_failed_run_is_named_left_out_of_means_and_tried_again(executed, monke
         == {"random"}
     )
     monkeypatch.delenv("UNLUCKY")
-    assert not run(study).failed and len(executed) == 8 + 2
+    assert not run(study, workers=1).failed and len(executed) == 8 + 2

@@ -31,7 +31,7 @@ def add_folder_options(parser: ArgumentParser, default: str) -> None:
 def print_summary(summary: "pd.DataFrame") -> None:
     """Of measures, indexed by what tells the rows apart."""
     shares = summary.select_dtypes(float).round(3) + 0.0  # never "-0.000"
-    keys = summary.index.to_frame(index=False).astype(str)
+    keys = summary.index.to_frame(index=False).astype(str).fillna("-")
     table = keys.join(summary.assign(**shares).reset_index(drop=True)).head(_MOST_ROWS)
     print(table.to_string(index=False, float_format="{:.3f}".format, na_rep="-"))
     if len(summary) > _MOST_ROWS:

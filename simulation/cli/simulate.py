@@ -15,20 +15,22 @@ def main(words: list[str]) -> int:
     from simulation.scenario import Scenario
 
     scenario = Scenario.load(arguments.scenario, *map(parse_assignment, arguments.set))
-    from simulation.experiment.runner import device_for, run
+    from simulation.experiment.runner import run, trains
+    from simulation.serving import choose_device
 
     if arguments.dry_run:
-        scenario.log_inputs()
-        device, runs = device_for(scenario, arguments.device), scenario.runs()
-        for key in runs:
-            print(f"{key}: {scenario.arms[key.arm].steps} steps")
-        print(f"{scenario.name} would make {len(runs)} runs on {device}")
+        scenario.read.log()
+        where = arguments.scheduler or choose_device(arguments.device, trains(scenario))
+        for key in (runs := scenario.runs()):
+            print(f"{key}: {scenario.variants[key.arm, key.point].steps} steps")
+        print(f"{scenario.name} would make {len(runs)} runs on {where}")
         return DONE
     results = run(
         scenario,
         arguments.out,
         workers=arguments.workers,
         device=arguments.device,
+        scheduler=arguments.scheduler,
         overwrite=arguments.overwrite,
     )
     _report(results)
@@ -44,7 +46,13 @@ def _parser() -> ArgumentParser:
     add = parser.add_argument
     add("scenario", metavar="SCENARIO", help="a YAML file or a shipped scenario's name")
     add_folder_options(parser, "<name>")
-    add("--workers", metavar="N", type=int, help="processes to run in (default: one per core)")
+    add(
+        "--workers",
+        metavar="N",
+        type=int,
+        help="processes to run in (default: as cores and memory allow)",
+    )
+    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
     add(
         "--device",
         choices=["auto", "cpu", "cuda"],
@@ -65,8 +73,4 @@ def _report(results: "Results") -> None:
         over = f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
         print(f"\nAt the last step (k = {results.metrics['k'].max()}, {over}):\n")
         print_summary(summary)
-    if results.failed:
-        print(
-            f"\nFailed runs: {len(results.failed)} (see manifest.json). A rerun tries them again."
-        )
     print(f"\nResults: {results.path}")

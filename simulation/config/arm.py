@@ -14,6 +14,7 @@ from models.settings import Configurable, Count
 from simulation import limits
 from simulation.config.components import Component, class_of, configure
 from simulation.config.overrides import Settings, as_list
+from simulation.config.sweep import Point
 from simulation.config.user_code import import_path, importing_from, refuse_if_stale
 from simulation.config.validation import checked_name, construct
 from simulation.errors import InputError, suggestion, within
@@ -39,10 +40,15 @@ ARM_KEYS = ["network", "recommenders", *_OPTIONS, "rerank", "feedback", "agent"]
 
 
 class Arm:
-    """One variant of a scenario. Its components are prototypes, which each run copies."""
+    """One arm of a scenario, at one point of its sweep.
 
-    def __init__(self, name: str, settings: Settings, largest_k: int, folders: list[Path]) -> None:
-        self.name, self._folders = name, folders
+    Its components are prototypes, which each run copies.
+    """
+
+    def __init__(
+        self, name: str, point: Point, settings: Settings, largest_k: int, folders: list[Path]
+    ) -> None:
+        self.name, self.point, self._folders = name, point, folders
         self._components: dict[str, Component[Any]] = {}
         options = construct(_Options, {key: settings[key] for key in _OPTIONS if key in settings})
         self.retrain_every, self.warm_start = options.retrain_every, options.warm_start

@@ -5,11 +5,15 @@ import inspect
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass
+from datetime import date
+from os import PathLike
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
 
+import numpy as np
+
 from models.catalog import RECOMMENDERS, RERANKERS
-from models.settings import written_init
+from models.settings import Configurable, written_init
 from simulation.config.user_code import import_class, import_path
 from simulation.config.validation import construct
 from simulation.errors import InputError, suggestion, within
@@ -104,6 +108,25 @@ def describe(instance: Any, given: Mapping[str, Any] | None = None) -> dict[str,
     if has_other_state or not _is_plain(settings):
         return {"kind": OBJECT + path}
     return {"kind": _KIND_OF.get(path, path), **_plain(settings)}
+
+
+def as_written(value: Any) -> Any:
+    """Any setting as a file would give it, or a note of the object that a file cannot hold."""
+    if isinstance(value, Mapping):
+        if isinstance(value.get("kind"), Configurable):
+            value = {**describe(value["kind"]), **{k: v for k, v in value.items() if k != "kind"}}
+        return {str(key): as_written(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [as_written(item) for item in value]
+    if isinstance(value, Configurable):
+        return describe(value)
+    if isinstance(value, type):
+        return _KIND_OF.get(import_path(value), import_path(value))
+    if isinstance(value, PathLike | date):
+        return str(value)
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    return value if _is_plain(value) else OBJECT + type(value).__name__
 
 
 def _is_plain(value: Any) -> bool:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
+import numpy as np
+
 from simulation.config.yaml_text import parse_yaml
 from simulation.errors import InputError, suggestion, within
 from simulation.networks.schedule import is_per_group
@@ -24,12 +26,15 @@ def parse_assignment(text: str) -> Settings:
 
 
 def expanded(settings: Any) -> Settings:
-    """With `a.b: 1` written as `a: {b: 1}`, here and in each arm."""
+    """With `a.b: 1` written as `a: {b: 1}`, here and in each arm. A sweep's keys stay dotted."""
     if not isinstance(settings, Mapping):
         raise InputError(f"should be a mapping of settings (got {settings!r})")
     result: Settings = {}
     for dotted, value in settings.items():
         key, *inner = str(dotted).split(".")
+        if key == "sweep" and (inner or isinstance(value, Mapping)):
+            swept = flattened({".".join(inner): value} if inner else value)
+            value, inner = {name: _as_values(each) for name, each in swept.items()}, []
         for part in reversed(inner):
             value = {part: value}
         _add(result, key, value)
@@ -39,6 +44,27 @@ def expanded(settings: Any) -> Settings:
             with within(f"arms.{name}"):
                 result["arms"][name] = None if arm is None else expanded(arm)
     return result
+
+
+def flattened(settings: Mapping[str, Any]) -> Settings:
+    """With `a: {b: 1}` written as `a.b: 1`."""
+    result: Settings = {}
+    for key, value in settings.items():
+        inner: Mapping[Any, Any] = (
+            flattened(value) if isinstance(value, Mapping) and value else {None: value}
+        )
+        for name, each in inner.items():
+            _add(result, str(key) if name is None else f"{key}.{name}", each)
+    return result
+
+
+def _as_values(values: Any) -> Any:
+    """Such as `np.linspace` gives."""
+    if hasattr(values, "tolist"):
+        return values.tolist()
+    if isinstance(values, list | tuple):
+        return [each.item() if isinstance(each, np.generic) else each for each in values]
+    return values
 
 
 def _add(settings: Settings, key: str, value: Any) -> None:
@@ -66,6 +92,8 @@ def merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> Settings:
 def _merged_value(key: str, old: Any, new: Any) -> Any:
     if key == "recommenders" and old and _by_name(new) and not _by_name(old):
         return _merged_by_name(as_list(old), new)
+    if key == "sweep" and isinstance(old, Mapping) and isinstance(new, Mapping):
+        return {**old, **new}
     if key == "arms" and isinstance(old, Mapping) and isinstance(new, Mapping):
         removed = [name for name in old if new.get(name, {}) is None]
         return {name: arm for name, arm in merged(old, new).items() if name not in removed}
@@ -110,22 +138,3 @@ def _merged_by_name(recommenders: list[Any], changes: Mapping[str, Any]) -> list
                 raise InputError(f"no such recommender in the scenario; {suggestion(name, names)}")
             result[names.index(name)] = merged(result[names.index(name)], expanded(change))
     return result
-
-
-def factored(variants: list[Settings]) -> tuple[Settings, list[Settings]]:
-    """What complete settings have in common, and the overrides that give each of them back."""
-    common: Settings = {}
-    rests: list[Settings] = [{} for _ in variants]
-    for key, first in variants[0].items():
-        values = [variant[key] for variant in variants]
-        if all(value == first for value in values):
-            common[key] = first
-            continue
-        if all(
-            isinstance(v, dict) and v.keys() == first.keys() and v.get("kind") == first.get("kind")
-            for v in values
-        ):
-            common[key], values = factored(values)
-        for rest, value in zip(rests, values, strict=True):
-            rest[key] = value
-    return common, rests

@@ -16,30 +16,55 @@ from simulation.config.user_code import digest_of, refuse_if_stale
 from simulation.errors import InputError
 
 OWN_PACKAGES = ("metrics", "models", "simulation")
+_LIBRARIES = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
 
 
-def code_digest(given: Any) -> str:
-    """Covers an object's state, its class's source, and the user's modules that it refers to."""
-    cls = given if isinstance(given, type) else type(given)
-    refuse_if_stale(cls)
-    content = io.BytesIO()
-    pickler = _StablePickler(content)
-    try:
-        pickler.dump(given)
-    except (pickle.PicklingError, TypeError) as error:
-        raise InputError(f"{cls.__name__} must be picklable, to reach each run: {error}") from None
-    modules = {name for name in pickler.modules if not _is_installed(name)}
-    # A user's class counts even when it is installed.
-    modules |= {base.__module__ for base in cls.__mro__} - {"builtins", "abc", "typing"}
+def code_digest(objects: list[Any]) -> str:
+    """Covers objects' state, their classes' source, and the user's modules that they refer to."""
+    digests, sources = _traced(objects)
+    return hashlib.sha256("".join([*digests, digest_of(sources)]).encode()).hexdigest()
+
+
+def users_modules(objects: list[Any]) -> list[ModuleType]:
+    """Those that the objects may need, and that only this computer is sure to have."""
+    sources = _traced(objects)[1]
+    return [
+        module
+        for name, module in list(sys.modules.items())
+        if name == getattr(module, "__name__", None) != "__main__"
+        and not _is_installed(name)
+        and Path(str(module.__file__)).resolve() in sources
+    ]
+
+
+def _traced(objects: list[Any]) -> tuple[list[str], set[Path]]:
+    """A digest of each object, and the source files behind them all."""
+    digests, modules = [], set()
+    for given in objects:
+        pickler = _StablePickler(content := io.BytesIO())
+        try:
+            pickler.dump(given)
+        except (pickle.PicklingError, TypeError) as error:
+            name = _class_of(given).__name__
+            raise InputError(f"{name} must be picklable, to reach each run: {error}") from None
+        digests.append(hashlib.sha256(content.getvalue()).hexdigest())
+        modules |= pickler.modules
+    modules = {name for name in modules if not _is_installed(name)}
+    for cls in set(map(_class_of, objects)):
+        refuse_if_stale(cls)
+        # A user's class counts even when it is installed.
+        modules |= {base.__module__ for base in cls.__mro__} - {"builtins", "abc", "typing"}
     tops = {name.partition(".")[0] for name in modules} - {*OWN_PACKAGES, "mesa"}
-    sources = digest_of({file for top in tops for file in _source_files(top)})
-    return hashlib.sha256(content.getvalue() + sources.encode()).hexdigest()
+    return digests, {file.resolve() for top in tops for file in _source_files(top)}
+
+
+def _class_of(given: Any) -> type:
+    return given if isinstance(given, type) else type(given)
 
 
 def _is_installed(module: str) -> bool:
     file = getattr(sys.modules.get(module), "__file__", None)
-    libraries = (sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib"))
-    return file is None or any(Path(file).is_relative_to(folder) for folder in libraries)
+    return file is None or any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)
 
 
 def _source_files(top: str) -> set[Path]:

@@ -21,14 +21,14 @@ def versions() -> dict[str, str]:
 
 def fingerprint(scenario: Scenario, device: str) -> str:
     parts = {
-        "scenario": {
-            key: value for key, value in scenario.resolved().items() if key != "python_path"
-        },
+        "shared": scenario.shared_settings() | {"baseline": scenario.baseline},
+        "sweep": scenario.sweep.labels,
+        "variants": [(key, arm.description()) for key, arm in scenario.variants.items()],
         "inputs": scenario.inputs(),
         "device": device,
-        "users_code": [code_digest(each) for each in scenario.users_code()],
+        "users_code": code_digest(scenario.users_code()),
     }
-    return fingerprint_of(parts, scenario.files())
+    return fingerprint_of(parts, scenario.read.files)
 
 
 def fingerprint_of(settings: Any, files: dict[Path, str]) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 FORMAT = 1
 MANIFEST = "manifest.json"
 _LOCK, _WORK = ".fairloop.lock", ".fairloop-work"
+_RUNS, _PARTIAL = "runs", "partial"
 
 
 def figure_files(names: Iterable[str]) -> list[str]:
@@ -62,17 +64,17 @@ class Folder:
         try:
             _refuse_if_taken(path, fingerprint, files, overwrite)
             folder = Folder(path)
-            if overwrite or not folder.manifest:  # without one, kept runs could be anyone's
+            before = folder.manifest
+            goes_on = before.get("overwriting") and before["fingerprint"] == fingerprint
+            if (overwrite and not goes_on) or not before:  # with no manifest, runs are anyone's
                 folder._remove_results()
             yield folder
         finally:
             lock.release()
 
-    def is_complete(self) -> bool:
-        files = self.manifest.get("files", [])
-        return self.manifest.get("status") == "complete" and all(
-            (self.path / f).exists() for f in files
-        )
+    def is_complete(self, files: list[str]) -> bool:
+        has_all = all((self.path / name).exists() for name in files)
+        return has_all and self.manifest.get("status") == "complete"
 
     def update_manifest(self, **entries: Any) -> None:
         self.manifest = {"program": "fairloop", "format": FORMAT, **self.manifest, **entries}
@@ -82,11 +84,22 @@ class Folder:
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
         """A path to write to, which takes its name only once it is whole."""
-        self._work.mkdir(exist_ok=True)
-        partial = self._work / f"partial-{Path(name).name}"
-        yield partial
-        (self.path / name).parent.mkdir(exist_ok=True)
-        partial.replace(self.path / name)
+        partial, target = self._work / _PARTIAL / Path(name).name, self.path / name
+        try:
+            _remove(partial.parent)
+            partial.parent.mkdir(parents=True)
+            yield partial
+            for file in partial.iterdir() if partial.is_dir() else [partial]:
+                with file.open("r+b") as written:
+                    os.fsync(written)  # or a power cut could leave the name without the content
+            target.parent.mkdir(exist_ok=True)
+            partial.replace(target)
+        except OSError as error:
+            shutil.rmtree(partial.parent, ignore_errors=True)
+            raise OSError(
+                f"cannot write to {self.path}: {error.strerror or error}. "
+                "Finished runs are kept, and the same command resumes"
+            ) from error
 
     def write_table(self, name: str, table: pd.DataFrame) -> None:
         with self.writing(name) as path:
@@ -100,26 +113,33 @@ class Folder:
     def keep(self, run: object, files: dict[str, bytes]) -> None:
         """Store a finished run's files, all or none, until the final tables are written."""
         with self.writing(str(self.kept(run).relative_to(self.path))) as partial:
-            partial.mkdir(exist_ok=True)
+            partial.mkdir()
             for name, content in files.items():
                 (partial / name).write_bytes(content)
 
     def kept(self, run: object) -> Path:
-        return self._work / hashlib.sha256(repr(run).encode()).hexdigest()[:16]
+        return self._work / _RUNS / hashlib.sha256(repr(run).encode()).hexdigest()[:24]
 
     def discard_work(self) -> None:
-        if self._work.exists():
-            shutil.rmtree(self._work)
+        if (self._work / _RUNS).exists():  # in one move, or half a run could be left to look whole
+            _remove(self._work / _PARTIAL)
+            (self._work / _RUNS).rename(self._work / _PARTIAL)
+        _remove(self._work)
 
     def _remove_results(self) -> None:
         self.discard_work()
         if not self.manifest:
             return
-        self.update_manifest(status="running")
+        self.update_manifest(status="running", overwriting=False)
         for name in self.manifest.get("files", []):
             if self.path.resolve() in (self.path / name).resolve().parents:
                 (self.path / name).unlink(missing_ok=True)
         self.manifest = {}
+
+
+def _remove(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
 
 
 def _refuse_if_taken(path: Path, fingerprint: str, files: list[str], overwrite: bool) -> None:

@@ -1,5 +1,6 @@
 """A results folder, read back."""
 
+import logging
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
+_OF_A_RUN = ["mr", "hr", "degree_gini", "vd", "vd_excess", "mv", "delta_gap", "recall", "accepted"]
 _OF_AN_AUDIT = [
     "lists",
     "mr",
@@ -43,6 +45,11 @@ class Results:
     def failed(self) -> list[dict[str, Any]]:
         """The runs that are missing from the tables, each with its error."""
         return self.manifest["failed_runs"]
+
+    @property
+    def swept(self) -> list[str]:
+        """The swept keys, each of which is a column."""
+        return list(self.manifest.get("sweep", ()))
 
     def saved(self, table: str, **which: Any) -> pd.DataFrame:
         """`lists`, `edges` or `people`, if `save` asked for them; all rows, or such as `step=3`."""
@@ -74,34 +81,27 @@ class Results:
         """
         if "audit" in self.manifest:
             return self.metrics.set_index([*self.manifest["audit"]["by"], "k"]).filter(_OF_AN_AUDIT)
-        table = whole_runs(self.metrics, self.manifest["seeds"]["replicates"])
-        table = table[table["k"] == table["k"].max()]
-        by_run = ["arm", "recommender"]
-        last = table[table["step"] == table.groupby(by_run)["step"].transform("max")]
-        shown = [
-            "mr",
-            "hr",
-            "degree_gini",
-            "vd",
-            "vd_excess",
-            "mv",
-            "delta_gap",
-            "recall",
-            "accepted",
-        ]
-        means = last.filter([*by_run, *shown]).groupby(by_run, sort=False).mean()
-        means.insert(3, "vd_at_start", table[table["step"] == 0].groupby(by_run)["vd"].mean())
-        return means.dropna(axis="columns", how="all")
+        keys = ["arm", *self.swept, "recommender"]
+        table = whole_runs(self.metrics, self.manifest["seeds"]["replicates"], self.swept)
+        table = table[table["k"] == table["k"].max()].filter([*keys, "step", *_OF_A_RUN])
+        runs = table.groupby(keys, sort=False, dropna=False)
+        if (table["step"] > 0).any():
+            at_start = (
+                table["vd"].where(table["step"] == 0).groupby(runs.ngroup()).transform("mean")
+            )
+            table.insert(table.columns.get_loc("vd"), "vd_at_start", at_start)
+        last = table[table["step"] == runs["step"].transform("max")].drop(columns="step")
+        return last.groupby(keys, sort=False, dropna=False).mean().dropna(axis="columns", how="all")
 
     def __repr__(self) -> str:
         failed = f", {len(self.failed)} runs failed" if self.failed else ""
         return f"<Results in {self.path}: {len(self.metrics)} rows{failed}>"
 
 
-def whole_runs(metrics: pd.DataFrame, replicates: int) -> pd.DataFrame:
-    """Without each arm's recommenders that lack a replicate, so that no mean is over only some."""
-    present = metrics.groupby(["arm", "recommender"])["replicate"].transform("nunique")
-    return metrics[present == replicates]
+def whole_runs(metrics: pd.DataFrame, replicates: int, swept: list[str]) -> pd.DataFrame:
+    """Without the runs that lack a fellow replicate, so that no mean is over only some."""
+    runs = metrics.groupby(["arm", "recommender", *swept], dropna=False)
+    return metrics[runs["replicate"].transform("nunique") == replicates]
 
 
 def load_results(folder: str | PathLike[str]) -> Results:
@@ -114,6 +114,11 @@ def load_results(folder: str | PathLike[str]) -> Results:
         raise InputError(f"{path} is in format {manifest['format']}, which needs a newer fairloop")
     if manifest["status"] == "running":
         raise InputError(f"the runs in {path} are not finished; the same command resumes them")
+    if failed := len(manifest["failed_runs"]):
+        logging.getLogger("fairloop").warning(
+            f"Failed runs: {failed}. They are missing from {path}, and named in its manifest. "
+            "The same command tries them again"
+        )
     text = manifest.get("text_columns", ["arm", "recommender"])
     effects = (
         _read_table(path / "effects.csv", text) if "effects.csv" in manifest["files"] else None

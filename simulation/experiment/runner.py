@@ -2,7 +2,8 @@
 
 import logging
 import time
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,15 +12,21 @@ from tqdm.auto import tqdm
 
 from simulation.config.yaml_text import to_yaml
 from simulation.errors import InputError
+from simulation.execution.cluster import Cluster
+from simulation.execution.local import jobs_of, local_outcomes
+from simulation.execution.one_run import Outcome
+from simulation.execution.resources import seconds_for
+from simulation.experiment.code_digest import users_modules
 from simulation.experiment.fingerprint import fingerprint, versions
 from simulation.experiment.folder import Folder
-from simulation.experiment.outputs import possible_files, write_outputs
+from simulation.experiment.outputs import possible_files, run_tables, write_findings, write_tables
 from simulation.experiment.results import Results, load_results
-from simulation.experiment.workers import default_workers, outcomes
 from simulation.scenario import RunKey, Scenario
 from simulation.serving import choose_device
 
 log = logging.getLogger("fairloop")
+
+_MOST_LOGGED = 20
 
 
 def run(
@@ -28,100 +35,141 @@ def run(
     *,
     workers: int | None = None,
     device: str = "auto",
+    scheduler: Any = None,
     overwrite: bool = False,
     progress: bool = True,
 ) -> Results:
     """Make every run of a scenario that `out` does not hold yet.
 
-    `out` defaults to `results/<name>-<fingerprint>`. A run that fails is logged, and listed in
-    `Results.failed`.
+    `out` defaults to `results/<name>-<fingerprint>`. `scheduler` is a Dask scheduler's address, or
+    a Client or cluster. A run that fails is logged, and listed in `Results.failed`.
     """
     began = time.perf_counter()
     scenario = scenario.up_to_date() if isinstance(scenario, Scenario) else Scenario.load(scenario)
     if workers is not None and workers < 1:
         raise InputError(f"should be at least 1 (got {workers})", "workers")
-    device = device_for(scenario, device)
-    mark = fingerprint(scenario, device)
-    path = Path("results", f"{scenario.name}-{mark}") if out is None else Path(out).expanduser()
-    with Folder.claim(path, mark, possible_files(scenario), overwrite) as folder:
-        if folder.is_complete():
-            log.info("These results are there already; --overwrite would make them again")
-            return load_results(path)
-        _begin(folder, scenario, mark, device)
-        failed = _make_missing_runs(folder, scenario, device, workers, progress)
+    if workers is not None and scheduler is not None:
+        raise InputError("is for this computer; a scheduler has workers of its own", "workers")
+    with ExitStack() as stack:
+        cluster = None
+        if scheduler is not None:
+            cluster = stack.enter_context(Cluster(scheduler, users_modules(scenario.users_code())))
+        device = (cluster.device if cluster else choose_device)(device, trains(scenario))
+        mark = fingerprint(scenario, device)
+        path = Path("results", f"{scenario.name}-{mark}") if out is None else Path(out).expanduser()
+        folder = stack.enter_context(Folder.claim(path, mark, possible_files(scenario), overwrite))
+        if folder.is_complete(run_tables(scenario)):
+            return _reused(folder, scenario)
+
+        after_trouble = bool(folder.manifest)
+        _begin(folder, scenario, mark, device, overwrite)
+        missing = [key for key in scenario.runs() if not folder.kept(key).exists()]
+        missing.sort(key=lambda key: -seconds_for(scenario, key))  # so that none ends alone
+        if cluster:
+            ended = cluster.outcomes(jobs_of(scenario, missing, device))
+        else:
+            local = local_outcomes(scenario, missing, device, workers, after_trouble)
+            ended = stack.enter_context(closing(local))
+        failed = _keep_all(folder, scenario, ended, len(missing), progress)
         _finish(folder, scenario, failed, time.perf_counter() - began)
         return load_results(path)
 
 
-def device_for(scenario: Scenario, asked: str) -> str:
-    recommenders = (each for arm in scenario.arms.values() for each in arm.recommenders.values())
-    return choose_device(asked, any(each.prototype.trains for each in recommenders))
+def trains(scenario: Scenario) -> bool:
+    recommenders = (
+        each for arm in scenario.variants.values() for each in arm.recommenders.values()
+    )
+    return any(each.prototype.trains for each in recommenders)
 
 
-def _begin(folder: Folder, scenario: Scenario, mark: str, device: str) -> None:
+def _reused(folder: Folder, scenario: Scenario) -> Results:
+    log.info("These results are there already; --overwrite would make them again")
+    if not folder.is_complete(folder.manifest["files"]):
+        _write_scenario(folder, scenario)
+        write_findings(folder, scenario)
+    folder.discard_work()
+    return load_results(folder.path)
+
+
+def _begin(folder: Folder, scenario: Scenario, mark: str, device: str, overwrite: bool) -> None:
+    swept = scenario.sweep.labels
     folder.update_manifest(
         name=scenario.name,
         status="running",
+        overwriting=overwrite,
         fingerprint=mark,
         device=device,
         versions=versions(),
         seeds={"seed": scenario.seed, "replicates": scenario.replicates},
+        sweep=swept,
         files=possible_files(scenario),
+        text_columns=[
+            "arm",
+            "recommender",
+            *(key for key in swept if isinstance(swept[key][0], str)),
+        ],
         inputs=scenario.inputs(),
     )
+    _write_scenario(folder, scenario)
+    scenario.read.log()
+
+
+def _write_scenario(folder: Folder, scenario: Scenario) -> None:
     with folder.writing("scenario.yaml") as path:
         path.write_text(to_yaml(scenario.resolved()), "utf-8")
-    scenario.log_inputs()
 
 
-def _make_missing_runs(
-    folder: Folder, scenario: Scenario, device: str, workers: int | None, progress: bool
-) -> dict[RunKey, dict[str, Any]]:
-    """Returns what went wrong in those that failed."""
-    keys, failed = scenario.runs(), {}
-    missing = [key for key in keys if not folder.kept(key).exists()]
-    workers = workers or default_workers(scenario, missing, device)
-    done = len(keys) - len(missing)
-    with (
-        tqdm(
-            desc=scenario.name,
-            total=len(keys),
-            initial=done,
-            unit="run",
-            smoothing=0,
-            disable=not progress,
-        ) as bar,
-        closing(outcomes(scenario, missing, device, workers)) as ended,
-    ):
+def _keep_all(
+    folder: Folder,
+    scenario: Scenario,
+    ended: Iterable[tuple[RunKey, Outcome]],
+    missing: int,
+    progress: bool,
+) -> dict[RunKey, Outcome]:
+    """Store each run as it ends, and return those that failed."""
+    failed, total = {}, len(scenario.runs())
+    with tqdm(
+        desc=scenario.name,
+        total=total,
+        initial=total - missing,
+        unit="run",
+        smoothing=0,
+        disable=not progress,
+    ) as bar:
         for key, outcome in ended:
             if outcome.error is None:
                 folder.keep(key, {**outcome.tables, "seconds": b"%.3f" % outcome.seconds})
             else:
-                failed[key] = {
-                    **key._asdict(),
-                    "error": outcome.error,
-                    "traceback": outcome.traceback,
-                }
+                failed[key] = outcome
+                bar.set_postfix_str(f"{len(failed)} failed: {outcome.error[:60]!r}", refresh=False)
             bar.update()
-    return {key: failed[key] for key in keys if key in failed}
+    return failed
 
 
 def _finish(
-    folder: Folder, scenario: Scenario, failed: dict[RunKey, dict[str, Any]], seconds: float
+    folder: Folder, scenario: Scenario, failed: dict[RunKey, Outcome], seconds: float
 ) -> None:
     finished = {key: folder.kept(key) for key in scenario.runs() if key not in failed}
-    write_outputs(folder, scenario, list(finished.values()))
+    failed = {key: failed[key] for key in scenario.runs() if key in failed}
+    for key, outcome in list(failed.items())[:_MOST_LOGGED]:
+        log.error("Failed: %s: %s", key, outcome.error)
+    if len(failed) > _MOST_LOGGED:
+        log.error("Failed: %d more, which manifest.json names", len(failed) - _MOST_LOGGED)
+    write_tables(folder, scenario, list(finished.values()))
+    write_findings(folder, scenario)
     timings = [
-        {**key._asdict(), "seconds": float((kept / "seconds").read_bytes())}
+        {**key.description(), "seconds": float((kept / "seconds").read_bytes())}
         for key, kept in finished.items()
     ]
     folder.update_manifest(
         status="failed" if failed else "complete",
+        overwriting=False,
         files=[name for name in folder.manifest["files"] if (folder.path / name).exists()],
-        failed_runs=list(failed.values()),
+        failed_runs=[
+            {**key.description(), "error": outcome.error, "traceback": outcome.traceback}
+            for key, outcome in failed.items()
+        ],
         timings={"seconds": round(seconds, 3), "runs": timings},
     )
-    for key, failure in failed.items():
-        log.error("Failed: %s: %s", key, failure["error"])
     if not failed:
         folder.discard_work()

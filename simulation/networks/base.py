@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar, Protocol
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -71,6 +71,8 @@ class Network(Configurable, ABC):
     holdout: InnerShare | None = None
     """The share of links to hide, and to use as ground truth."""
 
+    has_text_ids: ClassVar[bool] = False
+
     @property
     def persists(self) -> bool:
         """Whether one step's people are also the next one's."""
@@ -82,6 +84,10 @@ class Network(Configurable, ABC):
     @abstractmethod
     def sizes(self, steps: int) -> Ints:
         """The number of people at each step. Refuses settings that do not fit so many steps."""
+
+    @abstractmethod
+    def most_links(self, steps: int) -> int:
+        """Roughly, and before feedback."""
 
     def has_future(self, steps: int) -> bool:
         """Whether later links give a ground truth at every step."""

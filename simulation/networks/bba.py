@@ -87,6 +87,10 @@ class BBA(Network):
     def sizes(self, steps: int) -> Ints:
         return self._plan(steps).nodes
 
+    def most_links(self, steps: int) -> int:
+        plan = self._plan(steps)
+        return int((plan.nodes * plan.edges_per_node).max())
+
     def files(self) -> dict[Path, str]:
         return self.node_pool.files() if self.node_pool else {}
 

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -34,6 +34,8 @@ class Replay(RealData, Network):
     largest_component: bool | None = None
     features: Literal["as_of", "all_time", "none"] = "as_of"
     """`all_time` gives Cao et al.'s fixed features, which know the future."""
+
+    has_text_ids: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if self.dataset:
@@ -71,6 +73,9 @@ class Replay(RealData, Network):
             raise InputError(f"the snapshot of {label} is empty")
         self.inputs()  # refuses a minority that is not clear
         return np.pad(sizes, (0, steps - len(sizes)), mode="edge")
+
+    def most_links(self, steps: int) -> int:
+        return len(self.history.seen_links)
 
     def has_future(self, steps: int) -> bool:
         end = self._period(steps - 1) + (self.horizon or 0)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simulation.auditing.slices import natural_order
-from simulation.views.style import COLOURS, LABELS, line_styles, literal, tidy
+from simulation.views.style import COLOURS, LABELS, finished, line_styles, literal, panels, tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,8 +30,6 @@ def audit_figures(
 
 def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
     """Against k; or, if there would be too many lines, against the column with most values."""
-    from matplotlib.figure import Figure
-
     across, title = "k", "Audit: measures by list length"
     if len(metrics[by].drop_duplicates()) > len(COLOURS) and by:
         across = max(by, key=lambda column: metrics[column].nunique())
@@ -40,8 +38,8 @@ def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
     values = sorted(metrics[across].unique(), key=lambda value: natural_order(str(value)))
     positions = pd.Index(values).get_indexer(metrics[across])
     names = _names(metrics, [column for column in by if column != across])
-    figure = Figure(figsize=(11, 6.6), dpi=130, layout="constrained")
-    for ax, measure in zip(figure.subplots(2, 3).flat, _MEASURES, strict=True):
+    figure, grid = panels(len(_MEASURES), width=3.7, height=3.1)
+    for ax, measure in zip(grid, _MEASURES, strict=True):
         lines = {n: (positions[names == n], metrics[measure][names == n]) for n in names.unique()}
         _draw(ax, lines)
         if (reference := _REFERENCES.get(measure)) in metrics:
@@ -56,22 +54,22 @@ def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
             )
         ticks = range(0, len(values), -(-len(values) // 6))
         labels = [literal(values[tick], 14) for tick in ticks]
-        slanted = {"rotation": 30, "ha": "right"} if max(map(len, labels)) > 5 else {}
+        slanted: dict[str, Any] = (
+            {"rotation": 30, "ha": "right"} if max(map(len, labels)) > 5 else {}
+        )
         ax.set_xticks(ticks, labels, **slanted)
         ax.set(xlabel=literal(across), ylabel=LABELS[measure])
-    return _finished(figure, title)
+    return finished(figure, title)
 
 
 def _by_rank(metrics: pd.DataFrame, by: list[str], shares: np.ndarray) -> "Figure":
-    from matplotlib.figure import Figure
-
-    figure = Figure(figsize=(7.5, 4.6), dpi=130, layout="constrained")
-    ax, ranks = figure.subplots(), np.arange(shares.shape[1]) + 1
+    figure, (ax,) = panels(1, width=7.5, height=4.1)
+    ranks = np.arange(shares.shape[1]) + 1
     _draw(ax, {name: (ranks, row) for name, row in zip(_names(metrics, by), shares, strict=True)})
     ax.axhline(metrics["mr"].mean(), label="Share of people", **_REFERENCE_STYLE)
     ax.locator_params(axis="x", integer=True)
     ax.set(xlabel="Rank", ylabel="Minority share of entries")
-    return _finished(figure, "Audit: who is at each rank")
+    return finished(figure, "Audit: who is at each rank")
 
 
 def _names(metrics: pd.DataFrame, columns: list[str]) -> pd.Series:
@@ -107,11 +105,3 @@ def _draw(ax: "Axes", lines: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
             markersize=4,
             label=literal(name, 50),
         )
-
-
-def _finished(figure: "Figure", title: str) -> "Figure":
-    handles, labels = figure.axes[0].get_legend_handles_labels()
-    columns = max(1, int(figure.get_figwidth() / (0.7 + 0.09 * max(map(len, labels)))))
-    figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
-    figure.suptitle(title, fontweight="bold")
-    return figure

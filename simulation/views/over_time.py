@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from simulation.views.style import LABELS, line_styles, tidy
+from simulation.views.style import LABELS, line_styles, literal, tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -74,7 +74,7 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
                 )
             ax.set_ylabel(label if ax in grid[:, 0] else "")
             tidy(ax)
-        axes[0].set_title("" if name == "default" else name, fontsize=11)
+        axes[0].set_title("" if name == "default" else literal(name), fontsize=11)
         _label_time(axes[-1], panel)
     replicates = table["replicate"].nunique()
     note = f"Mean and range of {replicates} replicates" if replicates > 1 else "One replicate"
@@ -82,7 +82,7 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
     figure.text(0.5, 1 - 0.48 / height, note, ha="center", fontsize=9, color="0.35")
     figure.legend(
         list(handles.values()),
-        list(handles),
+        [literal(name, 100) for name in handles],
         loc="upper center",
         bbox_to_anchor=(0.5, 1 - 0.5 / height),
         ncols=legend_columns,

@@ -6,6 +6,7 @@ from models.catalog import RECOMMENDERS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 LABELS = {
     "vd": "Visibility disparity",
@@ -26,6 +27,7 @@ LABELS = {
     "hits_gap": "Hit rate gap",
     "recall": "Recall",
     "ndcg": "NDCG",
+    "kept": "Share of the plain lists kept",
     "accepted": "Offers accepted",
     "offered_minority": "Minority share of offers",
     "accepted_minority": "Minority share of accepted",
@@ -33,7 +35,7 @@ LABELS = {
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; then the same, dashed.
 COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
-_DASHES = ["-", "--", ":", "-."]
+DASHES = ["-", "--", ":", "-."]
 
 
 def line_styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str, str]]:
@@ -47,7 +49,7 @@ def line_styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str
     free = (place for place in range(len(known) + len(names)) if place not in taken.values())
     places = {name: taken[name] if name in taken else next(free) for name in names}
     return {
-        name: (COLOURS[place % len(COLOURS)], _DASHES[place // len(COLOURS) % len(_DASHES)])
+        name: (COLOURS[place % len(COLOURS)], DASHES[place // len(COLOURS) % len(DASHES)])
         for name, place in places.items()
     }
 
@@ -67,3 +69,25 @@ def literal(text: object, most: int = 40) -> str:
     shown = " ".join(str(text).split())
     shown = shown if len(shown) <= most else shown[: most - 1] + "…"
     return " " * shown.startswith("_") + shown.replace("$", r"\$")
+
+
+def panels(count: int, width: float, height: float) -> tuple["Figure", list["Axes"]]:
+    """In rows of up to three, each of this size in inches."""
+    from matplotlib.figure import Figure
+
+    columns = 2 if count == 4 else min(count, 3)
+    rows = -(-count // columns)
+    figure = Figure(
+        figsize=(max(columns * width, 6.5), rows * height + 0.5), dpi=130, layout="constrained"
+    )
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def finished(figure: "Figure", title: str) -> "Figure":
+    """With a title, and the first panel's lines as a legend below."""
+    handles, labels = figure.axes[0].get_legend_handles_labels()
+    if labels:
+        columns = max(1, int(figure.get_figwidth() / (0.7 + 0.09 * max(map(len, labels)))))
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
+    figure.suptitle(title, fontweight="bold")
+    return figure

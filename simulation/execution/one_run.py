@@ -1,5 +1,6 @@
 """One run from start to end, as a worker does it."""
 
+import gc
 import time
 import traceback
 from dataclasses import dataclass, field
@@ -9,15 +10,24 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from simulation.model import Simulation
-from simulation.networks.replay import Replay
 from simulation.scenario import RunKey, Scenario
 
 _TABLES = {"lists": ("lists",), "networks": ("edges", "people")}
+_WORTH_COLLECTING = 2.0
+"""Seconds. A model and its agents refer to each other, so a large one lingers until collected."""
 
 
 def saved_tables(scenario: Scenario) -> list[str]:
     """What the scenario's `save` writes."""
     return [table for choice in scenario.save for table in _TABLES[choice]]
+
+
+@dataclass(frozen=True)
+class Job:
+    scenario: Scenario
+    """Cut down to this run."""
+    key: RunKey
+    device: str
 
 
 @dataclass
@@ -30,25 +40,35 @@ class Outcome:
     traceback: str | None = None
 
     @staticmethod
-    def of_failure(error: BaseException) -> "Outcome":
+    def of_failure(error: BaseException, message: str | None = None) -> "Outcome":
         details = "".join(traceback.format_exception(error))
-        return Outcome(error=f"{type(error).__name__}: {error}", traceback=details)
+        return Outcome(error=message or f"{type(error).__name__}: {error}", traceback=details)
 
 
-def execute(scenario: Scenario, key: RunKey, device: str) -> Outcome:
+def execute(job: Job) -> Outcome:
     began = time.perf_counter()
     try:
-        simulation = Simulation(scenario, key.recommender, key.replicate, key.arm, device)
-        saved = {name: _ParquetBuffer() for name in saved_tables(scenario)}
-        while simulation.running:
-            simulation.step()
-            for name, buffer in saved.items():
-                buffer.write(_step_table(simulation, key, name))
-        tables = {name: buffer.close() for name, buffer in saved.items()}
-        tables["metrics"] = simulation.metrics.astype({"time": str}).to_parquet()
-    except Exception as error:
-        return Outcome.of_failure(error)
-    return Outcome(tables, time.perf_counter() - began)
+        outcome = Outcome(_tables(job), time.perf_counter() - began)
+    except (Exception, SystemExit) as error:
+        outcome = Outcome.of_failure(error)
+    if time.perf_counter() - began > _WORTH_COLLECTING:
+        gc.collect()
+    return outcome
+
+
+def _tables(job: Job) -> dict[str, bytes]:
+    key = job.key
+    simulation = Simulation(job.scenario, key.recommender, key.replicate, key.arm, job.device)
+    buffers = {name: _ParquetBuffer() for name in saved_tables(job.scenario)}
+    while simulation.running:
+        simulation.step()
+        for name, buffer in buffers.items():
+            buffer.write(_step_table(simulation, key, name))
+    buffers["metrics"] = _ParquetBuffer()
+    buffers["metrics"].write(
+        pa.Table.from_pylist([row | {"time": str(row["time"])} for row in simulation.rows])
+    )
+    return {name: buffer.close() for name, buffer in buffers.items()}
 
 
 class _ParquetBuffer:
@@ -67,7 +87,7 @@ class _ParquetBuffer:
 
 def _step_table(simulation: Simulation, key: RunKey, name: str) -> pa.Table:
     ids, graph = pa.array(simulation.snapshot.ids), simulation.graph
-    if any(isinstance(arm.network, Replay) for arm in simulation.study.arms.values()):
+    if simulation.study.has_text_ids:
         ids = ids.cast(pa.string())  # one type for all arms
     if name == "lists":
         items = simulation.lists.items
@@ -82,6 +102,9 @@ def _step_table(simulation: Simulation, key: RunKey, name: str) -> pa.Table:
         columns = {"source": ids.take(links[:, 0]), "target": ids.take(links[:, 1])}
     else:
         columns = {"id": ids, "minority": graph.minority}
-    rows = len(next(iter(columns.values())))
-    keys = key._asdict() | {"step": simulation.steps_done - 1}
+    rows, values = len(next(iter(columns.values()))), key.description()
+    keys = {name: pa.scalar(values[name]) for name in ("arm", "recommender", "replicate")}
+    for swept, labels in simulation.study.sweep.labels.items():
+        keys[swept] = pa.scalar(values.get(swept), pa.scalar(labels[0]).type)
+    keys["step"] = pa.scalar(simulation.steps_done - 1)
     return pa.table({name: pa.repeat(value, rows) for name, value in keys.items()} | columns)

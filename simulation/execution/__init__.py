@@ -1,0 +1,1 @@
+"""Making runs: in this process, in others, or on a cluster."""

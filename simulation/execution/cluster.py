@@ -1,0 +1,101 @@
+"""Workers of a Dask cluster. They need fairloop, but none of the user's files."""
+
+import logging
+import warnings
+from concurrent.futures import CancelledError, Future
+from contextlib import ExitStack
+from types import ModuleType
+from typing import Any, Self
+
+import cloudpickle
+
+from simulation.errors import InputError
+from simulation.execution.one_run import Job, Outcome
+from simulation.execution.parcel import Packer, Parcel, unpack_and_execute
+from simulation.execution.workers import Workers
+from simulation.serving import choose_device
+
+log = logging.getLogger("fairloop")
+
+_SECONDS_TO_CONNECT = 10
+
+
+class Cluster(Workers):
+    capacity = 2_000  # a backlog, by which an adaptive cluster knows to grow
+
+    def __init__(self, scheduler: Any, users_modules: list[ModuleType]) -> None:
+        """`scheduler` is an address, or Dask's Client or cluster object, which is left open."""
+        try:
+            from distributed import Client
+        except ImportError:
+            problem = "needs fairloop's `cluster` extra: in a clone, pip install '.[cluster]'"
+            raise InputError(problem, "scheduler") from None
+        self._packer, self._exit = Packer(), ExitStack()
+        self._histories: dict[int, Any] = {}
+        try:
+            self._client = scheduler
+            if not isinstance(scheduler, Client):
+                self._client = Client(scheduler, set_as_default=False, timeout=_SECONDS_TO_CONNECT)
+                self._exit.callback(self._client.close)
+        except (OSError, ValueError, TypeError) as error:
+            raise InputError(f"cannot connect to {scheduler}: {error}", "scheduler") from None
+        self._executor = self._client.get_executor(pure=False)
+        self._exit.callback(self._cancel)
+        for module in users_modules:
+            if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(module)
+                self._exit.callback(cloudpickle.unregister_pickle_by_value, module)
+
+    def __enter__(self) -> Self:
+        threads = self._client.nthreads().values()
+        if not threads:
+            log.warning("The scheduler has no workers yet; waiting for them")
+        elif max(threads) > 1:
+            log.warning("A worker process makes one run at a time; use more, with one thread each")
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._exit.close()
+
+    def device(self, asked: str, trains: bool) -> str:
+        """As a worker sees it, since a login node rarely has the GPU."""
+        try:
+            return self._executor.submit(choose_device, asked, trains).result()
+        except InputError:
+            raise
+        except Exception as error:
+            problem = f"a worker cannot run fairloop ({type(error).__name__}: {error})"
+            raise InputError(
+                f"{problem}; is it installed there, and on the scheduler?", "scheduler"
+            ) from None
+
+    def submit(self, job: Job) -> Future[Outcome]:
+        parcel = self._packer.pack(job)
+        if self._client.status != "running":
+            lost: Future[Outcome] = Future()
+            lost.cancel()
+            return lost
+        for key in set(parcel.histories) - self._histories.keys():
+            # As a task and not scattered, so that it outlives the workers that hold it.
+            with warnings.catch_warnings(action="ignore"):  # of its size
+                content = self._packer.histories[key]
+                self._histories[key] = self._client.submit(bytes, content, pure=False)
+        return self._executor.submit(
+            _work, parcel, *(self._histories[key] for key in parcel.histories)
+        )
+
+    def explain(self, error: BaseException) -> str | None:
+        if isinstance(error, CancelledError):
+            return "the scheduler cancelled it, or was lost"
+        if type(error).__name__ == "KilledWorker":
+            return "every worker that tried it died; they may need more memory"
+        return None
+
+    def _cancel(self) -> None:
+        self._histories.clear()
+        if self._client.status == "running":
+            self._executor.shutdown(wait=False)
+
+
+def _work(parcel: Parcel, *histories: bytes) -> Outcome:
+    return unpack_and_execute(parcel, dict(zip(parcel.histories, histories, strict=True)))

@@ -1,0 +1,99 @@
+"""Workers on this computer."""
+
+import os
+import signal
+import threading
+import time
+from concurrent.futures import BrokenExecutor, Future
+from typing import Self
+
+import loky
+
+from simulation.execution.one_run import Job, Outcome
+from simulation.execution.parcel import Packer, Parcel, unpack_and_execute
+from simulation.execution.workers import Workers
+
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
+
+_histories: dict[int, bytes] = {}
+"""In a worker: the parsed networks of its latest job."""
+
+
+class Processes(Workers):
+    """Each has an executor of its own, because an executor fails as a whole when one dies.
+
+    Unlike the standard executor, loky's needs no `__main__` guard.
+    """
+
+    def __init__(self, count: int, gpus: list[str]) -> None:
+        self.capacity, self._packer = count, Packer()
+        self._slots = [_Slot(gpus[number % len(gpus)] if gpus else None) for number in range(count)]
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        for slot in self._slots:
+            slot.stop()
+
+    def submit(self, job: Job) -> Future[Outcome]:
+        slot = next(slot for slot in self._slots if slot.is_free())
+        return slot.submit(self._packer.pack(job), self._packer.histories)
+
+    def explain(self, error: BaseException) -> str | None:
+        if isinstance(error, BrokenExecutor):
+            return "its worker process died; if memory ran out, use fewer --workers"
+        return None
+
+
+class _Slot:
+    def __init__(self, gpu: str | None) -> None:
+        self._environment = _ONE_THREAD | ({} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu})
+        self._executor: loky.ProcessPoolExecutor | None = None
+        self._latest: Future[Outcome] | None = None
+        self._holds: list[int] = []
+
+    def is_free(self) -> bool:
+        return self._latest is None or self._latest.done()
+
+    def submit(self, parcel: Parcel, histories: dict[int, bytes]) -> Future[Outcome]:
+        if self._latest and self._latest.exception():
+            self.stop()
+        if self._executor is None:
+            self._executor = loky.ProcessPoolExecutor(
+                1, initializer=_begin_as_worker, initargs=(os.getpid(),), env=self._environment
+            )
+        new = {key: histories[key] for key in parcel.histories if key not in self._holds}
+        try:
+            self._latest = self._executor.submit(_work, parcel, new)
+        except BrokenExecutor:  # it died between two jobs
+            self.stop()
+            return self.submit(parcel, histories)
+        self._holds = parcel.histories
+        return self._latest
+
+    def stop(self) -> None:
+        if self._executor:
+            self._executor.shutdown(kill_workers=True)
+        self._executor, self._latest, self._holds = None, None, []
+
+
+def _work(parcel: Parcel, new: dict[int, bytes]) -> Outcome:
+    needed = {key: (_histories | new)[key] for key in parcel.histories}
+    _histories.clear()
+    _histories.update(needed)
+    return unpack_and_execute(parcel, needed)
+
+
+def _begin_as_worker(parent: int) -> None:
+    """Leave Ctrl-C to the parent process, and end with it even if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+    # loky would take a large run for a leak, and swap in a process that lacks `_histories`.
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")

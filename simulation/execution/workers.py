@@ -1,0 +1,53 @@
+"""The one way that runs are made: as futures of some workers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from concurrent.futures import Future
+from queue import SimpleQueue
+
+from simulation.execution.one_run import Job, Outcome, execute
+from simulation.scenario import RunKey
+
+
+class Workers(ABC):
+    """A `concurrent.futures` executor, and what it takes to hand it a job."""
+
+    capacity = 1
+    """How many jobs may be out at once. Keeping to it keeps memory flat."""
+
+    @abstractmethod
+    def submit(self, job: Job) -> Future[Outcome]: ...
+
+    def explain(self, error: BaseException) -> str | None:
+        """In a user's words, why a future has no outcome."""
+        return None
+
+    def outcomes(self, jobs: Iterable[Job]) -> Iterator[tuple[RunKey, Outcome]]:
+        """Each job's outcome, as it ends."""
+        ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
+        out: dict[Future[Outcome], RunKey] = {}
+
+        def next_ended() -> tuple[RunKey, Outcome]:
+            future = ended.get()
+            try:
+                return out[future], future.result()
+            except Exception as error:
+                return out[future], Outcome.of_failure(error, self.explain(error))
+            finally:
+                del out[future]
+
+        for job in jobs:
+            out[future := self.submit(job)] = job.key
+            future.add_done_callback(ended.put)
+            del future
+            while len(out) >= self.capacity or not ended.empty():
+                yield next_ended()
+        while out:
+            yield next_ended()
+
+
+class ThisProcess(Workers):
+    def submit(self, job: Job) -> Future[Outcome]:
+        future: Future[Outcome] = Future()
+        future.set_result(execute(job))
+        return future

@@ -1,0 +1,194 @@
+"""Figures of a sweep, at each run's last step and the largest k."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from simulation.views.style import DASHES, LABELS, finished, line_styles, literal, panels, tidy
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+FIGURES = ("sweep", "phase", "frontier")
+
+_MEASURES = ["vd", "vd_excess", "rvd", "mv", "same_group", "exposure_gini"]
+_UTILITIES = ["recall", "accepted", "kept"]
+_MOST_PANELS = 12
+_MOST_LINES = 28
+
+Swept = Mapping[str, Sequence[Any]]
+
+
+def sweep_figures(
+    metrics: pd.DataFrame, title: str, swept: Swept
+) -> Iterator[tuple[str, "Figure"]]:
+    table, keys = metrics[metrics["k"] == metrics["k"].max()], ["arm", "recommender", *swept]
+    last = table[table["step"] == table.groupby(keys, dropna=False)["step"].transform("max")]
+    replicates = last["replicate"].nunique()
+    over = f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
+    title = f"{title}: last step, k = {table['k'].iloc[0]}, {over}"
+    runs = last.groupby(keys, dropna=False, sort=False)[
+        [m for m in (*_MEASURES, *_UTILITIES) if m in last]
+    ]
+    means = runs.mean(skipna=False).reset_index()
+    # The keys with most values make the axes, in the order that they were written.
+    longest = sorted(swept, key=lambda key: -len(swept[key]))
+    axes = [key for key in swept if key in longest[:2] and len(swept[key]) > 1]
+    if len(axes) == 2 and means[axes].notna().all(axis="columns").any():
+        yield "phase", _phase(means.dropna(subset=axes), axes, swept, title)
+    lines = names_of(means, [key for key in keys if key != longest[0]])
+    if lines.nunique() <= _MOST_LINES:
+        yield "sweep", _along(means.assign(line=lines), longest[0], swept[longest[0]], title)
+        if (means["kept"] < 1).any():
+            yield "frontier", _frontier(means.assign(line=lines), longest[0], title)
+
+
+def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """A short name for each row, from those of some columns that tell rows apart."""
+    telling = [key for key in keys if table[key].nunique(dropna=False) > 1] or keys[-1:]
+    distinct = table.groupby(telling, dropna=False, sort=False).ngroup()
+    names = [
+        ", ".join(
+            str(value)
+            if key in ("arm", "recommender")
+            else f"{_short(key, keys)} {_spelled(value)}"
+            for key, value in zip(telling, row, strict=True)
+            if pd.notna(value)
+        )
+        for row in table[telling][~distinct.duplicated()].to_numpy(object)
+    ]
+    return pd.Series(np.array(names, object)[distinct], table.index)
+
+
+def _short(key: str, keys: list[str]) -> str:
+    last = key.rpartition(".")[2]
+    return last if sum(other.rpartition(".")[2] == last for other in keys) == 1 else key
+
+
+def _spelled(value: Any) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
+
+
+def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "Figure":
+    """A heat map of VD for each arm, recommender and value of any other key."""
+    down, across = axes
+    parts = list(
+        means.groupby(
+            names_of(means, [*(key for key in swept if key not in axes), "arm", "recommender"]),
+            sort=False,
+        )
+    )
+    if len(parts) > _MOST_PANELS:
+        title += f"\nThe first {_MOST_PANELS} of {len(parts)} panels"
+    figure, grid = panels(min(len(parts), _MOST_PANELS), width=4.3, height=3.7)
+    rows, columns = (
+        [*swept[key]] if isinstance(swept[key][0], str) else sorted(swept[key]) for key in axes
+    )
+    for ax, (name, part) in zip(grid, parts, strict=False):
+        cells = part.pivot(index=down, columns=across, values="vd").reindex(
+            index=rows, columns=columns
+        )
+        image = ax.imshow(cells, origin="lower", aspect="auto", cmap="cividis", vmin=0, vmax=1)
+        for axis, values, key in ((ax.xaxis, columns, across), (ax.yaxis, rows, down)):
+            ticks = range(0, len(values), -(-len(values) // 10))
+            axis.set_ticks(ticks, [literal(_spelled(values[tick]), 24) for tick in ticks])
+            axis.set_label_text(literal(key))
+        _slant_long_labels(ax)
+        ax.set_title(literal(name), fontsize=11)
+        for (row, column), value in np.ndenumerate(cells) if max(cells.shape) <= 10 else ():
+            text, colour = (
+                ("-", "black")
+                if np.isnan(value)
+                else (f"{value:.2f}", "black" if value > 0.5 else "white")
+            )
+            ax.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
+    figure.colorbar(image, ax=grid, label=LABELS["vd"], aspect=30)
+    return finished(figure, title)
+
+
+def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> "Figure":
+    """Measures against one key. An arm that discards it is a level line."""
+    figure, grid = panels(len(_MEASURES), width=3.7, height=3.1)
+    is_scale = type(values[0]) in (int, float)
+    places = {value: value if is_scale else place for place, value in enumerate(values)}
+    styles = _styles(means)
+    for ax, measure in zip(grid, _MEASURES, strict=True):
+        for name, line in means.groupby("line", sort=False):
+            style: dict[str, Any] = {"label": literal(name, 60), **styles[name]}
+            if line[key].isna().all():
+                ax.plot(
+                    [min(places.values()), max(places.values())],
+                    [line[measure].iloc[0]] * 2,
+                    **style,
+                )
+                continue
+            series = (
+                line.set_index(key)[measure].reindex(list(places)).set_axis(list(places.values()))
+            )
+            joined: dict[str, Any] = {} if is_scale else {"linestyle": "none"}
+            ax.plot(
+                series.sort_index(), marker="o", markersize=4 if is_scale else 7, **style | joined
+            )
+        if not is_scale:
+            ax.set_xticks(list(places.values()), [literal(value, 24) for value in values])
+            ax.margins(x=0.15)
+            _slant_long_labels(ax)
+        ax.set(xlabel=literal(key), ylabel=LABELS[measure])
+        tidy(ax)
+    return finished(figure, title)
+
+
+def _frontier(means: pd.DataFrame, key: str, title: str) -> "Figure":
+    utility = next((m for m in _UTILITIES if m in means and means[m].notna().all()), "kept")
+    figure, (ax,) = panels(1, width=7.5, height=5.2)
+    styles, on_a_scale = _styles(means), means[key].dtype.kind in "if"
+    for name, line in means.groupby("line", sort=False):
+        line, is_control = line.sort_values(key), line[key].isna().all()
+        look: dict[str, Any] = (
+            {"marker": "*", "markersize": 14} if is_control else {"marker": "o", "markersize": 5}
+        )
+        look |= {} if on_a_scale and not is_control else {"linestyle": "none"}
+        ax.plot(line["rvd"], line[utility], label=literal(name, 60), **styles[name] | look)
+        for value, *place in (
+            line[[key, "rvd", utility]].dropna().to_numpy()[:: -(-len(line) // 12)]
+        ):
+            ax.annotate(
+                literal(_spelled(value), 24),
+                tuple(place),
+                (4, 4),
+                textcoords="offset points",
+                fontsize=7,
+                color="0.3",
+            )
+    ax.set(xlabel=f"{LABELS['rvd']} (0 is proportional)", ylabel=LABELS[utility])
+    ax.set_title(f"Points are values of {literal(key)}", fontsize=9, color="0.35")
+    tidy(ax)
+    return finished(figure, title)
+
+
+def _styles(means: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """A recommender keeps its colour, if dashes are enough to tell its lines apart."""
+    lines = means.drop_duplicates("line")
+    places = lines.groupby("recommender").cumcount()
+    if places.max() > 3 or lines["recommender"].nunique() == 1:
+        styles = line_styles(list(lines["line"]), are_recommenders=False)
+    else:
+        own = line_styles(list(lines["recommender"].unique()), are_recommenders=True)
+        colours = line_styles(
+            list(own), are_recommenders=len({c for c, _ in own.values()}) == len(own)
+        )
+        named = zip(lines["line"], lines["recommender"], places, strict=True)
+        styles = {
+            line: (colours[recommender][0], DASHES[place]) for line, recommender, place in named
+        }
+    return {
+        name: {"color": colour, "linestyle": dashes} for name, (colour, dashes) in styles.items()
+    }
+
+
+def _slant_long_labels(ax: "Axes") -> None:
+    if sum(len(label.get_text()) + 1 for label in ax.get_xticklabels()) > 40:
+        ax.tick_params(axis="x", labelrotation=30)
