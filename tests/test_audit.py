@@ -98,6 +98,15 @@ def test_entries_that_no_run_would_make_are_measured_and_reported(caplog):
         assert part in caplog.text
 
 
+def test_each_part_has_its_own_first_rank_and_its_own_links_or_none(caplog):
+    lists = pd.concat([LISTS.assign(week=2), LISTS.assign(week=3, rank=[0, 1, 2, 0, 1])])
+    edges = pd.concat([EDGES.assign(week=1), EDGES[:2].assign(week=2)])
+    table = audit(lists, PEOPLE, edges, k=2, by="week")
+    assert table[["week", "mv", "edges"]].to_numpy().tolist() == [[2, 0.25, 2], [3, 0.25, 0]]
+    assert "3 rows with no lists in their part" in caplog.text
+    assert "no links for 1 parts" in caplog.text
+
+
 @pytest.fixture
 def weekly():
     weeks = [
@@ -151,7 +160,7 @@ def test_a_folder_of_other_results_is_not_written_into():
         (
             LISTS.assign(week=2),
             {"by": "week", "edges": EDGES.assign(week=1)},
-            "no rows for week '2'",
+            "shares no value of week",
         ),
     ],
 )

@@ -32,6 +32,8 @@ def test_enron(real_data):
     tables = DATASETS["enron"].read()
     assert (tables["edges"]["message"].nunique(), len(tables["people"])) == (21_635, 156)
     assert measures("enron", "2002-06") == (154, 1_843, 0.273, 0.625)
+    juniors = account_of(dataset="enron", columns={"group": "seniority"}, minority="junior")
+    assert (juniors["minority"], juniors["majority"]) == ("Junior", "Senior")
 
 
 def test_nber(real_data):
@@ -92,6 +94,18 @@ def test_gender_from_a_users_names():
     (taken,) = snapshots(**network)
     assert (taken["people"], taken["minority"]) == (list("abcd"), ["a"])
     assert account_of(**network)["people_listed_without_group"] == 2
+
+
+def test_titles_and_letters_after_a_name_are_not_given_names():
+    women = [
+        "Dr Mary Smith",
+        "Prof. Dr. Jane Doe",
+        "Susan Lee, MBA",
+        "VAN DAM, ANNA",
+        "Lee, Dr Susan, PhD",
+    ]
+    unclear = ["NULL", "", "Dr", "van der Berg, J.", "Smith, JD"]
+    assert list(gender_of(pd.Series(women + unclear))) == ["female"] * 5 + [""] * 5
 
 
 def test_without_the_names_extra_the_message_offers_both_ways_out(monkeypatch):

@@ -32,6 +32,25 @@ def test_a_person_joins_with_their_first_link_or_when_they_joined():
     assert ["".join(each["people"]) for each in taken] == ["abcd", "abcde", "abcde"]
 
 
+def test_years_as_joined_are_years_however_the_links_times_are_written():
+    edges = EDGES.assign(time=[1_000_000_000, 1_000_000_000, 1_030_000_000, 1_060_000_000])
+    network = {"edges": edges, "people": PEOPLE.assign(joined=[2001] * 4 + [2003]), "minority": "F"}
+    taken = snapshots(**network, every="year", time_format="unix")
+    assert ["".join(each["people"]) for each in taken] == ["abcd", "abcd", "abcde"]
+    with pytest.raises(InputError, match="years as joined, but the links' times are other numbers"):
+        snapshots(**network, every=30_000_000)
+
+
+def test_coming_back_to_an_event_renews_its_links_and_an_event_called_na_is_pointed_out(caplog):
+    seats = frame("event,id,time x,a,1 x,b,1 x,c,1 x,a,2 NA,d,2 NA,e,2")
+    network = {"memberships": seats, "people": PEOPLE, "every": 1, "minority": "F"}
+    simulation = finished(
+        network={"kind": "replay", "link_when": "any_time", "window": 1, **network}
+    )
+    assert links_of(simulation) == links("ab", "ac", "de")
+    assert "has an event called 'NA'" in caplog.text
+
+
 def test_the_minority_is_the_smaller_group_unless_that_changes():
     people = PEOPLE.assign(group=["x", "Y", " y", "Y", "X "])
     assert snapshots(edges=EDGES, people=people, every="year")[-1]["minority"] == ["a", "e"]
@@ -203,6 +222,19 @@ def test_each_graph_of_a_list_is_a_period():
     assert [(set(each["people"]), each["links"]) for each in own] == [
         (set(g), links(*g.edges)) for g in graphs
     ]
+
+
+def test_a_list_of_graphs_keeps_its_nodes_beside_a_people_table_and_leaks_no_number():
+    graphs = [nx.Graph(["ab", "bc"]), nx.Graph(["bc"])]
+    graphs[0].add_node("e")
+    people = PEOPLE.assign(joined=["", "", "", "2", ""])
+    taken = snapshots(edges=graphs, people=people, minority="F", window=1)
+    assert ["".join(each["people"]) for each in taken] == ["abce", "bcd"]
+    for graph, scores in zip(graphs, [{"a": 1, "b": 2}, {"b": 2, "c": 90}], strict=True):
+        nx.set_node_attributes(graph, dict(PEOPLE.to_numpy()), "group")
+        nx.set_node_attributes(graph, scores, "score")
+    with pytest.raises(InputError, match="gives 'c' two values of 'score'"):
+        snapshots(edges=graphs, minority="F", feature_columns="score")
 
 
 def test_exports_hold_the_same_network():

@@ -70,6 +70,12 @@ SAVINGS = {
     "quoted": lines(lambda line: ", ".join(f'"{cell}"' for cell in line.split(","))),
     "empty rows": lambda text: text.replace("\n", "\n\n,\n  \n"),
     "title": lambda text: 'Our network, "final"\nExported;2024\n\n' + text,
+    "title that names the columns": lambda text: (
+        "ID and group, or source to target by time\nID\n" + text
+    ),
+    "comment that names the columns": lambda text: (
+        "# Format: id group source target time\n## " + text.replace(",", " ")
+    ),
     "sep line": lambda text: "sep=;\n" + text.replace(",", ";"),
     "trailing separator": lines(lambda line: line + ","),
     "trailing separator in rows": lambda text: text.replace("\n", ",\n").replace(",\n", "\n", 1),
@@ -115,7 +121,7 @@ def test_a_workbook_with_typed_cells_a_title_and_a_sheet_for_each_table():
     ]
     edges[1][2] = "2020-02-20"
     header, people = ["Source", "Target", "Time"], [row.split(",") for row in PEOPLE.split()]
-    book = workbook(links=[["Links"], [], header, *edges], staff=people)
+    book = workbook(links=[["Links"], [], [*header, "Id"], *edges, [" "]], staff=people)
     assert snapshots(edges=book, people=book, every="year") == EXPECTED
     book = workbook(old=[header, edges[0]], new=[header, *edges], staff=people)
     with pytest.raises(InputError, match=r"sheets \['old', 'new'\]; choose one with `sheet`"):
@@ -145,6 +151,41 @@ def test_columns_by_other_names_or_by_position():
         assert read(bare, people, header=False, columns=places) == EXPECTED
     own = {"file": written("own.txt", bare), "header": False, "columns": places}
     assert snapshots(edges=own, people=frame(PEOPLE), every="year") == EXPECTED
+
+
+def test_a_comment_that_names_the_columns_never_shifts_them():
+    edges, people = (
+        "# Format: source target weight\n2 3 1\n3 4\t1\n",
+        "id,group\n1,F\n2,M\n3,M\n4,M\n",
+    )
+    with pytest.raises(InputError, match="rows below have other numbers of cells"):
+        read(edges, people, every=None)
+    assert read(edges, people, every=None, header=False)[0]["links"] == set(
+        map(frozenset, ["23", "34"])
+    )
+    with pytest.raises(InputError, match=r"row\.names = FALSE"):
+        read('"source" "target"\n"1" "2" "3"\n"2" "3" "4"\n', people, every=None)
+
+
+def test_short_rows_without_a_header_are_counted_wherever_they_are():
+    rows = ["7", "7,NA", *EDGES.split()[1:]]
+    for order in (rows, rows[::-1]):
+        settings = {"header": False, "columns": {"time": 2}}
+        assert read("\n".join(order), **settings) == EXPECTED
+        account = account_of(edges="e.csv", people="p.csv", every="year", **settings)
+        assert account["rows_dropped_for"] == {"no target": 1, "no time": 1}
+
+
+def test_tables_as_pandas_saves_them():
+    people = pd.DataFrame({"group": [1, 0, 0, None]}).rename_axis("id")
+    people.to_parquet("p.parquet")
+    people.to_csv("p.csv")
+    edges = written("e.csv", "source,target,weight\n0,1,1\n,,5\n")
+    for file in ("p.parquet", "p.csv"):
+        assert snapshots(edges=edges, people=file, minority=1.0)[0]["minority"] == ["0"]
+    assert account_of(edges=edges, people=people)["rows_dropped_for"] == {"no source": 1}
+    with pytest.raises(InputError, match="as tags in row 1, which is several values"):
+        snapshots(edges=edges, people=people.assign(tags=[np.ones(2)] * 4), feature_columns="tags")
 
 
 def test_another_encoding_is_refused_until_it_is_named():

@@ -65,6 +65,9 @@ def test_zones_become_utc_and_spellings_can_be_mixed():
         "2020-01-31T23:30:00-05:00",
         "2020-02-01 04:30",
         "1st Feb 2020 04:30",
+        "2020-02-01 05:30:00 UTC+01:00",
+        "2020-02-01 05:30 GMT+1",
+        "Fri Jan 31 2020 20:30:00 GMT-0800 (Pacific Standard Time)",
         "2020-2-1 10:00+05:30",
     ]
     assert set(dates(cells)) == {pd.Timestamp("2020-02-01 04:30")}

@@ -1,6 +1,5 @@
 """The measures of lists that were made anywhere."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
 from typing import Any
@@ -15,13 +14,13 @@ from models import Candidates, Graph, TwoHopCandidates
 from models.arrays import Ints
 from simulation import limits
 from simulation.auditing.folder import write_audit
-from simulation.auditing.lists import Served, places_of, served
+from simulation.auditing.lists import Served, places_in, ranks_of, served
 from simulation.auditing.networks import Network, Networks
 from simulation.auditing.settings import AuditSettings
 from simulation.auditing.slices import Slices
 from simulation.config.validation import construct
 from simulation.errors import InputError
-from simulation.history.account import log_account
+from simulation.history.account import log_account, summed
 from simulation.history.rows import refuse_if_unusable
 from simulation.networks import links as pairs
 from simulation.tables.header import Columns
@@ -66,15 +65,17 @@ class Audit:
             raise table.lacks(absent)
         if not len(table):
             raise table.error("has no rows")
-        places, slices = places_of(table), Slices(table, settings.by)
-        self.k = sorted(set(settings.k)) or _default_k(places)
+        ranks, slices = ranks_of(table), Slices(table, settings.by)
         if len(keys := slices.all()) > limits.SLICES:
             raise InputError(f"makes {len(keys):,} parts; the limit is {limits.SLICES:,}", "by")
 
+        places = [places_in(ranks.iloc[slices.rows(key)]) for key in keys]
+        self.k = sorted(set(settings.k)) or _default_k(pd.concat(places))
+
         rows, accounts, shares = [], [], []
-        for key in keys:
-            network, own = networks.of(key), slices.rows(key)
-            lists = served(table.subset(own), places.iloc[own], network.ids, key)
+        for key, own_places in zip(keys, places, strict=True):
+            network = networks.of(key)
+            lists = served(table.subset(slices.rows(key)), own_places, network.ids, key)
             accounts.append(lists.account | _oddities(lists, network.graph))
             if key and not (len(lists.users) or any(key.values())):
                 continue  # a total or a footnote under the table
@@ -83,14 +84,14 @@ class Audit:
                     raise InputError(f"cannot be {twice.pop()!r}, which is a measure's name", "by")
                 rows.append(key | measures)
             shares.append(_minority_by_place(lists, network.graph, self.k[-1]))
-        refuse_if_unusable(table, _summed(accounts), network.ids)
+        refuse_if_unusable(table, summed(accounts), network.ids)
         self.metrics = _with_whole_numbers(pd.DataFrame(rows), settings.by)
         self.minority_by_rank = np.array(shares)
         """The minority's share of the entries at each rank, with a row per value of `by`."""
 
         read = {"people": networks.people_accounts, "lists": accounts}
-        read |= {"edges": list(networks.links_accounts.values())} if settings.edges else {}
-        self.inputs = {key: _summed(accounts) for key, accounts in read.items()}
+        self.inputs = {key: summed(accounts) for key, accounts in read.items()}
+        self.inputs |= {"edges": networks.links_account()} if settings.edges else {}
         self.inputs["people"] |= networks.groups
         for name, source in settings.sources().items():
             self.inputs[name]["sha256"] = source.digest
@@ -147,18 +148,6 @@ def _minority_by_place(lists: Served, graph: Graph, k: int) -> np.ndarray:
     entries = np.bincount(lists.places, minlength=k)[:k]
     few = np.bincount(lists.places, graph.minority[lists.items], k)[:k]
     return few / np.where(entries, entries, np.nan)
-
-
-def _summed(accounts: list[dict[str, Any]]) -> dict[str, Any]:
-    total = dict(accounts[0])
-    for name, value in total.items():
-        if isinstance(value, dict):
-            total[name] = dict(sum((Counter(each[name]) for each in accounts), Counter()))
-        elif isinstance(value, list):
-            total[name] = sorted({item for each in accounts for item in each[name]})[:3]
-        elif isinstance(value, int):
-            total[name] = sum(each[name] for each in accounts)
-    return total | ({"parts": len(accounts)} if len(accounts) > 1 else {})
 
 
 def _with_whole_numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:

@@ -15,8 +15,8 @@ from simulation.tables.table import Table
 _OWN_COLUMNS = ("user", "item", "rank")
 
 
-def places_of(table: Table) -> pd.Series:
-    """Each row's rank, counted from 0 whether the table counts from 0 or 1. NaN if it is empty."""
+def ranks_of(table: Table) -> pd.Series:
+    """NaN where a cell is empty."""
     ranks = table.numbers("rank")
     if (odd := ranks.notna() & ((ranks < 0) | (ranks != np.floor(ranks)))).any():
         row = odd.idxmax()
@@ -25,7 +25,12 @@ def places_of(table: Table) -> pd.Series:
         )
     if ranks.min() > 1:
         raise table.error(f"has no rank below {ranks.min():g}; the top of a list is rank 1, or 0")
-    return ranks - ranks.min()
+    return ranks
+
+
+def places_in(ranks: pd.Series) -> pd.Series:
+    """From 0, in one slice: one model's ranks may start at 0 and another's at 1."""
+    return ranks - (ranks.min() != 0)
 
 
 @dataclass(frozen=True)

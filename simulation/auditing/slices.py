@@ -34,9 +34,7 @@ class Slices:
         return tuple(key[column] for column in self.by)
 
     def rows(self, key: Key) -> Ints:
-        if self.own(key) not in self._rows:
-            raise self.table.error(f"has no rows for {spelled({c: key[c] for c in self.by})}")
-        return self._rows[self.own(key)]
+        return self._rows.get(self.own(key), np.empty(0, np.int64))
 
 
 def spelled(key: Key) -> str:

@@ -1,6 +1,7 @@
 """Telling the user what was read, merged and left out."""
 
 import logging
+from collections import Counter
 from typing import Any
 
 log = logging.getLogger("fairloop")
@@ -49,3 +50,20 @@ def log_account(name: str, read: dict[str, Any]) -> None:
         log.warning(f"  Left out of {name}: {'; '.join(left_out)}")
     if odd := [f"{count:,} {what}" for what, count in read.get("entries_that", {}).items()]:
         log.warning(f"  Of the entries in {name}, which are measured as served, {'; '.join(odd)}")
+    for event in read.get("events_like_empty_cells", []):
+        log.warning(f"  {name} has an event called {event!r}. Empty those cells if it is none")
+    if read.get("parts_without_links"):
+        log.warning(f"  {name} has no links for {read['parts_without_links']:,} parts of the lists")
+
+
+def summed(accounts: list[dict[str, Any]]) -> dict[str, Any]:
+    """Of the parts that an audit keeps apart."""
+    total = dict(accounts[0])
+    for name, value in total.items():
+        if isinstance(value, dict):
+            total[name] = dict(sum((Counter(each[name]) for each in accounts), Counter()))
+        elif isinstance(value, list):
+            total[name] = sorted({item for each in accounts for item in each[name]})[:3]
+        elif isinstance(value, int):
+            total[name] = sum(each[name] for each in accounts)
+    return total | ({"parts": len(accounts)} if len(accounts) > 1 else {})

@@ -9,13 +9,15 @@ from simulation.errors import InputError
 from simulation.history.clock import Clock, ticks_of
 from simulation.history.events import shared_events
 from simulation.history.features import Holders, read_features
-from simulation.history.history import NEVER, History, by_first_appearance
+from simulation.history.history import History, by_first_appearance
+from simulation.history.presence import joined_periods, listings_of, snapshot_numbers
 from simulation.history.rows import refuse_if_unusable, usable_rows
 from simulation.history.settings import RealData
 from simulation.history.tables import read_tables
 from simulation.networks import links as pairs
+from simulation.tables.cells import without_placeholders
 from simulation.tables.graphs import SNAPSHOT
-from simulation.tables.people import NOBODY, Grouping, Population
+from simulation.tables.people import NOBODY, Grouping
 from simulation.tables.table import Table
 
 
@@ -46,7 +48,8 @@ def build_history(data: RealData) -> History:
     else:
         (first, second), periods = usable.people, row_periods
 
-    joined, listings = _presence(people, population, clock, every)
+    joined = joined_periods(people, population, clock, every)
+    listings = listings_of(tables.get("nodes"), population)
     order, arrivals, number = by_first_appearance(
         np.concatenate([first, second, np.arange(len(joined)), listings[:, 0]]),
         np.concatenate([periods, periods, joined, listings[:, 1]]),
@@ -64,7 +67,9 @@ def build_history(data: RealData) -> History:
         )
 
     listed = np.flatnonzero(population.of_rows != NOBODY)
-    since = _snapshots(people)[listed] if SNAPSHOT in people else np.ones(len(listed), np.int64)
+    since = (
+        snapshot_numbers(people)[listed] if SNAPSHOT in people else np.ones(len(listed), np.int64)
+    )
     feature_periods, numbers, features = read_features(
         data.feature_columns or {},
         holders(people, listed, [population.of_rows[listed]], since),
@@ -79,6 +84,7 @@ def build_history(data: RealData) -> History:
         "people_without_links": len(joined) - len(order),
         "is_timed": every is not None,
         "features": features,
+        **({"events_like_empty_cells": _like_empty(table.ids("event"))} if has_events else {}),
         **population.account,
         **grouping.account(),
         **usable.account,
@@ -122,28 +128,9 @@ def _seats(
     return seats.assign(time=times.iloc[rows])
 
 
-def _presence(
-    people: Table, population: Population, clock: Clock, every: str | float | None
-) -> tuple[Ints, Ints]:
-    """History's `joined` and `listings`, by each person's place among the grouped."""
-    joined = np.full(len(population.ids), NEVER if every else 1, np.int64)
-    listed = population.of_rows != NOBODY
-    if SNAPSHOT in people:
-        return joined, np.column_stack([population.of_rows, _snapshots(people)])[listed]
-    if "joined" not in people and people.is_renamed("joined"):
-        raise people.lacks("joined")
-    if every and "joined" in people:
-        ticks = ticks_of(people, "joined", every, exact=False).to_numpy(float)
-        dated = listed & ~np.isnan(ticks)
-        np.minimum.at(
-            joined, population.of_rows[dated], np.maximum(clock.periods_of(ticks[dated]), 1)
-        )
-        joined[joined > clock.periods] = NEVER
-    return joined, np.empty((0, 2), np.int64)
-
-
-def _snapshots(people: Table) -> Ints:
-    return people.numbers(SNAPSHOT).to_numpy(np.int64)
+def _like_empty(events: pd.Series) -> list[str]:
+    """Ids are text, so R's NA would be one large event."""
+    return sorted(events[events != without_placeholders(events)].unique())
 
 
 def _distinct(first: Ints, second: Ints, periods: Ints, people: int) -> tuple[Ints, Ints]:

@@ -21,19 +21,27 @@ def shared_events(
     if link_when is None:
         _refuse_recurring(table, seats, names)
     meeting = ["event"] if link_when != "same_time" else ["event", "time"]
-    distinct = seats.sort_values([*meeting, "period"]).drop_duplicates([*meeting, "person"])
-    earlier = distinct.groupby(meeting, sort=False).cumcount().to_numpy()
+    distinct = seats.sort_values([*meeting, "period"]).drop_duplicates(
+        [*meeting, "person", "period"]
+    )
+    # Each seat pairs with everyone who has come to its meeting so far, so a return renews links.
+    is_new = ~distinct.duplicated([*meeting, "person"])
+    earlier = (is_new.groupby([distinct[key] for key in meeting]).cumsum() - is_new).to_numpy()
     if (count := int(earlier.sum())) > limits.ROWS:
         largest = names[distinct.index[earlier.argmax()]]
         raise table.error(
             f"would make {count:,} links; the limit is {limits.ROWS:,}. "
             f"Its largest event, {largest!r}, has {earlier.max() + 1:,} people"
         )
-    # Each seat pairs with every earlier one of its meeting, and the link dates from the later.
-    later = np.repeat(np.arange(len(distinct)), earlier)
-    other = later - np.repeat(earlier.cumsum(), earlier) + np.arange(count)
     people, periods = distinct["person"].to_numpy(), distinct["period"].to_numpy()
-    return people[later], people[other], periods[later], len(seats) - len(distinct)
+    seat, newcomers_before = (
+        np.repeat(np.arange(len(distinct)), earlier),
+        (is_new.cumsum() - is_new).to_numpy(),
+    )
+    other = np.repeat(newcomers_before - earlier.cumsum(), earlier) + np.arange(count)
+    first, second = people[seat], people[is_new.to_numpy()][other]
+    apart = first != second
+    return first[apart], second[apart], periods[seat[apart]], len(seats) - len(distinct)
 
 
 def _refuse_recurring(table: Table, seats: pd.DataFrame, names: pd.Series) -> None:

@@ -15,6 +15,7 @@ from simulation.errors import InputError
 from simulation.history.history import by_first_appearance
 from simulation.networks import links as pairs
 from simulation.tables.cells import is_number, without_placeholders
+from simulation.tables.graphs import SNAPSHOT
 from simulation.tables.header import folded, no_column
 from simulation.tables.people import positions, sorted_ids
 from simulation.tables.table import Table
@@ -99,10 +100,15 @@ def _kind_of(table: Table, column: str) -> str:
 
 def _numbers(holders: Holders, column: str, people: int) -> Floats:
     values = holders.table.numbers(column).iloc[holders.rows]
-    cells = pd.DataFrame({"person": holders.people[0], "value": values}).dropna().drop_duplicates()
+    cells = pd.DataFrame({"person": holders.people[0], "value": values})
+    # In a list of graphs, a value from a later one must not fill a gap in an earlier one.
+    cells = (cells if SNAPSHOT in holders.table else cells.dropna()).drop_duplicates()
     if (again := cells.duplicated("person")).any():
         person = holders.table.ids("id")[again.idxmax()]
-        raise holders.table.error(f"gives {person!r} two values of {column!r}")
+        raise holders.table.error(
+            f"gives {person!r} two values of {column!r}, but a number cannot change over time. "
+            f"Keep one, or write {{{column}: category}}"
+        )
     result = np.full(people, np.nan)
     result[cells["person"]] = cells["value"]
     return result

@@ -11,21 +11,23 @@ from simulation.tables.table import Table
 
 
 def read_tables(data: RealData) -> dict[str, Table]:
-    """`people`, and `edges` or `memberships`."""
+    """`people`, and `edges` or `memberships`; and of a list of graphs, `nodes`."""
     features, is_series = tuple(data.feature_columns or ()), data.edges and data.edges.is_series
     wanted = {
         "edges": Columns(("source", "target"), ("time", *features)),
         "memberships": Columns(("event", "id"), ("time", *features)),
-        "people": people_columns(data, SNAPSHOT if is_series else "joined", *features),
+        "people": people_columns(data, "joined", SNAPSHOT, *features),
+        "nodes": Columns(("id", SNAPSHOT)),
     }
     tables = {}
     if data.dataset:
         for key, frame in dataset_named(data.dataset).read().items():
             if key not in data.sources():
                 name = f"{data.dataset}'s {key} table"
-                tables[key] = table_of(frame, name, "dataset", wanted[key], Layout())
+                columns = {k: v for k, v in (data.columns or {}).items() if k != "id"}
+                tables[key] = table_of(frame, name, "dataset", wanted[key], Layout(columns=columns))
     elif data.edges and data.edges.is_graph:
-        keys = ["edges"] if data.people else ["edges", "people"]
+        keys = ["edges", *([] if data.people else ["people"]), *(["nodes"] if is_series else [])]
         tables = graph_tables(data.edges, {key: wanted[key] for key in keys}, data)
     for key, source in reversed(data.sources().items()):  # the small table's errors come first
         if key not in tables:

@@ -10,6 +10,7 @@ from pandas.api import types
 
 _WHOLE_DIGITS = 2**53
 """Beyond this, a float no longer holds every whole number."""
+_CONTAINERS = (list, set, dict, np.ndarray)
 _PLACEHOLDERS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]
 _MINUS, _GROUPING = "\N{MINUS SIGN}", " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 
@@ -20,9 +21,20 @@ class BadCell(Exception):
         self.row, self.problem = where.idxmax(), problem
 
 
+def without_blank_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    blank = frame.index
+    for column in frame:
+        blank = blank[as_text(frame[column].loc[blank]).str.strip() == ""]
+    return frame.drop(blank) if len(blank) else frame
+
+
 def tidied(column: pd.Series) -> pd.Series:
     """Numbers and times as they are; anything else as text, without spaces around it."""
-    if column.dtype == object:
+    if column.dtype == object and types.infer_dtype(column) != "string":
+        if (several := column.map(lambda cell: isinstance(cell, _CONTAINERS))).any():
+            raise BadCell(
+                several, "which is several values. Join them as text, or give each a column"
+            )
         column = column.where(column.ne(""), None)
         if types.infer_dtype(column) in ("floating", "mixed-integer-float"):
             column = column.astype(float)

@@ -4,13 +4,15 @@ import csv
 import gzip
 import re
 from collections import deque
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
+from statistics import multimode
 from typing import IO, NamedTuple
 
 import pandas as pd
 
 from simulation.errors import InputError
+from simulation.tables.cells import without_blank_rows
 from simulation.tables.header import HEAD_ROWS, Header
 from simulation.tables.layout import Layout
 from simulation.tables.size import refuse_too_many_rows
@@ -54,25 +56,30 @@ def _shape(lines: list[str], header: Header, layout: Layout) -> Shape:
         raise UnicodeError  # UTF-16 without its byte-order mark
     delimiters = layout.delimiter or _DELIMITERS
     split = {each: [_cells(line, each, layout) for line in lines] for each in delimiters}
-    headers = [(found, each) for each in delimiters if (found := header.find(split[each]))]
-    if headers:
-        (line, positions), delimiter = min(headers, key=lambda each: each[0][0])
-        # The mark of a commented header, as in "# source target", is not a column.
-        names = split[delimiter][line]
-        if delimiter == " " and names[0] in ("#", "%"):
-            names, positions = names[1:], {name: at - 1 for name, at in positions.items()}
-        return Shape(delimiter, line, names, len(names), positions)
-    first = next((n for n, line in enumerate(lines) if not _COMMENT.match(line)), None)
-    if not header.by_position or first is None:
+    data = [n for n, line in enumerate(lines) if not _COMMENT.match(line)]
+    best, header_shape = 0, None
+    for line, delimiter in product(range(len(lines)), delimiters):
+        names, is_comment = split[delimiter][line], line not in data
+        if is_comment and delimiter == " ":
+            names = names[1:]  # the mark in "# source target"
+        if (likeness := header.likeness(names)) <= best or (is_comment and header.by_position):
+            continue
+        # A title or a comment may mention the columns, but its words do not line up with them.
+        below = [len(split[delimiter][n]) for n in data if n > line] or [len(names)]
+        if len(names) in multimode(below) or not (is_comment or delimiter == " "):
+            best, header_shape = likeness, (delimiter, line, names)
+    if header_shape:
+        delimiter, line, names = header_shape
+        return Shape(delimiter, line, names, len(names), header.named_in(names))
+    if not header.by_position or not data:
         raise header.missing(row for each in delimiters for row in split[each])
 
-    data = [n for n in range(first, len(lines)) if lines[n].strip()]
-    # The delimiter that most rows have, and of equals the one least likely to be in a cell.
-    delimiter = max(delimiters, key=lambda each: sum(len(split[each][n]) > 1 for n in data))
-    first = next((n for n in data if len(split[delimiter][n]) > 1), first)  # past any title
-    width = max(len(split[delimiter][n]) for n in data)
-    usual = len(split[delimiter][first])
-    return Shape(delimiter, first, None, usual, header.positions(min(width, usual)))
+    # The delimiter that gives most rows enough cells; of equals, the least likely to be in a cell.
+    widths = {each: [len(split[each][n]) for n in data] for each in delimiters}
+    fitting = {each: [w for w in widths[each] if w >= header.least_width] for each in delimiters}
+    delimiter = max(delimiters, key=lambda each: (len(fitting[each]), max(widths[each]) > 1))
+    width = max(multimode(fitting[delimiter] or widths[delimiter]))
+    return Shape(delimiter, data[0], None, width, header.positions(width))
 
 
 def _cells(line: str, delimiter: str, layout: Layout) -> list[str]:
@@ -108,6 +115,7 @@ def _rows(path: Path, shape: Shape, layout: Layout) -> pd.DataFrame:
                 has_line_breaks |= any(
                     chunk[c].str.contains("\n", regex=False).any() for c in chunk
                 )
+                chunk = without_blank_rows(chunk)
                 kept.append(pd.DataFrame({name: chunk[at] for name, at in shape.positions.items()}))
     except pd.errors.ParserError as error:
         if line := re.search(r"fields in line (\d+)", str(error)):

@@ -22,7 +22,10 @@ SNAPSHOT = "place in the list of graphs"
 
 
 def graph_tables(source: Source, wanted: dict[str, Columns], shared: Layout) -> dict[str, Table]:
-    """`edges`, `people` or both, with attributes as columns. In a list, `time` is SNAPSHOT."""
+    """Any of `edges`, `people` and `nodes`, which is people again, with attributes as columns.
+
+    In a list of graphs, `time` is SNAPSHOT.
+    """
     layout, frames = source.layout(shared), _frames(source)
     columns = {
         k: v for k, v in (layout.columns or {}).items() if k not in ("source", "target", "id")
@@ -30,7 +33,10 @@ def graph_tables(source: Source, wanted: dict[str, Columns], shared: Layout) -> 
     columns |= {"time": SNAPSHOT} if source.is_series else {}
     layout = replace(layout, columns=columns, header=True)
     return {
-        key: table_of(frames[key], source.name(key), "edges", wanted[key], layout) for key in wanted
+        key: table_of(
+            frames.get(key, frames["people"]), source.name(key), "edges", wanted[key], layout
+        )
+        for key in wanted
     }
 
 
@@ -84,4 +90,7 @@ def _parsed(path: Path) -> nx.Graph:
         with (gzip.open if path.suffix.lower() == ".gz" else open)(path, "rb") as file:
             return read(file)
     except (ParseError, nx.NetworkXError, KeyError, ValueError, LookupError) as error:
-        raise InputError(f"cannot be read as a graph: {error}") from None
+        raise InputError(
+            f"cannot be read as a graph by NetworkX ({type(error).__name__}: {error}). "
+            "Tables of its edges and nodes would serve too"
+        ) from None

@@ -41,7 +41,6 @@ class Header:
                 raise InputError(f"cannot do without the column {name!r}")
         # `header: false` may be meant for another table of the same network.
         self.by_position = not layout.header and not any(isinstance(p, str) for p in given.values())
-        self._default_names = None if given else self.required
         defaults: Mapping[str, str | int] = (
             {name: position for position, name in enumerate(self._basic)}
             if self.by_position
@@ -50,26 +49,26 @@ class Header:
         self._places = {k: place for k, place in {**defaults, **given}.items() if place is not None}
         if not self.by_position and any(isinstance(p, int) for p in self._places.values()):
             raise InputError("`columns` gives positions, which need `header: false` and no names")
-        self._names = names
+        self._titles = self._places
+        if self.by_position:  # a table that was given no positions may have its usual header
+            self._titles = {} if given else {name: name for name in names}
 
-    def find(self, rows: Iterable[Row]) -> tuple[int, dict[str, int]] | None:
-        """The first row that names every required column, and each column's position in it."""
-        places = self._places
-        if self.by_position:
-            if self._default_names is None:
-                return None
-            places = {name: name for name in self._names}
-        for number, row in enumerate(rows):
-            cells = [folded(cell).lstrip("#% ") for cell in row]
-            found = {
-                name: [i for i, cell in enumerate(cells) if cell == folded(place).lstrip("#% ")]
-                for name, place in places.items()
-            }
-            if all(found[name] for name in self.required):
-                if twice := next((name for name in found if len(found[name]) > 1), None):
-                    raise InputError(f"has two columns called {places[twice]!r}")
-                return number, self._distinct({name: at[0] for name, at in found.items() if at})
-        return None
+    def likeness(self, row: Row) -> int:
+        """How many of the basic columns a row names; 0 unless it names every required one."""
+        found = self._found(row)
+        return min(len(found), len(self._basic)) if found.keys() >= set(self.required) else 0
+
+    def named_in(self, row: Row) -> dict[str, int]:
+        """Each column's position in a header."""
+        found = self._found(row)
+        if twice := next((name for name in found if len(found[name]) > 1), None):
+            raise InputError(f"has two columns called {str(row[found[twice][0]]).strip()!r}")
+        return self._distinct({name: at[0] for name, at in found.items()})
+
+    @property
+    def least_width(self) -> int:
+        """Of a table without a header."""
+        return max(map(int, self._places.values())) + 1
 
     def positions(self, width: int) -> dict[str, int]:
         """For a table without a header."""
@@ -81,21 +80,38 @@ class Header:
         return self._distinct({name: int(position) for name, position in self._places.items()})
 
     def missing(self, rows: Iterable[Row]) -> InputError:
-        """Why `find` found nothing."""
+        """Why none of some rows is the header."""
         wanted = {name: folded(self._places[name]) for name in self.required}
         filled = [cells for row in rows if (cells := [str(c).strip() for c in row if c != ""])]
         if not filled:
             return InputError("is empty")
 
-        def likeness(cells: list[str]) -> tuple[int, int]:
+        def nearness(cells: list[str]) -> tuple[int, int]:
             return len(set(map(folded, cells)) & set(wanted.values())), min(len(cells), len(wanted))
 
-        best = max(filled, key=likeness)
-        name = next(name for name, place in wanted.items() if place not in map(folded, best))
+        best = max(filled, key=nearness)
+        name = next(
+            (name for name, place in wanted.items() if place not in map(folded, best)), None
+        )
+        if name is None:
+            return InputError(
+                f"has a line with the columns' names, {best}, but the rows below have other "
+                "numbers of cells. Quote any cell that holds a space, and from R write with "
+                "row.names = FALSE; or set `header: false`, and give positions in `columns`"
+            )
         return InputError(
             f"{no_column(self._places[name], best)} Name the right one with "
             f"`columns: {{{name}: ...}}`, or set `header: false` if there is no header"
         )
+
+    def _found(self, row: Row) -> dict[str, list[int]]:
+        cells = [folded(cell).lstrip("#% ") for cell in row]
+        places = {name: folded(place).lstrip("#% ") for name, place in self._titles.items()}
+        return {
+            name: [at for at, cell in enumerate(cells) if cell == place]
+            for name, place in places.items()
+            if place in cells
+        }
 
     def _distinct(self, positions: dict[str, int]) -> dict[str, int]:
         basic = [name for name in self._basic if name in positions]

@@ -2,14 +2,21 @@
 
 import json
 import math
+import re
 from importlib import metadata
+from itertools import dropwhile
 from pathlib import Path
 
 import pandas as pd
 
 from simulation.errors import InputError
+from simulation.tables.cells import without_placeholders
 
 _PACKAGES = ("nomquamgender", "anyascii")
+_TITLE = re.compile(
+    r"(capt|col|dame|dr|fr|hon|lady|lord|lt|miss|mrs?|ms|mx|prof(essor)?|rev|sir)\.?"
+)
+_SUFFIX = re.compile(r"cfa|cpa|esq|ii|iii|iv|jd|jr|mba|md|mph|msc|phd|rn|sr")
 _MOST_DOUBT = 0.1
 """nomquamgender's default: a name counts if nine in ten of its bearers are of one gender."""
 
@@ -34,14 +41,23 @@ def gender_of(names: pd.Series) -> pd.Series:
     known = json.loads(Path(str(data)).read_bytes())
 
     def classified(name: str) -> str:
-        name = anyascii(name).lower().strip()
-        family, comma, given = name.partition(",")
-        if comma and given.strip(" .") not in ("jr", "sr", "ii", "iii", "phd", "md"):
-            name = given.strip()
-        entry = known.get(name) or known.get((name.split() or [family])[0])
+        words = _given_name_first(anyascii(name))
+        entry = known.get(" ".join(words)) or known.get(words[0]) if words else None
         female = entry[2] if entry else math.nan
         if not 0.5 - abs(0.5 - female) <= _MOST_DOUBT:
             return ""
         return "female" if female >= 0.5 else "male"
 
+    names = without_placeholders(names)
     return names.map({name: classified(name) for name in names.unique()}).astype("str")
+
+
+def _given_name_first(name: str) -> list[str]:
+    """The words of "Dr Susan Lee", "Lee, Susan" or "Susan Lee, MBA", from the given name on."""
+    before, after, *_ = (part.split() for part in f"{name},".split(","))
+    letters = "".join(after[:1]).replace(".", "")
+    if len(before) > 1 and _SUFFIX.fullmatch(letters.lower()):
+        after = []
+    elif letters.isupper() and not name.isupper():
+        return []  # initials, or letters of some other degree
+    return list(dropwhile(_TITLE.fullmatch, map(str.lower, after or before)))

@@ -1,5 +1,6 @@
 """The table of people, and their two groups."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -96,7 +97,12 @@ def _sides(table: Table, groups: Groups) -> tuple[pd.Series, Ints, list[str]]:
             raise table.lacks(groups.gender_from)
         values = _agreed(table.ids("id"), gender_of(table.text(groups.gender_from)))
     elif _is_flag(table, groups):
-        values = table.text("minority").str.lower().replace({"1": "true", "0": "false"})
+        values = (
+            table.text("minority")
+            .str.lower()
+            .str.removesuffix(".0")
+            .replace({"1": "true", "0": "false"})
+        )
         if not values.isin(["true", "false", ""]).all():
             raise table.error(
                 "should hold true or false as minority; or set `columns: {group: minority}`"
@@ -150,11 +156,16 @@ def positions(ids: pd.Series, among: pd.Series) -> Ints:
     return np.array(found, np.int32)
 
 
+def _group_key(value: str) -> str:
+    """pandas writes the group 1 as 1.0 if anyone lacks a group."""
+    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", folded(value))
+
+
 def _one_spelling(values: pd.Series) -> pd.Series:
     """`F`, `f` and ` f` all become whichever is commonest."""
     counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    usual = {folded(value): value for value in counts.index[::-1]}
-    return values.map({value: usual[folded(value)] for value in counts.index}).astype("str")
+    usual = {_group_key(value): value for value in counts.index[::-1]}
+    return values.map({value: usual[_group_key(value)] for value in counts.index}).astype("str")
 
 
 def _agreed(ids: pd.Series, genders: pd.Series) -> pd.Series:
@@ -164,13 +175,13 @@ def _agreed(ids: pd.Series, genders: pd.Series) -> pd.Series:
 
 
 def _named(given: str | list[str] | None, key: str, present: list[str]) -> list[str]:
-    spelling = {folded(value): value for value in present}
+    spelling = {_group_key(value): value for value in present}
     names = [] if given is None else as_list(given)
     for name in names:
-        if folded(name) not in spelling:
+        if _group_key(name) not in spelling:
             hint = suggestion(name, present[:30], dotted=False)
             raise InputError(f"nobody is in group {name!r}; {hint}", key)
-    return sorted({spelling[folded(name)] for name in names})
+    return sorted({spelling[_group_key(name)] for name in names})
 
 
 def _not_two(values: pd.Series, present: list[str]) -> str:

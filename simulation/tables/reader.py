@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
 from simulation.errors import InputError, suggestion
+from simulation.tables.cells import without_blank_rows
 from simulation.tables.delimited import read_delimited
 from simulation.tables.header import HEAD_ROWS, Columns, Header, folded
 from simulation.tables.layout import Layout
@@ -66,8 +67,8 @@ def blaming(name: str, key: str) -> Iterator[None]:
 
 
 def _positions(names: list[str], header: Header) -> dict[str, int]:
-    if found := header.find([names]):
-        return found[1]
+    if header.likeness(names):
+        return header.named_in(names)
     if header.by_position:
         return header.positions(len(names))
     raise header.missing([names])
@@ -88,6 +89,10 @@ def _from_parquet(path: Path, header: Header) -> _Read:
     with pq.ParquetFile(path) as file:
         refuse_too_many_rows(file.metadata.num_rows)
         names = file.schema_arrow.names
+        # pandas keeps an index of 0, 1, 2... as a note, and not as a column.
+        notes = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        if any(isinstance(index, dict) and index["name"] for index in notes):
+            return _from_frame(file.read().to_pandas(), header)
         wanted = {key: names[at] for key, at in _positions(names, header).items()}
         table = file.read(columns=list(dict.fromkeys(wanted.values())))
     # NumPy's types would round long whole numbers in a column that has gaps.
@@ -105,20 +110,18 @@ def _from_workbook(path: Path, header: Header, chosen: str | None) -> _Read:
             hint = suggestion(chosen, workbook.sheet_names, dotted=False)
             raise InputError(f"has no sheet {chosen!r}; {hint}")
         cells = pd.read_excel(workbook, titles, header=None, dtype=object, na_filter=False)
-    sheets = {title: sheet.to_numpy().tolist() for title, sheet in cells.items()}
-    headers = {title: header.find(rows[:HEAD_ROWS]) for title, rows in sheets.items()}
-    fitting = [title for title in sheets if headers[title]]
-    if not fitting and header.by_position:
-        fitting = [title for title, rows in sheets.items() if rows]
-    if not fitting:
-        raise header.missing(row for rows in sheets.values() for row in rows[:HEAD_ROWS])
-    if len(fitting) > 1:
-        raise InputError(f"has this table on the sheets {fitting}; choose one with `sheet`")
-    rows = sheets[fitting[0]]
-    line, positions = headers[fitting[0]] or (-1, header.positions(len(rows[0])))
-    frame = pd.DataFrame(
-        {key: [row[at] for row in rows[line + 1 :]] for key, at in positions.items()},
-        pd.RangeIndex(line + 2, len(rows) + 1),
-        dtype=object,
-    )
-    return frame, list(map(str, rows[line])) if line >= 0 else []
+    heads = {title: sheet[:HEAD_ROWS].to_numpy().tolist() for title, sheet in cells.items()}
+    likeness = {title: list(map(header.likeness, rows)) for title, rows in heads.items() if rows}
+    best = max(map(max, likeness.values()), default=0)
+    if not (best or (header.by_position and likeness)):
+        raise header.missing(row for rows in heads.values() for row in rows)
+    title, *others = (title for title, rows in likeness.items() if best in rows)
+    if others:
+        raise InputError(
+            f"has this table on the sheets {[title, *others]}; choose one with `sheet`"
+        )
+    above = likeness[title].index(best) + 1 if best else 0
+    names = heads[title][above - 1] if best else []
+    positions = header.named_in(names) if best else header.positions(cells[title].shape[1])
+    sheet = without_blank_rows(cells[title][above:].rename(index=lambda row: row + 1))
+    return pd.DataFrame({key: sheet[at] for key, at in positions.items()}), list(map(str, names))

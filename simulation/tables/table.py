@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from typing import Self
 
 import pandas as pd
@@ -15,7 +16,7 @@ from simulation.tables.layout import Layout
 
 
 class Table:
-    """Columns go by fairloop's names, and rows by their number in the file. None is empty."""
+    """Columns go by fairloop's names, and rows by their number in the file."""
 
     def __init__(
         self,
@@ -28,9 +29,11 @@ class Table:
     ) -> None:
         self.name, self.key, self.all_columns = name, key, [c for c in all_columns if c.strip()]
         self._layout, self._has_semicolons = layout, has_semicolons
-        frame = pd.DataFrame({key: cells.tidied(column) for key, column in frame.items()})
-        filled = pd.DataFrame({key: cells.is_filled(column) for key, column in frame.items()})
-        self._frame = frame if (rows := filled.any(axis="columns")).all() else frame[rows]
+        self._frame, tidy = frame, {}
+        for column in frame:
+            with self._reading(column):
+                tidy[column] = cells.tidied(frame[column])
+        self._frame = pd.DataFrame(tidy)
 
     def __len__(self) -> int:
         return len(self._frame)
@@ -43,6 +46,11 @@ class Table:
         part = copy(self)
         part._frame = self._frame.iloc[rows]
         return part
+
+    def without_time_format(self) -> Self:
+        other = copy(self)
+        other._layout = replace(self._layout, time_format=None)
+        return other
 
     def written(self, column: str) -> str | int:
         """What the file calls a column."""

@@ -136,7 +136,9 @@ def _from_words(text: pd.Series, order: str | None) -> Dates:
 def _since_midnight(clocks: pd.api.extensions.ExtensionArray) -> np.ndarray:
     """In UTC, so it can be negative. The zone's name after an offset, as in mail, is ignored."""
     codes, distinct = pd.factorize(clocks)
-    distinct = pd.Series(distinct).str.replace(r"([0-9]{4}) \(\w+\)$", r"\1", regex=True)
+    distinct = pd.Series(distinct).str.replace(r"([0-9]{4}) \(.*\)$", r"\1", regex=True)
+    # dateutil would give GMT+1 POSIX's meaning, which is the opposite of everyone else's.
+    distinct = distinct.str.replace(r"[A-Za-z]{3,4}\s*([-+][0-9])", r"\1", regex=True)
     moments = _first_fit("2000-01-01 " + distinct, ["ISO8601", "mixed"])
     return (moments - pd.Timestamp(2000, 1, 1)).to_numpy()[codes]
 
