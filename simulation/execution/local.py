@@ -1,8 +1,8 @@
 """Choosing between this process and others."""
 
-import time
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
+from time import perf_counter
 
 from simulation.execution.one_run import Job, Outcome
 from simulation.execution.processes import Processes
@@ -22,13 +22,12 @@ def local_outcomes(
     scenario: Scenario, keys: list[RunKey], device: str, workers: int | None, after_trouble: bool
 ) -> Generator[tuple[RunKey, Outcome], None, None]:
     """`after_trouble` keeps even a small job out of this process, which it may have killed."""
-    waiting, began = deque(keys), time.perf_counter()
+    waiting, began = deque(keys), perf_counter()
     is_small = sum(seconds_for(scenario, key) for key in keys) < _SMALL_JOB and not after_trouble
 
     def for_this_process() -> Iterator[RunKey]:
         while waiting and (
-            workers == 1
-            or (workers is None and is_small and time.perf_counter() - began < _SMALL_JOB)
+            workers == 1 or (workers is None and is_small and perf_counter() - began < _SMALL_JOB)
         ):
             yield waiting.popleft()
 
