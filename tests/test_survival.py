@@ -286,6 +286,20 @@ def test_a_cluster_takes_a_client_and_a_class_that_no_file_holds(cluster, quickl
     assert results.metrics.equals(simulation.run(study, "here", progress=False).metrics)
 
 
+def test_a_run_that_kills_dask_workers_takes_no_other_down_with_it(sweep, quickly):
+    from distributed import LocalCluster
+
+    study = Scenario.load(sweep, {"sweep": None, "arms": None, "replicates": 1})
+    study = study.override({"recommenders": ["survival_parts:Deadly", "random", "jaccard"]})
+    places = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(
+        n_workers=1, threads_per_worker=1, scheduler_kwargs={"allowed_failures": 1}, **places
+    ) as one:
+        results = simulation.run(study, scheduler=one, progress=False)
+    assert [failure["recommender"] for failure in results.failed] == ["Deadly"]
+    assert set(results.metrics["recommender"]) == {"random", "jaccard"}
+
+
 def test_losing_a_worker_changes_nothing_and_losing_the_scheduler_loses_no_run(sweep, cluster):
     address, (scheduler, _, worker) = cluster
     process = command(sweep, f"--scheduler={address}")

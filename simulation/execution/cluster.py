@@ -2,6 +2,7 @@
 
 import logging
 import warnings
+from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack
 from types import ModuleType
@@ -13,11 +14,13 @@ from simulation.errors import InputError
 from simulation.execution.one_run import Job, Outcome
 from simulation.execution.parcel import Packer, Parcel, unpack_and_execute
 from simulation.execution.workers import Workers
+from simulation.scenario import RunKey
 from simulation.serving import choose_device
 
 log = logging.getLogger("fairloop")
 
 _SECONDS_TO_CONNECT = 10
+_KILLED_ITS_WORKERS = "every worker that tried it died; they may need more memory"
 
 
 class Cluster(Workers):
@@ -84,11 +87,24 @@ class Cluster(Workers):
             _work, parcel, *(self._histories[key] for key in parcel.histories)
         )
 
+    def outcomes(self, jobs: Iterable[Job]) -> Iterator[tuple[RunKey, Outcome]]:
+        """Dask also blames a death on the jobs queued at that worker, so each is retried alone."""
+        out: dict[RunKey, Job] = {}
+        suspects = []
+        for key, outcome in super().outcomes(out.setdefault(job.key, job) for job in jobs):
+            job = out.pop(key)
+            if outcome.error == _KILLED_ITS_WORKERS:
+                suspects.append((job, outcome))
+            else:
+                yield key, outcome
+        for job, outcome in suspects:
+            yield from super().outcomes([job]) if len(suspects) > 1 else [(job.key, outcome)]
+
     def explain(self, error: BaseException) -> str | None:
         if isinstance(error, CancelledError):
             return "the scheduler cancelled it, or was lost"
         if type(error).__name__ == "KilledWorker":
-            return "every worker that tried it died; they may need more memory"
+            return _KILLED_ITS_WORKERS
         return None
 
     def _cancel(self) -> None:

@@ -84,8 +84,13 @@ def panels(count: int, width: float, height: float) -> tuple["Figure", list["Axe
 
 
 def finished(figure: "Figure", title: str) -> "Figure":
-    """With a title, and the first panel's lines as a legend below."""
-    handles, labels = figure.axes[0].get_legend_handles_labels()
+    """With a title, and one legend for all panels."""
+    lines = {
+        name: line
+        for ax in figure.axes
+        for line, name in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    handles, labels = list(lines.values()), list(lines)
     if labels:
         columns = max(1, int(figure.get_figwidth() / (0.7 + 0.09 * max(map(len, labels)))))
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)

@@ -37,13 +37,15 @@ def sweep_figures(
     # The keys with most values make the axes, in the order that they were written.
     longest = sorted(swept, key=lambda key: -len(swept[key]))
     axes = [key for key in swept if key in longest[:2] and len(swept[key]) > 1]
-    if len(axes) == 2 and means[axes].notna().all(axis="columns").any():
+    has_phase = len(axes) == 2 and means[axes].notna().all(axis="columns").any()
+    if has_phase:
         yield "phase", _phase(means.dropna(subset=axes), axes, swept, title)
     lines = names_of(means, [key for key in keys if key != longest[0]])
-    if lines.nunique() <= _MOST_LINES:
+    if lines.nunique() <= (_MOST_LINES // 2 if has_phase else _MOST_LINES):
         yield "sweep", _along(means.assign(line=lines), longest[0], swept[longest[0]], title)
-        if (means["kept"] < 1).any():
-            yield "frontier", _frontier(means.assign(line=lines), longest[0], title)
+    lines = names_of(means, [key for key in ("arm", *swept) if key != longest[0]])
+    if (means["kept"] < 1).any() and lines.nunique() <= _MOST_LINES // 2:
+        yield "frontier", _frontier(means.assign(line=lines), longest[0], title)
 
 
 def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
@@ -142,30 +144,38 @@ def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> 
 
 
 def _frontier(means: pd.DataFrame, key: str, title: str) -> "Figure":
+    """Utility against fairness, in a panel for each recommender. A star discards the key."""
     utility = next((m for m in _UTILITIES if m in means and means[m].notna().all()), "kept")
-    figure, (ax,) = panels(1, width=7.5, height=5.2)
-    styles, on_a_scale = _styles(means), means[key].dtype.kind in "if"
-    for name, line in means.groupby("line", sort=False):
-        line, is_control = line.sort_values(key), line[key].isna().all()
-        look: dict[str, Any] = (
-            {"marker": "*", "markersize": 14} if is_control else {"marker": "o", "markersize": 5}
-        )
-        look |= {} if on_a_scale and not is_control else {"linestyle": "none"}
-        ax.plot(line["rvd"], line[utility], label=literal(name, 60), **styles[name] | look)
-        for value, *place in (
-            line[[key, "rvd", utility]].dropna().to_numpy()[:: -(-len(line) // 12)]
-        ):
-            ax.annotate(
-                literal(_spelled(value), 24),
-                tuple(place),
-                (4, 4),
-                textcoords="offset points",
-                fontsize=7,
-                color="0.3",
+    parts = list(means.groupby("recommender", sort=False))[:_MOST_PANELS]
+    figure, grid = panels(len(parts), width=5, height=4.2)
+    styles = line_styles(list(means["line"].unique()), are_recommenders=False)
+    for ax, (recommender, part) in zip(grid, parts, strict=True):
+        for name, line in part.sort_values(key).groupby("line", sort=False):
+            look: dict[str, Any] = {"color": styles[name][0], "marker": "o", "linestyle": "none"}
+            if line[key].isna().all():
+                look |= {"marker": "*", "markersize": 14}
+            elif line[key].dtype.kind in "if":
+                look |= {"linestyle": styles[name][1]}
+            ax.plot(
+                line["rvd"],
+                line[utility],
+                label=literal(name, 60) if len(styles) > 1 else None,
+                **look,
             )
-    ax.set(xlabel=f"{LABELS['rvd']} (0 is proportional)", ylabel=LABELS[utility])
-    ax.set_title(f"Points are values of {literal(key)}", fontsize=9, color="0.35")
-    tidy(ax)
+            named = line[[key, "rvd", utility]].dropna().to_numpy()[:: -(-len(line) // 12)]
+            for value, *place in named:
+                ax.annotate(
+                    literal(_spelled(value), 24),
+                    tuple(place),
+                    (4, 4),
+                    textcoords="offset points",
+                    fontsize=8,
+                    color="0.3",
+                )
+        ax.set(xlabel=f"{LABELS['rvd']} (0 is proportional)", ylabel=LABELS[utility])
+        ax.set_title(f"{literal(recommender)}, by {literal(key)}", fontsize=11)
+        ax.margins(0.12)
+        tidy(ax)
     return finished(figure, title)
 
 
@@ -191,4 +201,5 @@ def _styles(means: pd.DataFrame) -> dict[str, dict[str, Any]]:
 
 def _slant_long_labels(ax: "Axes") -> None:
     if sum(len(label.get_text()) + 1 for label in ax.get_xticklabels()) > 40:
-        ax.tick_params(axis="x", labelrotation=30)
+        for label in ax.get_xticklabels():
+            label.set(rotation=25, horizontalalignment="right", rotation_mode="anchor")
