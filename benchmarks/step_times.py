@@ -11,7 +11,11 @@ from simulation import Scenario, Simulation
 
 LOOP = {"rerank": "group_quota", "feedback": "position_biased"}
 CASES: dict[str, tuple[int, dict[str, Any]]] = {
-    **{kind: (2_300, {"recommenders": kind}) for kind in RECOMMENDERS},
+    **{
+        kind: (2_300, {"recommenders": kind})
+        for kind, path in RECOMMENDERS.items()
+        if ".predictors." not in path
+    },
     "gcn_loop": (2_300, {"recommenders": "gcn", **LOOP}),
     "adamic_adar_loop_26k": (26_000, {"recommenders": "adamic_adar", **LOOP}),
     "gcn_loop_26k": (26_000, {"recommenders": "gcn", **LOOP}),

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from metrics.accuracy import accuracy
 from metrics.basics import Measures
-from metrics.popularity import concentration, delta_gap, kept
+from metrics.popularity import concentration, kept, popularity_lift
 from metrics.visibility import visibility
 
 
@@ -29,7 +29,7 @@ def list_measures(
         **visibility(top, minority, candidates, minority_candidates),
         **accuracy(top, minority, truth),
         **concentration(top, len(minority)),
-        "delta_gap": delta_gap(top, adjacency, np.diff(adjacency.indptr)),
+        "delta_gap": popularity_lift(top, adjacency, np.diff(adjacency.indptr))["delta_gap"],
         "kept": kept(top, top if plain is None else np.ascontiguousarray(plain[:, :k])),
         "short_lists": int((top[:, -1] < 0).sum()) if top.shape[1] == k else len(top),
     }

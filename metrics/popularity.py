@@ -16,15 +16,20 @@ def concentration(lists: np.ndarray, items: int) -> Measures:
     return {"exposure_gini": gini(times), "coverage": mean(times > 0)}
 
 
-def delta_gap(lists: np.ndarray, profiles: csr_array, popularity: np.ndarray) -> float:
-    """100 x (the mean popularity of lists - that of users' own profiles) / the latter.
+def popularity_lift(lists: np.ndarray, profiles: csr_array, popularity: np.ndarray) -> Measures:
+    """Over users who have both a list and a profile; undefined if none has.
 
-    Over users who have both; undefined if none has. From -100 up; 0 means no popularity bias.
+    list_popularity, profile_popularity: the mean over users of the mean popularity of each.
+    delta_gap: 100 x (the first - the second) / the second. From -100 up; 0 means no bias.
     """
     listed, own = _mean_per_list(lists, popularity), np.diff(profiles.indptr)
     both = (own > 0) & (lists[:, 0] >= 0)
-    of_profiles = mean((profiles @ popularity)[both] / own[both])
-    return 100 * ratio(mean(listed[both]) - of_profiles, of_profiles)
+    of_lists, of_profiles = mean(listed[both]), mean((profiles @ popularity)[both] / own[both])
+    return {
+        "delta_gap": 100 * ratio(of_lists - of_profiles, of_profiles),
+        "list_popularity": of_lists,
+        "profile_popularity": of_profiles,
+    }
 
 
 def kept(lists: np.ndarray, plain: np.ndarray) -> float:

@@ -1,10 +1,12 @@
 """Recommenders, the masked top-k and re-rankers, on SciPy CSR matrices and NumPy arrays."""
 
 from models.graph import Graph
+from models.predictors.base import Predictor
 from models.randomness import Draws
-from models.ranking.candidates import Candidates, TwoHopCandidates
+from models.ranking.candidates import Candidates, ListedCandidates, TwoHopCandidates
 from models.ranking.lists import Lists, recommend
 from models.ranking.shortlists import Shortlists
+from models.ratings import Ratings
 from models.recommender import Recommender, Training
 from models.rerankers.base import Reranker
 
@@ -12,7 +14,10 @@ __all__ = [
     "Candidates",
     "Draws",
     "Graph",
+    "ListedCandidates",
     "Lists",
+    "Predictor",
+    "Ratings",
     "Recommender",
     "Reranker",
     "Shortlists",

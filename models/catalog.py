@@ -14,6 +14,10 @@ RECOMMENDERS = {
     "bpr": "models.learned.bpr:BPR",
     "neumf": "models.learned.neumf:NeuMF",
     "ngcf": "models.learned.ngcf:NGCF",
+    "user_item_avg": "models.predictors.average:UserItemAverage",
+    "user_knn": "models.predictors.knn:UserKNN",
+    "user_knn_avg": "models.predictors.knn:UserKNNAverage",
+    "nmf": "models.predictors.nmf:NMF",
 }
 
 RERANKERS = {

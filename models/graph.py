@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, eye_array
 
 from models.arrays import Bools, Ints
 
@@ -36,6 +36,25 @@ class Graph:
     @property
     def degree(self) -> Ints:
         return np.diff(self.adjacency.indptr)
+
+    # What `Ratings` has too. Here the items are the people themselves.
+
+    @property
+    def items(self) -> Ints:
+        return self.people
+
+    @property
+    def item_degree(self) -> Ints:
+        return self.degree
+
+    @property
+    def popularity(self) -> Ints:
+        return self.degree
+
+    @property
+    def excluded(self) -> csr_array:
+        """What can never be in each person's list: they themselves, and their neighbours."""
+        return self.adjacency + eye_array(self.size, format="csr")
 
     def links(self) -> Ints:
         """Each link once, as a pair of rows with the lower first."""

@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
 from models.arrays import Ints, Scores
-from models.graph import Graph
 from models.settings import Configurable
 
 
@@ -27,14 +26,16 @@ class Recommender(Configurable, ABC):
 
     trains: ClassVar[bool] = True
     """False if `fit` learns nothing, and so has no use for a GPU."""
+    works_on: ClassVar[tuple[str, ...]] = ("people",)
+    """With `ratings` among these, `fit` may be given Ratings, and not only a Graph of `people`."""
 
     @abstractmethod
-    def fit(self, graph: Graph, training: Training) -> None:
+    def fit(self, graph: Any, training: Training) -> None:
         """Learn from the network as it is now."""
 
     @abstractmethod
     def score(self, users: Ints) -> Scores:
-        """A row per user and a column per person of the fitted graph; higher is better.
+        """A row per user and a column per person or item of the fitted graph; higher is better.
 
         Dense or sparse, where a missing entry scores 0. Every score must be finite.
         """

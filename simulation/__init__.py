@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from simulation.agents import Offer, Person
+    from simulation.agents import Item, Offer, Person
     from simulation.auditing.audit import audit
     from simulation.errors import InputError
     from simulation.experiment.results import Results, load_results
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "Feedback": "feedback.acceptance",
     "InputError": "errors",
+    "Item": "agents",
     "Offer": "agents",
     "Offers": "feedback.offers",
     "Person": "agents",
@@ -31,6 +32,7 @@ _HOMES = {
 __all__ = [
     "Feedback",
     "InputError",
+    "Item",
     "Offer",
     "Offers",
     "Person",

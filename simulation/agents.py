@@ -1,7 +1,7 @@
 """The people of a simulation, as Mesa agents."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import mesa
 
@@ -9,10 +9,19 @@ if TYPE_CHECKING:
     from simulation.model import Simulation
 
 
+class Item(NamedTuple):
+    """On ratings, what is offered in place of a person."""
+
+    id: str
+    popularity: int
+    """Its number of users."""
+
+
 class Offer(NamedTuple):
     """One recommendation, as its user sees it."""
 
-    candidate: "Person"
+    candidate: Any
+    """A Person, or on ratings an Item."""
     rank: int
     """Among this step's offers, from 1."""
     probability: float
@@ -41,9 +50,9 @@ class Person(mesa.Agent):
         return offer.draw < offer.probability
 
     @property
-    def friends(self) -> list["Person"]:
-        """At the start of the current step."""
-        return [self.model.people[row] for row in self._friend_rows()]
+    def friends(self) -> list[Any]:
+        """At the start of the current step. On ratings, the items that this user has rated."""
+        return [self.model.item(row) for row in self._friend_rows()]
 
     @property
     def degree(self) -> int:

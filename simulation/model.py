@@ -1,5 +1,6 @@
 """One run of a scenario, as a Mesa model."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
@@ -11,20 +12,22 @@ import mesa
 import networkx as nx
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
-from metrics import list_measures, network_measures
-from models import Candidates, Draws, Graph, Lists, Recommender, TwoHopCandidates, recommend
+from metrics.basics import Measures
+from models import Draws, Lists, Recommender, recommend
 from models.device import single_threaded
 from simulation.agents import Person
 from simulation.errors import InputError
-from simulation.feedback import loop
-from simulation.networks.base import Changes, Snapshot
-from simulation.networks.export import as_networkx, as_pyg
-from simulation.networks.holdout import Holdout
+from simulation.feedback.loop import FeedbackLoop
+from simulation.networks.base import Snapshot, SocialNetwork
+from simulation.networks.export import as_pyg
+from simulation.networks.ratings import RatingsNetwork
 from simulation.population import Population
 from simulation.scenario import Scenario
 from simulation.serving import Service, choose_device
+from simulation.worlds.base import World
+from simulation.worlds.listening import ListeningWorld
+from simulation.worlds.social import SocialWorld
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -39,9 +42,6 @@ class Simulation(mesa.Model):
     """
 
     # Of the latest step.
-    snapshot: Snapshot
-    graph: Graph
-    """The network that the lists were made on."""
     people: list[Person]
     """The agent of each row of `graph`."""
     lists: Lists
@@ -70,9 +70,13 @@ class Simulation(mesa.Model):
         self._within_step = False
         self.rows: list[dict[str, Any]] = []
 
-        self._source = settings.network.start(settings.steps, self._draws)
-        self._changes = Changes()
-        self._holdout: Holdout | None = None
+        network = settings.network
+        self.world: World
+        if isinstance(network, RatingsNetwork):
+            self.world = ListeningWorld(network, self._draws)
+        else:
+            assert isinstance(network, SocialNetwork)
+            self.world = SocialWorld(network, settings.steps, self._draws)
         self._population = Population(self, settings.agent or Person)
         self._service = Service(
             untrained, choose_device(device, untrained.trains), settings.warm_start
@@ -80,20 +84,26 @@ class Simulation(mesa.Model):
         self._reranker = deepcopy(settings.rerank)
         self.feedback_loop = None
         if settings.feedback is not None:
-            self.feedback_loop = loop.FeedbackLoop(
-                deepcopy(settings.feedback), self._changes, self._draws
-            )
+            self.feedback_loop = FeedbackLoop(deepcopy(settings.feedback), self._draws)
 
     def step(self) -> None:
         with self._next_step() as step, single_threaded():
-            truth = self._advance_network(step)
+            self._advance_network(step)
             if step % self.settings.retrain_every == 0:
                 self._service.train(self.graph, self._draws.of("train", step).generator())
-            candidates = self._candidates(truth)
-            self.lists = self._recommend(step, candidates)
-            rows = self._measure(step, candidates, truth)
-            response = self._respond(step)
-            self.rows += [row | response for row in rows]
+            self.lists = self._recommend(step)
+            rows = self._measure(step)
+            responses = self._respond(step)
+            self.rows += [row | responses[row.get("user_group")] for row in rows]
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self.world.snapshot
+
+    @property
+    def graph(self) -> Any:
+        """The Graph, or the Ratings, that the latest lists were made on."""
+        return self.world.graph
 
     @property
     def metrics(self) -> pd.DataFrame:
@@ -105,23 +115,28 @@ class Simulation(mesa.Model):
         """As last trained."""
         return self._service.recommender
 
+    def item(self, column: int) -> Any:
+        """The Person, or on ratings the Item, that an entry of a list stands for."""
+        return self.world.item(column, self.people)
+
     def to_networkx(self) -> nx.Graph:
         """The latest step's network, by people's own ids, with a `minority` attribute."""
-        ids = self._latest_ids()
-        return as_networkx(ids, self.graph.minority, ids[self.graph.links()])
+        return self._latest_world().to_networkx()
 
     def to_pyg(self) -> "Data":
         """The same for PyG: `edge_index` in both directions, `x`, `minority` and `id`."""
-        return as_pyg(self._latest_ids(), self.graph)
+        if not isinstance(world := self._latest_world(), SocialWorld):
+            raise TypeError("to_pyg() is for social networks; ratings are in `graph.values`")
+        return as_pyg(world.snapshot.ids, world.graph)
 
     def to_graphml(self, path: str | PathLike[str]) -> None:
         """Write the same to a file, which a replay can take as its `edges`."""
         nx.write_graphml(self.to_networkx(), Path(path))
 
-    def _latest_ids(self) -> np.ndarray:
+    def _latest_world(self) -> World:
         if not self.steps_done:
             raise RuntimeError("there is no network before the first step()")
-        return self.snapshot.ids
+        return self.world
 
     @contextmanager
     def _next_step(self) -> Iterator[int]:
@@ -137,61 +152,38 @@ class Simulation(mesa.Model):
         self.steps = self.steps_done = self.steps_done + 1
         self.running = self.steps_done < self.settings.steps
 
-    def _advance_network(self, step: int) -> csr_array | None:
-        """Move on to this step's network, and return its ground truth."""
-        network = self.settings.network
-        if step == 0 or not network.persists:
+    def _advance_network(self, step: int) -> None:
+        if not self.settings.network.persists:
             self._population.clear()
-            self._holdout = Holdout(network.holdout) if network.holdout else None
-        self.snapshot = snapshot = self._source.advance(step, self._changes)
-        links, truth = snapshot.links, snapshot.future
-        if self._holdout:
-            links, truth = self._holdout.split(links, self._draws.of("holdout", step))
-        self.graph = snapshot.graph(self._changes.applied_to(links))
+        self.world.advance(step)
         self.people = []  # so that a new agent cannot read the last step's
-        self.people = self._population.update(snapshot)
-        return None if truth is None or self._changes else snapshot.matrix(truth)
+        self.people = self._population.update(self.snapshot)
 
-    def _candidates(self, truth: csr_array | None) -> Candidates:
-        listable = self._service.knows(self.graph)
-        if self.settings.candidates == "two_hop":
-            return TwoHopCandidates(self.graph, listable)
-        if self.settings.candidates == "test":
-            assert truth is not None  # the scenario refuses `test` otherwise
-            listable &= np.diff(truth.indptr) > 0
-        return Candidates.among(self.graph, listable)
-
-    def _recommend(self, step: int, candidates: Candidates) -> Lists:
+    def _recommend(self, step: int) -> Lists:
         reranker = self._reranker if self._reranker and self._reranker.applies_at(step) else None
         graph = self.graph if reranker is None else deepcopy(self.graph)
-        score, draws = self._service.scorer(self.graph), self._draws.of("lists", step)
+        candidates, score = self.world.candidates(self.settings.candidates, self._service)
+        draws = self._draws.of("lists", step)
         return recommend(score, graph, candidates, self.settings.list_length, draws, reranker)
 
-    def _measure(
-        self, step: int, candidates: Candidates, truth: csr_array | None
-    ) -> list[dict[str, Any]]:
-        graph, lists = self.graph, self.lists
-        run = {
+    def _measure(self, step: int) -> list[dict[str, Any]]:
+        keys = {
             "arm": self.settings.name,
             "recommender": self.recommender_name,
             "replicate": self.replicate,
+            "step": step,
+            "time": self.snapshot.time,
+            "k": None,
+            **dict.fromkeys(self.study.sweep.labels),
+            **dict(self.settings.point),
         }
-        network = network_measures(graph.adjacency, graph.minority) | {
-            "future_links": np.nan if truth is None else truth.nnz // 2,
-            "cold_users": int((~self._service.knows(graph)).sum()),
-        }
-        swept = dict.fromkeys(self.study.sweep.labels) | dict(self.settings.point)
-        pool = candidates.count(), candidates.count(graph.minority)
-        return [
-            {**run, "step": step, "time": self.snapshot.time, "k": k, **swept, **network}
-            | list_measures(
-                lists.items, k, graph.minority, graph.adjacency, *pool, truth, lists.plain
-            )
-            for k in self.study.k
-        ]
+        return [keys | row for row in self.world.measure(self.lists, self.study.k, self._service)]
 
-    def _respond(self, step: int) -> dict[str, float]:
+    def _respond(self, step: int) -> Mapping[str | None, Measures]:
+        """Its measures, by `user_group`."""
         self._population.step()
-        if self.feedback_loop and self.feedback_loop.feedback.applies_at(step):
-            return self.feedback_loop.respond(step, self.graph, self.lists.items, self.people)
-        return dict.fromkeys(loop.MEASURES if self.study.has_feedback else (), np.nan)
+        if (loop := self.feedback_loop) and loop.feedback.applies_at(step):
+            loop.ask(step, self.graph, self.lists.items, self.people, self.item)
+            return self.world.take(loop, step)
+        undefined = self.world.feedback_measures if self.study.has_feedback else ()
+        return defaultdict(lambda: dict.fromkeys(undefined, np.nan))

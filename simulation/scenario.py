@@ -108,6 +108,9 @@ class Scenario:
         self.arms = {name: self.arms[name] for name in self._overrides}
         """Each at the sweep's first point."""
         self.read = Inputs(self.variants.values())
+        self.domain, *others = {arm.network.domain for arm in self.variants.values()}
+        if others:
+            raise InputError("cannot be ratings in some runs and people in others", "network")
         self.has_feedback = any(arm.feedback is not None for arm in self.variants.values())
         self.has_text_ids = any(arm.network.has_text_ids for arm in self.variants.values())
 

@@ -10,6 +10,7 @@ from models.arrays import Bools, Ints, Scores
 from models.device import has_cuda
 from models.graph import Graph
 from models.ranking.top_k import Score, checked_scores
+from models.ratings import Ratings
 from models.recommender import Recommender, Training
 from simulation.errors import InputError, suggestion
 from simulation.networks import links as pairs
@@ -38,7 +39,7 @@ class Service:
         self.recommender = untrained
         self._trained_on: Ints = np.empty(0, np.int64)
 
-    def train(self, graph: Graph, rng: np.random.Generator) -> None:
+    def train(self, graph: Graph | Ratings, rng: np.random.Generator) -> None:
         warm = self._warm_start and self.recommender is not self._untrained
         if not warm:
             self.recommender = deepcopy(self._untrained)

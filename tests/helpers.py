@@ -11,6 +11,7 @@ from models.catalog import RECOMMENDERS
 from simulation import Scenario, Simulation
 
 ROOT = Path(__file__).parents[1]
+ON_PEOPLE = [kind for kind, path in RECOMMENDERS.items() if ".predictors." not in path]
 LEARNED = [kind for kind, path in RECOMMENDERS.items() if ".learned." in path]
 
 

@@ -9,9 +9,9 @@ import pytest
 from helpers import account_of, finished, frame, snapshots
 
 from simulation import InputError
-from simulation.datasets import DATASETS
+from simulation.datasets import DATASETS, parsed
 from simulation.datasets.files import cache_folder
-from simulation.history import building, cache
+from simulation.history import building
 from simulation.tables.names import gender_of
 
 
@@ -126,7 +126,7 @@ def test_a_named_data_set_is_parsed_once_and_a_damaged_cache_is_not_trusted(
     monkeypatch.setattr(building, "build_history", lambda data: parses.append(1) or build(data))
 
     def read(**settings):
-        monkeypatch.setattr(cache, "_in_use", {})
+        monkeypatch.setattr(parsed, "_in_use", {})
         return snapshots(dataset="enron", last="2000-08", **settings)
 
     first = read()

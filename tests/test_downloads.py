@@ -1,5 +1,6 @@
 import hashlib
 import threading
+import zipfile
 from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
@@ -10,9 +11,8 @@ import pytest
 
 from simulation import InputError
 from simulation.cli import main
-from simulation.datasets import DATASETS
+from simulation.datasets import DATASETS, parsed
 from simulation.datasets.files import locate
-from simulation.history import cache
 
 CONTENT = b"1 2\n3 4\n"
 CHECKSUMS = {"a.txt": hashlib.sha256(CONTENT).hexdigest()}
@@ -69,6 +69,17 @@ def test_an_interrupted_download_is_not_kept_and_the_next_one_works(url, tmp_pat
     assert locate("toy", url, CHECKSUMS)["a.txt"].read_bytes() == CONTENT
 
 
+def test_a_file_is_taken_from_a_zip_whatever_its_line_ends(url, tmp_path):
+    archive = tmp_path / "served/all.zip"
+    archive.write_bytes(b"<html>")
+    with pytest.raises(InputError, match="not the published archive"):
+        locate("toy", f"{url}all.zip", CHECKSUMS)
+    with zipfile.ZipFile(archive, "w") as file:
+        file.writestr("inner/a.txt", CONTENT.replace(b"\n", b"\r\n"))
+    assert locate("toy", f"{url}all.zip", CHECKSUMS)["a.txt"].read_bytes() == CONTENT
+    assert [path.name for path in (tmp_path / "cache/toy").iterdir()] == ["a.txt"]
+
+
 def test_a_users_copy_is_checked_and_never_replaced(url, tmp_path, monkeypatch):
     monkeypatch.setenv("FAIRLOOP_DATA", str(tmp_path))
     own = tmp_path / "toy/a.txt"
@@ -83,7 +94,7 @@ def test_a_users_copy_is_checked_and_never_replaced(url, tmp_path, monkeypatch):
 
 def test_a_failed_download_is_one_message_that_says_what_to_put_where(url, monkeypatch, capsys):
     monkeypatch.setitem(DATASETS, "norwegian", replace(DATASETS["norwegian"], url=url))
-    monkeypatch.setattr(cache, "_in_use", {})
+    monkeypatch.setattr(parsed, "_in_use", {})
     assert main(["norwegian"]) == 2
     message = capsys.readouterr().err.splitlines()[-1]
     assert message.startswith("error: ") and "the server answered 404" in message

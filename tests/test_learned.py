@@ -19,7 +19,6 @@ from models.learned import trainer
 from models.learned.cpu_ops import CpuOps
 from models.learned.negatives import NegativeSampler
 from models.learned.ops import Ops
-from models.ranking.candidates import oneself_and_neighbours
 
 SIZE = 34
 GRAPH = graph_of(nx.karate_club_graph())
@@ -184,7 +183,7 @@ def test_the_update_is_torchs_adam():
 
 @given(graphs(most=8))
 def test_negatives_are_uniform_over_what_is_not_a_link(graph):
-    excluded, rng = oneself_and_neighbours(graph), np.random.default_rng(0)
+    excluded, rng = graph.excluded, np.random.default_rng(0)
     sampler, allowed = NegativeSampler(excluded), excluded.toarray() == 0
     assert sampler.choices.tolist() == allowed.sum(axis=1).tolist()
     if allowed.any():

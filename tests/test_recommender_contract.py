@@ -5,13 +5,11 @@ import pickle
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import LEARNED, fitted, graph_of, lists_from
+from helpers import LEARNED, ON_PEOPLE, fitted, graph_of, lists_from
 from scipy.sparse import issparse
 from threadpoolctl import threadpool_limits
 
-from models.catalog import RECOMMENDERS
-
-pytestmark = [pytest.mark.parametrize("kind", RECOMMENDERS), pytest.mark.filterwarnings("error")]
+pytestmark = [pytest.mark.parametrize("kind", ON_PEOPLE), pytest.mark.filterwarnings("error")]
 
 one_link = nx.empty_graph(4)
 one_link.add_edge(1, 2)

@@ -4,7 +4,7 @@ import math
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import bba, finished, fitted, graph_of, lists_from, stepped
+from helpers import ON_PEOPLE, bba, finished, fitted, graph_of, lists_from, stepped
 from pytest import approx
 from scipy import stats
 from sklearn.mixture import GaussianMixture
@@ -198,7 +198,7 @@ def test_a_cluster_quota_lowers_popularity_bias():
 
 
 @pytest.mark.parametrize("rerank", RERANKERS)
-@pytest.mark.parametrize("kind", RECOMMENDERS)
+@pytest.mark.parametrize("kind", ON_PEOPLE)
 def test_every_reranker_works_with_every_recommender(kind, rerank):
     recommender = {"kind": kind, "epochs": 1} if ".learned." in RECOMMENDERS[kind] else kind
     plain, quota = (

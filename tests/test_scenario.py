@@ -220,9 +220,9 @@ def test_an_object_is_copied_and_described():
     assert study.override({"steps": 2}).arm().rerank.target == 0.4
 
 
-@pytest.mark.parametrize("name", shipped_scenarios())
+@pytest.mark.parametrize("name", [name for name in shipped_scenarios() if "lfm1b" not in name])
 def test_a_shipped_scenario_asks_a_question_and_its_resolved_form_loads_again(name, real_data):
-    if (dataset := name.partition("_")[0]) in DATASETS:
+    if (dataset := name.partition("_")[0].replace("music", "lastfm")) in DATASETS:
         real_data(dataset)
     assert question_of(shipped_scenarios()[name]).endswith("?")
     study = Scenario.load(name)

@@ -9,7 +9,12 @@ from models.settings import Count
 
 
 class BPR(Learned):
-    """A user vector and an item vector per person, ranked by dot product (Rendle et al. 2009)."""
+    """A vector per user and per item, ranked by dot product (Rendle et al. 2009).
+
+    Each person is both. On ratings, it learns who has rated what, and ignores the values.
+    """
+
+    works_on = ("people", "ratings")
 
     batch_size: Count | None = 2048
 
@@ -21,10 +26,10 @@ class BPRNet(Net):
     def __init__(self, settings: BPR, graph: Graph, ops: Ops) -> None:
         super().__init__(graph, ops)
         self.row_ids = user_and_item_ids(graph)
-        self.table = ops.xavier_normal(graph.size, settings.dimensions, stacked=2)
+        self.table = ops.xavier_normal([graph.size, len(graph.items)], settings.dimensions)
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         return bpr_loss(self.ops.pair_scores(self.table, users, items + self.graph.size))
 
     def scorer(self) -> Scorer:
-        return DotScorer(*self.table.split(self.graph.size))
+        return DotScorer(*self.table.tensor_split([self.graph.size]))

@@ -32,8 +32,8 @@ class NGCFNet(BPRNet):
     def __init__(self, settings: NGCF, graph: Graph, ops: Ops) -> None:
         super().__init__(settings, graph, ops)
         self.settings, width, layers = settings, settings.dimensions, range(settings.layers)
-        self.on_sums = nn.ParameterList(ops.xavier_normal(width, width) for _ in layers)
-        self.on_products = nn.ParameterList(ops.xavier_normal(width, width) for _ in layers)
+        self.on_sums = nn.ParameterList(ops.xavier_normal([width], width) for _ in layers)
+        self.on_products = nn.ParameterList(ops.xavier_normal([width], width) for _ in layers)
         # Two biases, as in RecBole: under Adam their sum moves twice as fast as one would.
         self.biases = nn.ParameterList(ops.parameter(np.zeros((2, width))) for _ in layers)
         links = graph.adjacency

@@ -34,10 +34,12 @@ class Ops:
         bound = math.sqrt(6 / (rows + columns))
         return self.parameter(self.rng.uniform(-bound, bound, (rows, columns)))
 
-    def xavier_normal(self, rows: int, columns: int, stacked: int = 1) -> nn.Parameter:
-        """`stacked` matrices of this shape, one below the other."""
-        deviation = math.sqrt(2 / (rows + columns))
-        return self.parameter(self.rng.normal(0, deviation, (stacked * rows, columns)))
+    def xavier_normal(self, heights: list[int], columns: int) -> nn.Parameter:
+        """Matrices of these heights, one below the other."""
+        parts = [
+            self.rng.normal(0, math.sqrt(2 / (rows + columns)), (rows, columns)) for rows in heights
+        ]
+        return self.parameter(np.concatenate(parts))
 
     def product(self, matrix: csr_array, symmetric: bool = False) -> Product:
         """Multiplication by a fixed sparse matrix, with a gradient."""

@@ -17,7 +17,6 @@ from models.learned.cpu_ops import CpuOps
 from models.learned.negatives import NegativeSampler
 from models.learned.ops import Ops
 from models.learned.scorers import Scorer
-from models.ranking.candidates import oneself_and_neighbours
 from models.recommender import Recommender, Training
 from models.settings import Count, Positive, Whole
 
@@ -53,8 +52,8 @@ class Net(nn.Module, ABC):
 
 
 def user_and_item_ids(graph: Graph) -> Ints:
-    """`row_ids` for a table that holds everyone as a user, and then everyone as an item."""
-    return np.concatenate([2 * graph.people, 2 * graph.people + 1])
+    """`row_ids` for a table that holds everyone as a user, and then every item."""
+    return np.concatenate([2 * graph.people, 2 * graph.items + 1])
 
 
 class Learned(Recommender):
@@ -90,7 +89,7 @@ class Learned(Recommender):
 
     def _batches(self, net: Net) -> Iterator[Tensor]:
         """Each is shaped (user or item, the positive and then its negatives, example)."""
-        rng, sampler = net.ops.rng, NegativeSampler(oneself_and_neighbours(net.graph))
+        rng, sampler = net.ops.rng, NegativeSampler(net.graph.excluded)
         positives = None
         for epoch in range(self.epochs):
             net.begin_epoch(epoch)

@@ -2,10 +2,11 @@
 
 import numpy as np
 from numba import njit
-from scipy.sparse import csr_array, eye_array
+from scipy.sparse import csr_array
 
 from models.arrays import Bools, Ints
 from models.graph import Graph
+from models.ratings import Ratings, with_values
 
 
 class Candidates:
@@ -16,9 +17,9 @@ class Candidates:
         self.listable = np.ones(excluded.shape[1], bool) if listable is None else listable
 
     @staticmethod
-    def among(graph: Graph, listable: Bools | None = None) -> "Candidates":
-        """Everyone but oneself and one's neighbours."""
-        return Candidates(oneself_and_neighbours(graph), listable)
+    def among(graph: Graph | Ratings, listable: Bools | None = None) -> "Candidates":
+        """Everyone but oneself and one's neighbours, or every item that one has not rated."""
+        return Candidates(graph.excluded, listable)
 
     def narrowed(self, users: Ints) -> csr_array | None:
         """Each user's candidates as a sparse row, where they are few enough to enumerate."""
@@ -34,7 +35,7 @@ class TwoHopCandidates(Candidates):
     """Listable people at distance 2."""
 
     def __init__(self, graph: Graph, listable: Bools | None = None) -> None:
-        super().__init__(oneself_and_neighbours(graph), listable)
+        super().__init__(graph.excluded, listable)
         self._adjacency = graph.adjacency
 
     def narrowed(self, users: Ints) -> csr_array:
@@ -54,8 +55,18 @@ class TwoHopCandidates(Candidates):
         return _two_hops(self._adjacency.indptr, self._adjacency.indices, users, wanted, found)
 
 
-def oneself_and_neighbours(graph: Graph) -> csr_array:
-    return graph.adjacency + eye_array(graph.size, format="csr")
+class ListedCandidates(Candidates):
+    """Each user's own: the stored cells of their row of a matrix."""
+
+    def __init__(self, listed: csr_array) -> None:
+        super().__init__(csr_array(listed.shape))
+        self._listed = with_values(listed, np.ones(listed.nnz))
+
+    def narrowed(self, users: Ints) -> csr_array:
+        return self._listed[users]
+
+    def count(self, items: Bools | None = None) -> Ints:
+        return (self._listed @ (self.listable if items is None else items)).astype(np.int64)
 
 
 @njit(cache=True)

@@ -9,6 +9,7 @@ from models.graph import Graph
 from models.randomness import Draws
 from models.ranking.candidates import Candidates
 from models.ranking.top_k import Score, top_k
+from models.ratings import Ratings
 from models.rerankers.base import Reranker
 
 
@@ -19,11 +20,13 @@ class Lists:
     items: Ints
     plain: Ints
     """The lists before re-ranking."""
+    classes: Ints | None = None
+    """Each item's class, if a re-ranker gave them any."""
 
 
 def recommend(
     score: Score,
-    graph: Graph,
+    graph: Graph | Ratings,
     candidates: Candidates,
     length: int,
     draws: Draws,
@@ -43,4 +46,4 @@ def recommend(
             reranked = np.asarray(reranker.rerank(shortlists, draws.of("rerank")))
             shortlists.check(reranked)
             items[shortlists.users] = reranked
-    return Lists(items, plain)
+    return Lists(items, plain, None if reranker is None else classes)

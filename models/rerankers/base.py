@@ -1,9 +1,9 @@
 from abc import ABC, abstractmethod
+from typing import Any, ClassVar
 
 import numpy as np
 
 from models.arrays import Floats, Ints
-from models.graph import Graph
 from models.randomness import Draws
 from models.ranking.shortlists import Shortlists
 from models.settings import Timed
@@ -12,11 +12,14 @@ from models.settings import Timed
 class Reranker(Timed, ABC):
     """Makes each user's list from their best candidates of every class, however low these rank."""
 
+    works_on: ClassVar[tuple[str, ...]] = ("people",)
+    """As for a recommender."""
+
     @property
     def class_count(self) -> int:
         return 2
 
-    def classify(self, graph: Graph) -> Ints:
+    def classify(self, graph: Any) -> Ints:
         """Each person's class, asked once a step. By default the majority is 0, the minority 1."""
         return graph.minority.astype(np.int32)
 

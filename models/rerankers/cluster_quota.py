@@ -8,6 +8,7 @@ from models.arrays import Ints
 from models.graph import Graph
 from models.randomness import Draws
 from models.ranking.shortlists import Shortlists
+from models.ratings import Ratings
 from models.rerankers.base import Reranker, slot_draws
 from models.rerankers.mixture import Mixture
 from models.settings import Count, Share
@@ -15,6 +16,8 @@ from models.settings import Count, Share
 
 class ClusterQuota(Reranker):
     """Draws each slot's popularity cluster from a Gaussian mixture's weights (Wundervald 2021)."""
+
+    works_on = ("people", "ratings")
 
     clusters: Annotated[Count, Field(le=20)] = 3
     weights: list[Share] | None = None
@@ -35,11 +38,11 @@ class ClusterQuota(Reranker):
     def class_count(self) -> int:
         return self.clusters
 
-    def classify(self, graph: Graph) -> Ints:
-        mixture = Mixture.fit(graph.degree, self.clusters)
+    def classify(self, graph: Graph | Ratings) -> Ints:
+        mixture = Mixture.fit(graph.popularity, self.clusters)
         weights = mixture.weights if self.weights is None else np.array(self.weights)
         self._thresholds = np.cumsum(weights / weights.sum())[:-1]
-        return mixture.clusters(graph.degree)
+        return mixture.clusters(graph.popularity)
 
     def rerank(self, shortlists: Shortlists, draws: Draws) -> Ints:
         chance = slot_draws(shortlists, draws)

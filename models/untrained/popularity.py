@@ -2,16 +2,18 @@ import numpy as np
 
 from models.arrays import Ints, Scores
 from models.graph import Graph
+from models.ratings import Ratings
 from models.recommender import Recommender, Training
 
 
 class Popularity(Recommender):
-    """The best-connected people first, for every user."""
+    """The best-connected people or most rated items first, for every user."""
 
     trains = False
+    works_on = ("people", "ratings")
 
-    def fit(self, graph: Graph, training: Training) -> None:
-        self._degree = graph.degree.astype(np.float32)
+    def fit(self, graph: Graph | Ratings, training: Training) -> None:
+        self._degree = graph.item_degree.astype(np.float32)
 
     def score(self, users: Ints) -> Scores:
         return np.broadcast_to(self._degree, (len(users), len(self._degree)))

@@ -2,6 +2,7 @@ from scipy.sparse import csr_array
 
 from models.arrays import Ints, Scores
 from models.graph import Graph
+from models.ratings import Ratings
 from models.recommender import Recommender, Training
 
 
@@ -9,9 +10,10 @@ class Random(Recommender):
     """Everyone ties, so each list is a uniform draw from the user's candidates."""
 
     trains = False
+    works_on = ("people", "ratings")
 
-    def fit(self, graph: Graph, training: Training) -> None:
-        self._size = graph.size
+    def fit(self, graph: Graph | Ratings, training: Training) -> None:
+        self._size = len(graph.items)
 
     def score(self, users: Ints) -> Scores:
         return csr_array((len(users), self._size))

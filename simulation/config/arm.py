@@ -12,7 +12,7 @@ from models.recommender import Recommender
 from models.rerankers.base import Reranker
 from models.settings import Configurable, Count
 from simulation import limits
-from simulation.config.components import Component, class_of, configure
+from simulation.config.components import Component, class_of, configure, is_built_in
 from simulation.config.overrides import Settings, as_list
 from simulation.config.sweep import Point
 from simulation.config.user_code import import_path, importing_from, refuse_if_stale
@@ -72,13 +72,15 @@ class Arm:
                 raise InputError("required, unless the network has snapshots", "steps")
             self.steps = steps
             with within("network"):
-                self.sizes = network.sizes(steps)
+                self.sizes, self.most_links = network.sizes(steps), network.most_links(steps)
             self._refuse_impossible_combinations()
             # Last, because these two take a second or two to import Mesa and torch.
             with within("agent"):
                 self.agent = _agent_class(settings.get("agent"))
             with within("recommenders"):
                 self.recommenders = _recommenders(settings.get("recommenders"))
+                for each in self.recommenders.values():
+                    self._refuse_other_domain(each)
         for each in self.code():
             refuse_if_stale(each if isinstance(each, type) else type(each))
 
@@ -92,6 +94,7 @@ class Arm:
             raise InputError(f"unknown recommender {name!r}; {hint}")
         with importing_from(self._folders), within("recommender"):
             name, other = _named_recommender(given)
+            self._refuse_other_domain(other)
         return name, other.prototype
 
     def code(self) -> list[Any]:
@@ -121,7 +124,29 @@ class Arm:
             self._components[key] = configured = configure(given, base)
         return configured.prototype
 
+    def _refuse_other_domain(self, component: Component[Any]) -> None:
+        if (domain := self.network.domain) not in component.prototype.works_on:
+            needs = "ratings" if domain == "people" else "a network of people"
+            own = (
+                ""
+                if is_built_in(type(component.prototype))
+                else ", unless its `works_on` says otherwise"
+            )
+            raise InputError(f"{component.label} works only on {needs}{own}")
+
+    def _refuse_what_ratings_lack(self) -> None:
+        if self.candidates == "two_hop":
+            raise InputError("'two_hop' is for a network of people", "candidates")
+        for key, plain in {"cross_group_rate": 1, "stranger_rate": 1, "rewire": False}.items():
+            if getattr(self.feedback, key, plain) != plain:
+                raise InputError("is for a network of people", f"feedback.{key}")
+
     def _refuse_impossible_combinations(self) -> None:
+        if self.rerank:
+            with within("rerank"):
+                self._refuse_other_domain(self._components["rerank"])
+        if self.network.domain == "ratings":
+            self._refuse_what_ratings_lack()
         carries_over = {
             "feedback": self.feedback,
             "warm_start": self.warm_start,

@@ -21,7 +21,11 @@ from simulation.tables.source import OBJECT, Source
 
 T = TypeVar("T")
 
-NETWORKS = {"bba": "simulation.networks.bba:BBA", "replay": "simulation.networks.replay:Replay"}
+NETWORKS = {
+    "bba": "simulation.networks.bba:BBA",
+    "replay": "simulation.networks.replay:Replay",
+    "ratings": "simulation.networks.ratings:RatingsNetwork",
+}
 FEEDBACK = {
     "position_biased": "simulation.feedback.acceptance:PositionBiased",
     "top": "simulation.feedback.acceptance:Top",

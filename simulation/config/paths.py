@@ -16,13 +16,13 @@ def with_typed_paths(override: Any, scenario_folder: Path, keys: tuple[str, ...]
             key: with_typed_paths(value, scenario_folder, (*keys, *str(key).split(".")))
             for key, value in override.items()
         }
-    if "network" not in keys or keys[-1] not in (*TABLE_KEYS, "file"):
+    if "network" not in keys or keys[-1] not in (*TABLE_KEYS, "file", "folder"):
         return override
     if isinstance(override, list | tuple):
         return [with_typed_paths(each, scenario_folder, keys) for each in override]
-    if not (isinstance(override, str | PathLike) and (typed := Path(override)).is_file()):
+    if not (isinstance(override, str | PathLike) and (typed := Path(override)).exists()):
         return override
-    if (beside := scenario_folder / typed).is_file():
+    if (beside := scenario_folder / typed).exists():
         if typed.samefile(beside):
             return override
         raise InputError(

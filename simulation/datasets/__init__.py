@@ -3,14 +3,19 @@
 from simulation.datasets.dataset import Dataset
 from simulation.datasets.dblp import DBLP
 from simulation.datasets.enron import ENRON
+from simulation.datasets.lastfm import LASTFM
+from simulation.datasets.lfm1b import LFM1B
 from simulation.datasets.nber import NBER
 from simulation.datasets.norwegian import NORWEGIAN
 from simulation.errors import InputError, suggestion
 
-DATASETS = {dataset.name: dataset for dataset in [NORWEGIAN, ENRON, DBLP, NBER]}
+DATASETS = {dataset.name: dataset for dataset in [NORWEGIAN, ENRON, DBLP, NBER, LASTFM, LFM1B]}
 
 
-def dataset_named(name: str) -> Dataset:
+def dataset_named(name: str, kind: str = "replay") -> Dataset:
     if name not in DATASETS:
-        raise InputError(f"unknown data set {name!r}; {suggestion(name, DATASETS)}")
+        fitting = [each.name for each in DATASETS.values() if each.kind == kind]
+        raise InputError(f"unknown data set {name!r}; {suggestion(name, fitting)}")
+    if DATASETS[name].kind != kind:
+        raise InputError(f"{name!r} needs a network of the kind {DATASETS[name].kind!r}")
     return DATASETS[name]

@@ -1,7 +1,7 @@
 """What a named data set is."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 GITHUB = "https://raw.githubusercontent.com"
 
 Tables = dict[str, "pd.DataFrame"]
-"""`people`, and `edges` or `memberships`: the tables that a user would bring."""
+"""The tables that a user would bring: `people`, `edges`, `memberships` or `ratings`."""
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,19 @@ class Dataset:
     name: str
     description: str
     url: str
-    """Of the folder that holds the files."""
-    defaults: dict[str, Any]
-    """The replay settings that suit it."""
+    """Of the folder or the zip that holds the files; empty if the user must bring them."""
     parse: Callable[[dict[str, Path]], Tables]
+    kind: str = "replay"
+    """Of the network that it serves."""
+    defaults: dict[str, Any] = field(default_factory=dict)
+    """The settings that suit it."""
+    local_files: tuple[str, ...] = ()
+    """Those that the user must bring."""
 
     def checksums(self) -> dict[str, str]:
-        """Each file's SHA-256, from the list that ships beside the data set's module."""
+        """Each published file's SHA-256, from the list that ships beside the data set's module."""
+        if not self.url:
+            return {}
         text = (resources.files(__package__) / f"{self.name}.sha256").read_text("ascii")
         return {file: digest for digest, file in map(str.split, text.splitlines())}
 

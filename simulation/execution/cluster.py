@@ -34,7 +34,7 @@ class Cluster(Workers):
             problem = "needs fairloop's `cluster` extra: in a clone, pip install '.[cluster]'"
             raise InputError(problem, "scheduler") from None
         self._packer, self._exit = Packer(), ExitStack()
-        self._histories: dict[int, Any] = {}
+        self._networks: dict[int, Any] = {}
         try:
             self._client = scheduler
             if not isinstance(scheduler, Client):
@@ -78,13 +78,13 @@ class Cluster(Workers):
             lost: Future[Outcome] = Future()
             lost.cancel()
             return lost
-        for key in set(parcel.histories) - self._histories.keys():
+        for key in set(parcel.networks) - self._networks.keys():
             # As a task and not scattered, so that it outlives the workers that hold it.
             with warnings.catch_warnings(action="ignore"):  # of its size
-                content = self._packer.histories[key]
-                self._histories[key] = self._client.submit(bytes, content, pure=False)
+                content = self._packer.networks[key]
+                self._networks[key] = self._client.submit(bytes, content, pure=False)
         return self._executor.submit(
-            _work, parcel, *(self._histories[key] for key in parcel.histories)
+            _work, parcel, *(self._networks[key] for key in parcel.networks)
         )
 
     def outcomes(self, jobs: Iterable[Job]) -> Iterator[tuple[RunKey, Outcome]]:
@@ -108,10 +108,10 @@ class Cluster(Workers):
         return None
 
     def _cancel(self) -> None:
-        self._histories.clear()
+        self._networks.clear()
         if self._client.status == "running":
             self._executor.shutdown(wait=False)
 
 
-def _work(parcel: Parcel, *histories: bytes) -> Outcome:
-    return unpack_and_execute(parcel, dict(zip(parcel.histories, histories, strict=True)))
+def _work(parcel: Parcel, *networks: bytes) -> Outcome:
+    return unpack_and_execute(parcel, dict(zip(parcel.networks, networks, strict=True)))

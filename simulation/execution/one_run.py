@@ -3,7 +3,7 @@
 import gc
 import time
 import traceback
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,15 +11,20 @@ import pyarrow.parquet as pq
 
 from simulation.model import Simulation
 from simulation.scenario import RunKey, Scenario
+from simulation.worlds.base import Columns, Ids
 
-_TABLES = {"lists": ("lists",), "networks": ("edges", "people")}
+_TABLES = {
+    "people": {"lists": ["lists"], "networks": ["edges", "people"]},
+    "ratings": {"lists": ["lists"], "networks": ["ratings"]},
+}
 _WORTH_COLLECTING = 2.0
 """Seconds. A model and its agents refer to each other, so a large one lingers until collected."""
 
 
 def saved_tables(scenario: Scenario) -> list[str]:
-    """What the scenario's `save` writes."""
-    return [table for choice in scenario.save for table in _TABLES[choice]]
+    """What the scenario's `save` writes, and what the figures of ratings need."""
+    chosen = [table for choice in scenario.save for table in _TABLES[scenario.domain][choice]]
+    return chosen + ["popularity"] * (scenario.domain == "ratings")
 
 
 @dataclass(frozen=True)
@@ -86,22 +91,21 @@ class _ParquetBuffer:
 
 
 def _step_table(simulation: Simulation, key: RunKey, name: str) -> pa.Table:
-    ids, graph = pa.array(simulation.snapshot.ids), simulation.graph
-    if simulation.study.has_text_ids:
-        ids = ids.cast(pa.string())  # one type for all arms
+    world, lists = simulation.world, simulation.lists
+    columns: Columns
     if name == "lists":
-        items = simulation.lists.items
-        users, places = np.nonzero(items >= 0)
-        columns = {
-            "user": ids.take(users),
-            "rank": places + 1,
-            "item": ids.take(items[users, places]),
-        }
-    elif name == "edges":
-        links = graph.links()
-        columns = {"source": ids.take(links[:, 0]), "target": ids.take(links[:, 1])}
+        users, places = np.nonzero(lists.items >= 0)
+        items = Ids(world.item_ids, lists.items[users, places])
+        columns = {"user": Ids(world.snapshot.ids, users), "rank": places + 1, "item": items}
     else:
-        columns = {"id": ids, "minority": graph.minority}
+        columns = world.table(name, replace(lists, items=lists.items[:, : simulation.study.k[-1]]))
+    for title, column in columns.items():
+        if isinstance(column, Ids):
+            ids = pa.array(column.ids)
+            # One type for all arms, though BBA's ids are numbers.
+            columns[title] = (ids.cast(pa.string()) if simulation.study.has_text_ids else ids).take(
+                column.places
+            )
     rows, values = len(next(iter(columns.values()))), key.description()
     keys = {name: pa.scalar(values[name]) for name in ("arm", "recommender", "replicate")}
     for swept, labels in simulation.study.sweep.labels.items():

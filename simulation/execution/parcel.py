@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import cloudpickle
 
+from simulation.datasets.parsed import Parsed
 from simulation.execution.one_run import Job, Outcome, execute
 from simulation.experiment.fingerprint import versions
-from simulation.history.history import History
 from simulation.tables.source import Source
 
 _one_at_a_time = threading.Lock()
@@ -21,7 +21,7 @@ _own_versions = cache(versions)
 
 class Parcel(NamedTuple):
     job: bytes
-    histories: list[int]
+    networks: list[int]
     """The keys of the parsed networks that it needs."""
     versions: dict[str, str]
 
@@ -29,18 +29,18 @@ class Parcel(NamedTuple):
 class Packer:
     def __init__(self) -> None:
         self._versions = versions()
-        self.histories: dict[int, bytes] = {}
+        self.networks: dict[int, bytes] = {}
 
     def pack(self, job: Job) -> Parcel:
         pickler = _Pickler(content := io.BytesIO())
         pickler.dump(job)
-        for key, history in pickler.histories.items():
-            if key not in self.histories:
-                self.histories[key] = pickle.dumps(history, pickle.HIGHEST_PROTOCOL)
-        return Parcel(content.getvalue(), list(pickler.histories), self._versions)
+        for key, network in pickler.networks.items():
+            if key not in self.networks:
+                self.networks[key] = pickle.dumps(network, pickle.HIGHEST_PROTOCOL)
+        return Parcel(content.getvalue(), list(pickler.networks), self._versions)
 
 
-def unpack_and_execute(parcel: Parcel, histories: Mapping[int, bytes]) -> Outcome:
+def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome:
     with _one_at_a_time:
         own = _own_versions()
         for name, version in parcel.versions.items():
@@ -50,7 +50,7 @@ def unpack_and_execute(parcel: Parcel, histories: Mapping[int, bytes]) -> Outcom
                     "install the same on both, and restart the worker"
                 )
         try:
-            job = _Unpickler(parcel, histories).load()
+            job = _Unpickler(parcel, networks).load()
         except Exception as error:
             return Outcome.of_failure(error)
         return execute(job)
@@ -64,19 +64,19 @@ def _release(name: str, version: str) -> str:
 class _Pickler(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
-        self.histories: dict[int, History] = {}
+        self.networks: dict[int, Parsed] = {}
 
     def persistent_id(self, obj: Any) -> int | None:
-        if isinstance(obj, History):
-            self.histories[id(obj)] = obj
+        if isinstance(obj, Parsed):
+            self.networks[id(obj)] = obj
             return id(obj)
         return 0 if isinstance(obj, Source) else None  # the raw tables stay behind
 
 
 class _Unpickler(pickle.Unpickler):
-    def __init__(self, parcel: Parcel, histories: Mapping[int, bytes]) -> None:
+    def __init__(self, parcel: Parcel, networks: Mapping[int, bytes]) -> None:
         super().__init__(io.BytesIO(parcel.job))
-        self._histories = {key: pickle.loads(histories[key]) for key in parcel.histories}
+        self._networks = {key: pickle.loads(networks[key]) for key in parcel.networks}
 
-    def persistent_load(self, pid: int) -> History | None:
-        return self._histories.get(pid)
+    def persistent_load(self, pid: int) -> Parsed | None:
+        return self._networks.get(pid)

@@ -15,7 +15,7 @@ from simulation.execution.workers import Workers
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
 
-_histories: dict[int, bytes] = {}
+_networks: dict[int, bytes] = {}
 """In a worker: the parsed networks of its latest job."""
 
 
@@ -38,7 +38,7 @@ class Processes(Workers):
 
     def submit(self, job: Job) -> Future[Outcome]:
         slot = next(slot for slot in self._slots if slot.is_free())
-        return slot.submit(self._packer.pack(job), self._packer.histories)
+        return slot.submit(self._packer.pack(job), self._packer.networks)
 
     def explain(self, error: BaseException) -> str | None:
         if isinstance(error, BrokenExecutor):
@@ -56,20 +56,20 @@ class _Slot:
     def is_free(self) -> bool:
         return self._latest is None or self._latest.done()
 
-    def submit(self, parcel: Parcel, histories: dict[int, bytes]) -> Future[Outcome]:
+    def submit(self, parcel: Parcel, networks: dict[int, bytes]) -> Future[Outcome]:
         if self._latest and self._latest.exception():
             self.stop()
         if self._executor is None:
             self._executor = loky.ProcessPoolExecutor(
                 1, initializer=_begin_as_worker, initargs=(os.getpid(),), env=self._environment
             )
-        new = {key: histories[key] for key in parcel.histories if key not in self._holds}
+        new = {key: networks[key] for key in parcel.networks if key not in self._holds}
         try:
             self._latest = self._executor.submit(_work, parcel, new)
         except BrokenExecutor:  # it died between two jobs
             self.stop()
-            return self.submit(parcel, histories)
-        self._holds = parcel.histories
+            return self.submit(parcel, networks)
+        self._holds = parcel.networks
         return self._latest
 
     def stop(self) -> None:
@@ -79,9 +79,9 @@ class _Slot:
 
 
 def _work(parcel: Parcel, new: dict[int, bytes]) -> Outcome:
-    needed = {key: (_histories | new)[key] for key in parcel.histories}
-    _histories.clear()
-    _histories.update(needed)
+    needed = {key: (_networks | new)[key] for key in parcel.networks}
+    _networks.clear()
+    _networks.update(needed)
     return unpack_and_execute(parcel, needed)
 
 
@@ -95,5 +95,5 @@ def _begin_as_worker(parent: int) -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
-    # loky would take a large run for a leak, and swap in a process that lacks `_histories`.
+    # loky would take a large run for a leak, and swap in a process that lacks `_networks`.
     loky.process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")

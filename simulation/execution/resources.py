@@ -14,14 +14,14 @@ def seconds_for(scenario: Scenario, key: RunKey) -> float:
     arm = scenario.variants[key.arm, key.point]
     recommender = arm.recommenders[key.recommender].prototype
     per_step, per_person = (0.1, 2e-4) if recommender.trains else (0.003, 2e-5)
-    return arm.steps * per_step + float(arm.sizes.sum()) * per_person
+    return arm.steps * (per_step + arm.most_links * 2e-6) + float(arm.sizes.sum()) * per_person
 
 
 def bytes_for(scenario: Scenario, key: RunKey) -> float:
     """Of a worker process at its peak, a little above those in docs/performance.md."""
     arm = scenario.variants[key.arm, key.point]
     trains = arm.recommenders[key.recommender].prototype.trains
-    people, links = float(arm.sizes.max()), arm.network.most_links(arm.steps)
+    people, links = float(arm.sizes.max()), arm.most_links
     saved = (
         15
         * arm.steps

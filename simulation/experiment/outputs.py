@@ -58,10 +58,11 @@ def write_findings(folder: Folder, scenario: Scenario) -> None:
         return
     whole = whole_runs(metrics, scenario.replicates, swept)
     if len(scenario.arms) > 1:
-        measures = [column for column in metrics if column not in (*KEY_COLUMNS, *swept)]
-        effects = paired_effects(
-            whole, scenario.baseline, ["recommender", "step", "k"], measures, swept
-        )
+        measures = [
+            column for column in metrics if column not in (*KEY_COLUMNS, *swept, "user_group")
+        ]
+        by = ["recommender", "step", "k", *metrics.filter(["user_group"])]
+        effects = paired_effects(whole, scenario.baseline, by, measures, swept)
         for arm in scenario.arms:
             if arm != scenario.baseline and arm not in effects["arm"].array:
                 log.warning(
@@ -71,7 +72,11 @@ def write_findings(folder: Folder, scenario: Scenario) -> None:
     absent = len(scenario.runs()) - len(
         metrics[["arm", "recommender", "replicate", *swept]].drop_duplicates()
     )
-    for name, figure in figures_of(whole, scenario.name, scenario.sweep.labels, absent):
+    popularity = None
+    if scenario.domain == "ratings":
+        popularity = pd.read_parquet(folder.path / "popularity.parquet")
+        popularity = whole_runs(popularity, scenario.replicates, swept)
+    for name, figure in figures_of(whole, scenario.name, scenario.sweep.labels, absent, popularity):
         folder.write_figure(name, figure)
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
 _OF_A_RUN = ["mr", "hr", "degree_gini", "vd", "vd_excess", "mv", "delta_gap", "recall", "accepted"]
+_OF_RATINGS = ["delta_gap", "mae", "mae_listed", "coverage", "exposure_gini", "recall", "accepted"]
 _OF_AN_AUDIT = [
     "lists",
     "mr",
@@ -52,11 +53,9 @@ class Results:
         return list(self.manifest.get("sweep", ()))
 
     def saved(self, table: str, **which: Any) -> pd.DataFrame:
-        """`lists`, `edges` or `people`, if `save` asked for them; all rows, or such as `step=3`."""
+        """One of the Parquet files, such as `lists`: all rows, or those of such as `step=3`."""
         if f"{table}.parquet" not in self.manifest["files"]:
-            raise InputError(
-                f"no table {table!r} was saved; `save` can give lists, edges and people"
-            )
+            raise InputError(f"no table {table!r} was saved; see the scenario's `save`")
         path = self.path / f"{table}.parquet"
         refuse_unknown_keys(which, pq.read_schema(path).names)
         return pd.read_parquet(path, filters=[(k, "==", v) for k, v in which.items()] or None)
@@ -81,15 +80,16 @@ class Results:
         """
         if "audit" in self.manifest:
             return self.metrics.set_index([*self.manifest["audit"]["by"], "k"]).filter(_OF_AN_AUDIT)
-        keys = ["arm", *self.swept, "recommender"]
+        keys = ["arm", *self.swept, "recommender", *self.metrics.filter(["user_group"])]
+        main, shown = ("delta_gap", _OF_RATINGS) if "user_group" in keys else ("vd", _OF_A_RUN)
         table = whole_runs(self.metrics, self.manifest["seeds"]["replicates"], self.swept)
-        table = table[table["k"] == table["k"].max()].filter([*keys, "step", *_OF_A_RUN])
+        table = table[table["k"] == table["k"].max()].filter([*keys, "step", *shown])
         runs = table.groupby(keys, sort=False, dropna=False)
         if (table["step"] > 0).any():
             at_start = (
-                table["vd"].where(table["step"] == 0).groupby(runs.ngroup()).transform("mean")
+                table[main].where(table["step"] == 0).groupby(runs.ngroup()).transform("mean")
             )
-            table.insert(table.columns.get_loc("vd"), "vd_at_start", at_start)
+            table.insert(table.columns.get_loc(main), f"{main}_at_start", at_start)
         last = table[table["step"] == runs["step"].transform("max")].drop(columns="step")
         return last.groupby(keys, sort=False, dropna=False).mean().dropna(axis="columns", how="all")
 

@@ -9,6 +9,7 @@ from numba import njit
 from models.arrays import NOBODY, Bools, Ints
 from models.graph import Graph
 from models.randomness import Draws
+from models.ratings import Ratings
 from simulation.networks import links as pairs
 
 
@@ -16,17 +17,19 @@ from simulation.networks import links as pairs
 class Offers:
     """One step's offers. Arrays have a row per active user, and a column per rank shown."""
 
-    graph: Graph
+    graph: Graph | Ratings
     users: Ints
     """Rows of the graph."""
     candidates: Ints
     """Rows of the graph, or -1 where a user had too few left."""
 
     @staticmethod
-    def first_of(lists: Ints, shown: int, users: Ints, graph: Graph, declined: Ints) -> "Offers":
+    def first_of(
+        lists: Ints, shown: int, users: Ints, graph: Graph | Ratings, declined: Ints
+    ) -> "Offers":
         """The first of each user's list that they have not declined."""
         own = lists[users]
-        known = pairs.directed(graph.people[users, None], graph.people[own])
+        known = pairs.directed(graph.people[users, None], graph.items[own])
         fresh = (own != NOBODY) & ~pairs.contains(declined, known)
         ranks = np.cumsum(fresh, axis=1, dtype=np.int32)
         rows, columns = np.nonzero(fresh & (ranks <= shown))
@@ -45,17 +48,24 @@ class Offers:
 
     @property
     def same_group(self) -> Bools:
+        if isinstance(self.graph, Ratings):
+            return self.made
         return self.graph.minority[self.users, None] == self.graph.minority[self.candidates]
 
     @cached_property
     def mutual_friends(self) -> Ints:
+        if isinstance(self.graph, Ratings):
+            return np.zeros_like(self.candidates)
         adjacency = self.graph.adjacency
         return _mutual_friends(adjacency.indptr, adjacency.indices, self.users, self.candidates)
 
     def uniform(self, draws: Draws) -> np.ndarray:
         """A number per offer that depends on its two people, not on its rank or on other offers."""
-        people = self.graph.people
-        return draws.uniform(people[self.users, None], people[self.candidates])
+        return draws.uniform(self.graph.people[self.users, None], self.graph.items[self.candidates])
+
+    def pairs(self, chosen: Bools) -> Ints:
+        """Rows of user and candidate, for some of the offers."""
+        return np.column_stack([self.users[chosen.nonzero()[0]], self.candidates[chosen]])
 
 
 @njit(cache=True)

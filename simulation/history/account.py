@@ -6,10 +6,12 @@ from typing import Any
 
 log = logging.getLogger("fairloop")
 
+_COUNTED = ("people", "links", "lists", "users", "items", "ratings")
+
 
 def log_account(name: str, read: dict[str, Any]) -> None:
     """Whatever was left out is a warning, so that it shows in a notebook too."""
-    made = ", ".join(f"{read[key]:,} {key}" for key in ("people", "links", "lists") if key in read)
+    made = ", ".join(f"{read[key]:,} {key}" for key in _COUNTED if key in read)
     made = (
         f"{made} from {read['rows_read']:,} rows" if made else f"{read['people_listed']:,} people"
     )

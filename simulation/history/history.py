@@ -8,6 +8,7 @@ from scipy.sparse import csr_array, hstack
 from scipy.sparse.csgraph import connected_components
 
 from models.arrays import Bools, Floats, Ints
+from simulation.datasets.parsed import Parsed
 from simulation.networks import links as pairs
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ NEVER = np.iinfo(np.int32).max
 
 
 @dataclass(frozen=True, eq=False)
-class History:
+class History(Parsed):
     """Who was linked, and had which features, in each period. Periods count from 1.
 
     People and features are numbered by first appearance and then by name, so that neither the
@@ -44,8 +45,12 @@ class History:
     """What was read, merged and left out."""
     _sizes: dict[tuple[int, int, bool], tuple[int, int]] = field(default_factory=dict)
 
-    def __deepcopy__(self, memo: Any) -> Self:
-        return self
+    @classmethod
+    def restored(cls, **parts: Any) -> Self:
+        from simulation.history.clock import Clock  # pandas is slow to import
+
+        clock = Clock(**parts.pop("clock"))
+        return cls(clock, **parts)
 
     def links(self, first: int, last: int) -> Ints:
         """Every link seen from one period to another, both included."""

@@ -1,5 +1,6 @@
 """Which rows of a table of links can be used, and an account of those that cannot."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,29 +32,36 @@ def usable_rows(table: Table, columns: list[str], grouped: pd.Series, **empty: B
     faults["someone in neither group"] = np.logical_or.reduce([at == NOBODY for at in people])
     if "target" in columns:
         faults["a self-link"] = people[0] == people[1]
-    usable, dropped = np.ones(len(table), bool), {}
-    for reason, where in faults.items():
-        if count := int((usable & where).sum()):
-            usable, dropped[reason] = usable & ~where, count
+    rows, account = without_faults(len(table), faults)
     strangers = sorted_ids(
         pd.concat(each[at == NOBODY] for each, at in zip(ids.values(), people, strict=True))
     )
-    account = {
-        "rows_read": len(table),
-        "rows_dropped": sum(dropped.values()),
-        "rows_dropped_for": dropped,
+    account |= {
         "people_without_group": len(strangers),
         "people_without_group_such_as": list(strangers[:3]),
     }
-    rows = np.flatnonzero(usable)
     return UsableRows(rows, [each[rows] for each in people], account)
 
 
-def refuse_if_unusable(table: Table, account: dict[str, Any], grouped: pd.Series) -> None:
+def without_faults(count: int, faults: dict[str, Any]) -> tuple[Ints, dict[str, Any]]:
+    """The rows where none of some masks is true, and an account of the rest by first fault."""
+    usable, dropped = np.ones(count, bool), {}
+    for reason, where in faults.items():
+        if found := int((usable & np.asarray(where)).sum()):
+            usable, dropped[reason] = usable & ~np.asarray(where), found
+    account = {
+        "rows_read": count,
+        "rows_dropped": sum(dropped.values()),
+        "rows_dropped_for": dropped,
+    }
+    return np.flatnonzero(usable), account
+
+
+def refuse_if_unusable(table: Table, account: dict[str, Any], grouped: Sequence[str] = ()) -> None:
     if not account["rows_read"]:
         raise table.error("has no rows")
     if account["rows_dropped"] == account["rows_read"]:
         reasons = ", ".join(f"{n:,} with {why}" for why, n in account["rows_dropped_for"].items())
-        if strangers := account["people_without_group_such_as"]:
+        if strangers := account.get("people_without_group_such_as"):
             reasons += f". Its ids look like {strangers}, and people's like {list(grouped[:3])}"
         raise table.error(f"has no row that can be used: {reasons}")

@@ -71,6 +71,8 @@ class Network(Configurable, ABC):
     holdout: InnerShare | None = None
     """The share of links to hide, and to use as ground truth."""
 
+    domain: ClassVar[str] = "people"
+    """What its recommenders and re-rankers must work on."""
     has_text_ids: ClassVar[bool] = False
 
     @property
@@ -100,6 +102,10 @@ class Network(Configurable, ABC):
     @abstractmethod
     def inputs(self) -> dict[str, Any]:
         """By data set: its files' checksums, and what was read and left out."""
+
+
+class SocialNetwork(Network):
+    """One of people, who are recommended to one another."""
 
     @abstractmethod
     def start(self, steps: int, draws: Draws) -> Source: ...

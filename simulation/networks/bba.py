@@ -17,7 +17,7 @@ from simulation.config.components import configure
 from simulation.errors import InputError, within
 from simulation.networks import links as pairs
 from simulation.networks.attachment import attach
-from simulation.networks.base import Changes, Network, Snapshot, Source
+from simulation.networks.base import Changes, Snapshot, SocialNetwork, Source
 from simulation.networks.replay import Replay
 from simulation.networks.schedule import Schedule, is_per_group, only_keys, values_of
 
@@ -48,7 +48,7 @@ class _Plan:
     triadic_closure: Floats
 
 
-class BBA(Network):
+class BBA(SocialNetwork):
     """People arrive one by one. Each link picks a group, and then a person in it by degree."""
 
     mode: Literal["regenerate", "grow"] = "regenerate"

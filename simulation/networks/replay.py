@@ -12,16 +12,17 @@ from models.randomness import Draws
 from models.settings import Count, Whole
 from simulation import limits
 from simulation.datasets import dataset_named
+from simulation.datasets.parsed import parsed_once
 from simulation.errors import InputError, within
 from simulation.history.every import Moment
 from simulation.history.history import History
 from simulation.history.settings import RealData
 from simulation.networks import links as pairs
-from simulation.networks.base import Changes, Network, Snapshot, Source
+from simulation.networks.base import Changes, Snapshot, SocialNetwork, Source
 from simulation.tables.groups import settle_minority
 
 
-class Replay(RealData, Network):
+class Replay(RealData, SocialNetwork):
     """A snapshot is the union of all links up to its period. Unset settings are the data set's."""
 
     first: Moment | None = None
@@ -51,9 +52,13 @@ class Replay(RealData, Network):
 
     @cached_property
     def history(self) -> History:
-        from simulation.history.cache import history_of  # pandas is slow to import
+        def build() -> History:
+            from simulation.history.building import build_history  # pandas is slow to import
 
-        return history_of(self)
+            return build_history(self)
+
+        public = None if self.people else self.dataset
+        return parsed_once(History, self.content_key(), public, build)
 
     def default_steps(self) -> int:
         count = len(self._periods)

@@ -18,7 +18,7 @@ from simulation.errors import InputError, refuse_unknown_keys, suggestion
 from simulation.tables.layout import LAYOUT_KEYS, Layout
 from simulation.tables.size import refuse_if_too_large
 
-TABLE_KEYS = ("edges", "memberships", "lists", "people")
+TABLE_KEYS = ("edges", "memberships", "lists", "people", "ratings")
 """The settings that name a table."""
 OBJECT = "python object "
 """Starts the description of something that a scenario file cannot hold."""
@@ -80,12 +80,7 @@ class Source:
     @cached_property
     def digests(self) -> list[str]:
         """Of each part's content."""
-        known = (_reading.get() or _Reading(Path())).digests
-        keys = [part if isinstance(part, Path) else id(part) for part in self.parts]
-        for key, part in zip(keys, self.parts, strict=True):
-            if key not in known:
-                known[key] = file_digest(part) if isinstance(part, Path) else _object_digest(part)
-        return [known[key] for key in keys]
+        return list(map(digest_once, self.parts))
 
     @property
     def digest(self) -> str:
@@ -111,6 +106,19 @@ TableSource = Annotated[
 ]
 
 
+def digest_once(data: Any) -> str:
+    """Of a file or an object."""
+    known = (_reading.get() or _Reading(Path())).digests
+    key = data if isinstance(data, Path) else id(data)
+    if key not in known:
+        known[key] = file_digest(data) if isinstance(data, Path) else _object_digest(data)
+    return known[key]
+
+
+def full_path(path: str | PathLike[str]) -> Path:
+    return ((_reading.get() or _Reading(Path())).folder / Path(path).expanduser()).absolute()
+
+
 def file_digest(path: Path) -> str:
     try:
         with path.open("rb") as file:
@@ -129,8 +137,7 @@ def _located(data: Any) -> Any:
                 f"should be a file, a pandas DataFrame or a NetworkX graph, not {kind}"
             )
         return data
-    folder = (_reading.get() or _Reading(Path())).folder
-    path = (folder / Path(data).expanduser()).absolute()
+    path = full_path(data)
     if not path.is_file():
         beside = [each.name for each in path.parent.glob("*") if each.is_file()]
         hint = suggestion(path.name, beside, dotted=False)

@@ -18,7 +18,9 @@ FIGURES = {
     "network": ["mr", "hr", "deg_mr", "cc", "degree_gini"],
     "accuracy": ["hits_eligible", "hits_gap", "recall", "ndcg"],
     "feedback": ["accepted", "offered_minority", "accepted_minority"],
+    "popularity_bias": ["delta_gap", "profile_popularity", "popularity_gini", "coverage"],
 }
+_OF_RATINGS = ("popularity_bias", "feedback")
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 3.9, 2.2
 
@@ -28,9 +30,10 @@ def figures_over_time(metrics: pd.DataFrame, title: str) -> Iterator[tuple[str, 
     table = metrics[metrics["k"] == metrics["k"].max()]
     for name, measures in FIGURES.items():
         defined = {m: LABELS[m] for m in measures if m in table and table[m].notna().any()}
-        if defined:
+        applies = name in _OF_RATINGS if "user_group" in table else name != "popularity_bias"
+        if defined and applies:
             at_k = "" if name in ("network", "feedback") else f" at k = {table['k'].iloc[0]}"
-            yield name, plot_over_time(table, defined, f"{title}: {name}{at_k}")
+            yield name, plot_over_time(table, defined, f"{title}: {name.replace('_', ' ')}{at_k}")
 
 
 def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) -> "Figure":

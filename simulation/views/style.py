@@ -18,6 +18,11 @@ LABELS = {
     "mrrd": "Top-rank disparity (MRRD)",
     "exposure_gini": "Gini of exposure",
     "delta_gap": "Popularity lift (ΔGAP, %)",
+    "list_popularity": "Popularity of lists",
+    "profile_popularity": "Popularity of profiles",
+    "popularity_gini": "Gini of popularity",
+    "coverage": "Share of items listed",
+    "mae_listed": "Error of listed items (MAE)",
     "mr": "Minority ratio",
     "hr": "Homophily ratio",
     "deg_mr": "Minority's relative degree",
@@ -54,8 +59,8 @@ def line_styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str
     }
 
 
-def _learned_first(kind: str) -> tuple[bool, str]:
-    return ".learned." not in RECOMMENDERS[kind], kind
+def _learned_first(kind: str) -> tuple[bool, bool, str]:
+    return ".predictors." in RECOMMENDERS[kind], ".learned." not in RECOMMENDERS[kind], kind
 
 
 def tidy(ax: "Axes") -> None:

@@ -14,7 +14,8 @@ if TYPE_CHECKING:
 
 FIGURES = ("sweep", "phase", "frontier")
 
-_MEASURES = ["vd", "vd_excess", "rvd", "mv", "same_group", "exposure_gini"]
+_OF_PEOPLE = ["vd", "vd_excess", "rvd", "mv", "same_group", "exposure_gini"]
+_OF_RATINGS = ["delta_gap", "exposure_gini", "coverage", "kept"]
 _UTILITIES = ["recall", "accepted", "kept"]
 _MOST_PANELS = 12
 _MOST_LINES = 28
@@ -31,7 +32,7 @@ def sweep_figures(
     over = f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
     title = f"{title}: last step, k = {table['k'].iloc[0]}, {over}"
     runs = last.groupby(keys, dropna=False, sort=False)[
-        [m for m in (*_MEASURES, *_UTILITIES) if m in last]
+        [m for m in dict.fromkeys([*_measures(last), *_UTILITIES]) if m in last]
     ]
     means = runs.mean(skipna=False).reset_index()
     # The keys with most values make the axes, in the order that they were written.
@@ -46,6 +47,11 @@ def sweep_figures(
     lines = names_of(means, [key for key in ("arm", *swept) if key != longest[0]])
     if (means["kept"] < 1).any() and lines.nunique() <= _MOST_LINES // 2:
         yield "frontier", _frontier(means.assign(line=lines), longest[0], title)
+
+
+def _measures(table: pd.DataFrame) -> list[str]:
+    """The main one first."""
+    return _OF_PEOPLE if "vd" in table else _OF_RATINGS
 
 
 def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
@@ -75,8 +81,9 @@ def _spelled(value: Any) -> str:
 
 
 def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "Figure":
-    """A heat map of VD for each arm, recommender and value of any other key."""
-    down, across = axes
+    """A heat map of the main measure for each arm, recommender and value of any other key."""
+    (down, across), measure = axes, _measures(means)[0]
+    low, high = (0, 1) if measure == "vd" else means[measure].agg(["min", "max"])
     parts = list(
         means.groupby(
             names_of(means, [*(key for key in swept if key not in axes), "arm", "recommender"]),
@@ -90,10 +97,10 @@ def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "F
         [*swept[key]] if isinstance(swept[key][0], str) else sorted(swept[key]) for key in axes
     )
     for ax, (name, part) in zip(grid, parts, strict=False):
-        cells = part.pivot(index=down, columns=across, values="vd").reindex(
+        cells = part.pivot(index=down, columns=across, values=measure).reindex(
             index=rows, columns=columns
         )
-        image = ax.imshow(cells, origin="lower", aspect="auto", cmap="cividis", vmin=0, vmax=1)
+        image = ax.imshow(cells, origin="lower", aspect="auto", cmap="cividis", vmin=low, vmax=high)
         for axis, values, key in ((ax.xaxis, columns, across), (ax.yaxis, rows, down)):
             ticks = range(0, len(values), -(-len(values) // 10))
             axis.set_ticks(ticks, [literal(_spelled(values[tick]), 24) for tick in ticks])
@@ -104,20 +111,23 @@ def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "F
             text, colour = (
                 ("-", "black")
                 if np.isnan(value)
-                else (f"{value:.2f}", "black" if value > 0.5 else "white")
+                else (
+                    f"{value:.{2 if measure == 'vd' else 0}f}",
+                    "black" if value > (low + high) / 2 else "white",
+                )
             )
             ax.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
-    figure.colorbar(image, ax=grid, label=LABELS["vd"], aspect=30)
+    figure.colorbar(image, ax=grid, label=LABELS[measure], aspect=30)
     return finished(figure, title)
 
 
 def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> "Figure":
     """Measures against one key. An arm that discards it is a level line."""
-    figure, grid = panels(len(_MEASURES), width=3.7, height=3.1)
+    figure, grid = panels(len(_measures(means)), width=3.7, height=3.1)
     is_scale = type(values[0]) in (int, float)
     places = {value: value if is_scale else place for place, value in enumerate(values)}
     styles = _styles(means)
-    for ax, measure in zip(grid, _MEASURES, strict=True):
+    for ax, measure in zip(grid, _measures(means), strict=True):
         for name, line in means.groupby("line", sort=False):
             style: dict[str, Any] = {"label": literal(name, 60), **styles[name]}
             if line[key].isna().all():
@@ -146,6 +156,7 @@ def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> 
 def _frontier(means: pd.DataFrame, key: str, title: str) -> "Figure":
     """Utility against fairness, in a panel for each recommender. A star discards the key."""
     utility = next((m for m in _UTILITIES if m in means and means[m].notna().all()), "kept")
+    fairness, fair = ("rvd", "proportional") if "rvd" in means else ("delta_gap", "no bias")
     parts = list(means.groupby("recommender", sort=False))[:_MOST_PANELS]
     figure, grid = panels(len(parts), width=5, height=4.2)
     styles = line_styles(list(means["line"].unique()), are_recommenders=False)
@@ -157,12 +168,12 @@ def _frontier(means: pd.DataFrame, key: str, title: str) -> "Figure":
             elif line[key].dtype.kind in "if":
                 look |= {"linestyle": styles[name][1]}
             ax.plot(
-                line["rvd"],
+                line[fairness],
                 line[utility],
                 label=literal(name, 60) if len(styles) > 1 else None,
                 **look,
             )
-            named = line[[key, "rvd", utility]].dropna().to_numpy()[:: -(-len(line) // 12)]
+            named = line[[key, fairness, utility]].dropna().to_numpy()[:: -(-len(line) // 12)]
             for value, *place in named:
                 ax.annotate(
                     literal(_spelled(value), 24),
@@ -172,7 +183,7 @@ def _frontier(means: pd.DataFrame, key: str, title: str) -> "Figure":
                     fontsize=8,
                     color="0.3",
                 )
-        ax.set(xlabel=f"{LABELS['rvd']} (0 is proportional)", ylabel=LABELS[utility])
+        ax.set(xlabel=f"{LABELS[fairness]}; 0 is {fair}", ylabel=LABELS[utility])
         ax.set_title(f"{literal(recommender)}, by {literal(key)}", fontsize=11)
         ax.margins(0.12)
         tidy(ax)

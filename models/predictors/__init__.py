@@ -1,0 +1,1 @@
+"""Recommenders that predict ratings. Each computes what its namesake in Surprise does."""

@@ -1,0 +1,50 @@
+from abc import abstractmethod
+from typing import ClassVar
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from models.arrays import Floats, Ints, Scores
+from models.ratings import Ratings
+from models.recommender import Recommender, Training
+
+
+class Predictor(Recommender):
+    """Ranks by predicted rating, clipped to the scale. A subclass has `learn` and `estimate`."""
+
+    trains = False
+    works_on: ClassVar[tuple[str, ...]] = ("ratings",)
+
+    @abstractmethod
+    def learn(self, ratings: Ratings, training: Training) -> None: ...
+
+    @abstractmethod
+    def estimate(self, users: Ints, wanted: csr_array) -> Floats:
+        """A rating for each stored cell of `wanted`, which has a row for each of some users.
+
+        NaN, where there is nothing to go by, becomes the mean of all ratings.
+        """
+
+    def estimate_all(self, users: Ints) -> Floats:
+        """The same for every item. Override it where a whole block has a quicker form."""
+        items = self._items
+        starts = np.arange(len(users) + 1) * len(items)
+        every = np.ones(starts[-1], bool), np.tile(items, len(users)), starts
+        return self.estimate(users, csr_array(every, (len(users), len(items)))).reshape(
+            len(users), -1
+        )
+
+    def fit(self, graph: Ratings, training: Training) -> None:
+        self._mean, self._scale = float(graph.values.data.mean()), graph.scale
+        self._items = graph.items.astype(np.int32)
+        self.learn(graph, training)
+
+    def predict(self, wanted: csr_array) -> Floats:
+        """The predicted rating of each stored cell of a matrix of users by items."""
+        return self._bounded(self.estimate(np.arange(wanted.shape[0]), wanted))
+
+    def score(self, users: Ints) -> Scores:
+        return self._bounded(self.estimate_all(users))
+
+    def _bounded(self, estimates: Floats) -> Floats:
+        return np.clip(np.where(np.isnan(estimates), self._mean, estimates), *self._scale)

@@ -1,0 +1,57 @@
+"""Users and the items that they have rated (Wundervald 2021; Kowald, Schedl and Lex 2020)."""
+
+import math
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+
+from models.arrays import Ints
+from models.settings import InnerShare
+from simulation.datasets.parsed import parsed_once
+from simulation.errors import InputError
+from simulation.networks.base import Network
+from simulation.plays.plays import Plays
+from simulation.plays.settings import PlayData
+
+
+class RatingsNetwork(PlayData, Network):
+    holdout: InnerShare | None = 0.2
+    """The share of ratings to hide from training."""
+    scale: bool = True
+    """Whether to scale each user's ratings to 1..1000, as both papers do with play counts."""
+
+    domain: ClassVar[str] = "ratings"
+    has_text_ids: ClassVar[bool] = True
+
+    @cached_property
+    def plays(self) -> Plays:
+        def build() -> Plays:
+            from simulation.plays.building import build_plays  # pandas is slow to import
+
+            return build_plays(self)
+
+        return parsed_once(Plays, self.content_key(), self.dataset, build)
+
+    def held_out_count(self) -> int:
+        return math.ceil(round((self.holdout or 0) * self.plays.counts.nnz, 6))
+
+    def default_steps(self) -> int:
+        return 1
+
+    def sizes(self, steps: int) -> Ints:
+        if self.held_out_count() == self.plays.counts.nnz:
+            raise InputError("leaves no rating to train on", "holdout")
+        return np.full(steps, len(self.plays.user_ids))
+
+    def most_links(self, steps: int) -> int:
+        return self.plays.counts.nnz
+
+    def files(self) -> dict[Path, str]:
+        return self.own_files
+
+    def inputs(self) -> dict[str, Any]:
+        account: dict[str, Any] = self.plays.account | {"sha256": self.checksums()}
+        name = account.pop("table")
+        return {self.dataset or name: account}

@@ -1,0 +1,1 @@
+"""From a table of users, items and play counts to a matrix of ratings."""

@@ -1,0 +1,103 @@
+"""Making Plays from a table."""
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from metrics.ratings import mainstreaminess_thirds
+from models.arrays import Floats, Ints
+from simulation import limits
+from simulation.datasets import dataset_named
+from simulation.errors import InputError
+from simulation.history.rows import refuse_if_unusable, without_faults
+from simulation.networks import links as pairs
+from simulation.plays.plays import USER_GROUPS, Plays
+from simulation.plays.settings import COLUMNS, PlayData
+from simulation.tables.header import Columns
+from simulation.tables.layout import Layout
+from simulation.tables.people import NOBODY, positions, sorted_ids
+from simulation.tables.reader import read_table, table_of
+from simulation.tables.table import Table
+
+_WANTED = Columns(("user", "item"), ("rating",), by_position=COLUMNS)
+
+
+def build_plays(data: PlayData) -> Plays:
+    table, given_groups = _tables(data)
+    users, items, values = table.ids("user"), table.ids("item"), _values(table, data)
+    faults = {"no user": users == "", "no item": items == "", "no rating": np.isnan(values)}
+    if given_groups is not None:
+        faults["a user in no group"] = positions(users, given_groups["id"]) == NOBODY
+    rows, account = without_faults(len(table), faults)
+    refuse_if_unusable(table, account)
+
+    user_ids, item_ids = sorted_ids(users.iloc[rows]), sorted_ids(items.iloc[rows])
+    if (most := max(len(user_ids), len(item_ids))) > limits.PEOPLE:
+        raise table.error(f"has {most:,} users or items; the limit is {limits.PEOPLE:,}")
+    cells = pairs.directed(positions(users, user_ids)[rows], positions(items, item_ids)[rows])
+    repeats = data.repeats or (None if "rating" in table else "sum")
+    cells, merged = _merged(table, rows, cells, values[rows], repeats)
+    ends = pairs.ends(cells).astype(np.int32).T
+    counts = csr_array((merged, tuple(ends)), (len(user_ids), len(item_ids)))
+    if given_groups is None:
+        groups = mainstreaminess_thirds(counts)
+    else:
+        groups = pd.Index(USER_GROUPS).get_indexer(given_groups.set_index("id")["group"][user_ids])
+    account |= {
+        "table": table.name,
+        "users": len(user_ids),
+        "items": len(item_ids),
+        "ratings": len(cells),
+        "rows_merged": len(rows) - len(cells),
+        "user_groups": dict(
+            zip(USER_GROUPS, np.bincount(groups, minlength=3).tolist(), strict=True)
+        ),
+    }
+    return Plays(user_ids.to_numpy(object), item_ids.to_numpy(object), counts, groups, account)
+
+
+def _tables(data: PlayData) -> tuple[Table, pd.DataFrame | None]:
+    if data.ratings:
+        return read_table(data.ratings, "ratings", _WANTED, data), None
+    dataset = dataset_named(data.dataset or "", "ratings")
+    frames = dataset.parse({path.name: path for path in data.own_files} or dataset.files())
+    name = f"{dataset.name}'s ratings"
+    return table_of(frames["ratings"], name, "dataset", _WANTED, Layout()), frames.get("people")
+
+
+def _values(table: Table, data: PlayData) -> Floats:
+    if "rating" in table:
+        return table.numbers("rating").to_numpy()
+    if not (
+        data.ratings and "rating" in (data.ratings.layout(data).columns or {})
+    ) or table.is_renamed("rating"):
+        raise table.lacks(
+            "rating",
+            "Name it with `columns: {rating: ...}`; or, if each row is one play, `{rating: null}`",
+        )
+    return np.ones(len(table))
+
+
+def _merged(
+    table: Table, rows: Ints, cells: Ints, values: Floats, repeats: str | None
+) -> tuple[Ints, Floats]:
+    """Each user and item once, in order."""
+    order = np.argsort(cells, kind="stable")
+    is_first = np.diff(cells[order], prepend=-1) != 0
+    if is_first.all():
+        return cells[order], values[order]
+    if repeats is None:
+        again = int(is_first.argmin())
+        one, other = table.ids("user").index[rows[order[again - 1 : again + 1]]]
+        raise InputError(
+            f"required, because {table.name} has the user {table.ids('user')[one]!r} and the item "
+            f"{table.ids('item')[one]!r} in both rows {one} and {other}. `sum` adds such rows up, "
+            "and `mean` takes them for one",
+            "repeats",
+        )
+    order = np.lexsort((values, cells)) if np.ptp(values) else order  # sums in a fixed order
+    starts = np.flatnonzero(is_first)
+    sums = np.add.reduceat(values[order], starts)
+    return cells[order][starts], sums / np.diff(
+        starts, append=len(cells)
+    ) if repeats == "mean" else sums

@@ -1,0 +1,1 @@
+"""What differs between a social network and ratings, within one run."""
