@@ -6,6 +6,7 @@ The synthetic events have LFM-1b's shape: 28.7 million, of 3,000 users and about
 pairs of a user and one of 350,000 artists.
 """
 
+import os
 import resource
 import statistics
 import sys
@@ -49,7 +50,9 @@ def write_events(folder: Path) -> None:
     rows = rng.permutation(np.repeat(np.arange(len(users)), plays))
     others = {name: rng.integers(10**6, 10**7, len(rows)) for name in ("album", "track", "time")}
     events = pa.table({"user": users[rows], "artist": artists[rows], **others})
-    csv.write_csv(events, folder / "user_events.txt", csv.WriteOptions(False, delimiter="\t"))
+    csv.write_csv(
+        events, folder / "user_events.txt", csv.WriteOptions(include_header=False, delimiter="\t")
+    )
     for place, group in enumerate(["low", "medium", "high"]):
         ids = pd.DataFrame({"user_id": range(place, 3_000, 3)})
         ids.to_csv(folder / f"{group}_main_users.txt", index=False)
@@ -130,6 +133,7 @@ def in_a_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
 def main() -> None:
     parts = set(sys.argv[1:] or ["lastfm", "synthetic", "memory"])
     with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_CACHE_HOME"] = folder  # so that nothing is parsed already
         if parts - {"lastfm"}:
             in_a_new_process(write_events, Path(folder))
         cases = [("user_knn", "test"), *((kind, "all") for kind in PEERS)] * ("memory" in parts)

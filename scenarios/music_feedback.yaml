@@ -5,7 +5,7 @@
 
 steps: 11
 k: 10
-list_length: 40             # enough for every round's offers, even if all are declined
+list_length: 40             # room for offers beyond those that were declined
 
 network: {kind: ratings, dataset: lastfm}
 

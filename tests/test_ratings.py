@@ -206,6 +206,11 @@ def test_the_order_of_rows_the_way_of_saving_and_the_workers_change_nothing(run)
     assert (one.path / "metrics.csv").read_bytes() == (two.path / "metrics.csv").read_bytes()
 
 
+def test_ids_that_look_alike_are_pointed_out(caplog):
+    finished(study(frame("user,item,rating a,Muse,1 b,muse,2 b,Blur,1")))
+    assert "ids that look alike, but count as two: ['Muse', 'muse']" in caplog.text
+
+
 def test_repeats_and_single_plays_need_saying():
     events = frame("user,item a,x a,x a,y b,x ,y")
 

@@ -1,5 +1,6 @@
 """The command line. Heavy imports wait until a command needs them."""
 
+import io
 import logging
 import sys
 from collections.abc import Sequence
@@ -14,6 +15,8 @@ _COMMANDS = {"audit": audit.main, "list": listing.main}
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     command = _COMMANDS[words.pop(0)] if words and words[0] in _COMMANDS else simulate.main
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a user's names
+        sys.stdout.reconfigure(errors="backslashreplace")
     log, handler = logging.getLogger("fairloop"), logging.StreamHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)

@@ -52,6 +52,8 @@ def log_account(name: str, read: dict[str, Any]) -> None:
         log.warning(f"  Left out of {name}: {'; '.join(left_out)}")
     if odd := [f"{count:,} {what}" for what, count in read.get("entries_that", {}).items()]:
         log.warning(f"  Of the entries in {name}, which are measured as served, {'; '.join(odd)}")
+    if alike := read.get("ids_that_look_alike"):
+        log.warning(f"  {name} has ids that look alike, but count as two: {alike}")
     for event in read.get("events_like_empty_cells", []):
         log.warning(f"  {name} has an event called {event!r}. Empty those cells if it is none")
     if read.get("parts_without_links"):

@@ -49,11 +49,19 @@ def build_plays(data: PlayData) -> Plays:
         "items": len(item_ids),
         "ratings": len(cells),
         "rows_merged": len(rows) - len(cells),
+        "ids_that_look_alike": _look_alikes(user_ids) or _look_alikes(item_ids),
         "user_groups": dict(
             zip(USER_GROUPS, np.bincount(groups, minlength=3).tolist(), strict=True)
         ),
     }
     return Plays(user_ids.to_numpy(object), item_ids.to_numpy(object), counts, groups, account)
+
+
+def _look_alikes(ids: pd.Series) -> list[str]:
+    """Two that differ only in case or spacing, if any do. They stay apart, as ids are text."""
+    plain = ids.str.lower().str.replace("[ \N{NO-BREAK SPACE}]+", " ", regex=True)
+    twins = plain[plain.duplicated()]
+    return list(ids[plain == twins.iloc[0]][:2]) if len(twins) else []
 
 
 def _tables(data: PlayData) -> tuple[Table, pd.DataFrame | None]:

@@ -125,7 +125,8 @@ def _errors(last: pd.DataFrame, title: str) -> "Figure":
             "-" if np.isnan(value) else f"{value:.4g}" if value < 10 else f"{value:.1f}"
             for value in (*part["mae_listed"], part["mae"].iloc[-1])
         ]
-        for (recommender, arm), part in means.groupby(level=["recommender", "arm"], sort=False)
+        for recommender, arms in means.groupby(level="recommender", sort=False)
+        for arm, part in arms.groupby(level="arm", sort=False)
     ]
     figure, (ax,) = panels(1, width=9, height=0.3 * len(rows) + 0.9)
     ax.axis("off")
