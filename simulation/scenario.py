@@ -21,6 +21,7 @@ from simulation.config.paths import with_typed_paths
 from simulation.config.resolved import factored, under_a_sweep
 from simulation.config.shipped import find_scenario
 from simulation.config.sweep import Point, Sweep, spelled
+from simulation.config.user_modules import refuse_stale, with_imports
 from simulation.config.validation import Name, checked_name, construct
 from simulation.config.variants import checked_variants
 from simulation.config.yaml_text import read_yaml
@@ -107,6 +108,8 @@ class Scenario:
         self.arms = {name: arm for (name, _), arm in reversed(self.variants.items())}
         self.arms = {name: self.arms[name] for name in self._overrides}
         """Each at the sweep's first point."""
+        classes = {each if isinstance(each, type) else type(each) for each in self.users_code()}
+        refuse_stale(with_imports(cls.__module__ for cls in classes))
         self.read = Inputs(self.variants.values())
         self.domain, *others = {arm.network.domain for arm in self.variants.values()}
         if others:
@@ -183,7 +186,9 @@ class Scenario:
         """Every setting, defaults included, in a form that loads again."""
         descriptions = [arm.description() for arm in self.variants.values()]
         if self.sweep.values:
-            settings = under_a_sweep(self._settings, descriptions)
+            settings = under_a_sweep(
+                self._settings, descriptions, list(self.sweep.values), self._overrides
+            )
             settings["sweep"] = as_written(self.sweep.values)
             settings |= {"data_path": str(self._data_path)} if self.read.files else {}
             arms = as_written(self._overrides)

@@ -121,6 +121,7 @@ mark(tags="x".split())
 SIGN = -1
 mark()
 open("helper.py", "a").write("SCALE = 2")
+__import__("importlib").reload(helper)
 mark()
 """
 

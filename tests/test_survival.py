@@ -195,7 +195,7 @@ def test_a_small_job_starts_no_process_unless_it_proves_long(quickly, monkeypatc
     started = []
 
     class Pretended(workers.ThisProcess, ExitStack):
-        def __init__(self, count, gpus):
+        def __init__(self, count, gpus, modules):
             ExitStack.__init__(self)
             started.append(count)
 
@@ -224,14 +224,14 @@ def test_each_worker_sees_one_gpu_and_one_thread(monkeypatch):
 
     monkeypatch.setattr(processes, "_work", work)
     study = scenario()
-    with processes.Processes(2, ["3", "5"]) as pool:
+    with processes.Processes(2, ["3", "5"], []) as pool:
         seen = [outcome for _, outcome in pool.outcomes(local.jobs_of(study, study.runs(), "cuda"))]
     assert sorted(seen) == [("3", "1"), ("5", "1")]
 
 
 def test_a_worker_with_other_code_makes_no_run():
     study = scenario()
-    packed = parcel.Packer().pack(Job(study, study.runs()[0], "cpu"))
+    packed = parcel.Packer([]).pack(Job(study, study.runs()[0], "cpu"))
     assert parcel.unpack_and_execute(packed, {}).error is None
     other = packed._replace(versions=packed.versions | {"fairloop_code": "0"})
     assert "its worker has fairloop_code" in parcel.unpack_and_execute(other, {}).error

@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from helpers import bba, finished, frame, scenario, written
+from hypothesis import given, reject
+from hypothesis import settings as examples
+from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 from scipy import stats
 
@@ -16,6 +19,8 @@ from models.rerankers.group_quota import GroupQuota
 from simulation import InputError, Scenario, Simulation
 from simulation.cli import main
 from simulation.config.yaml_text import to_yaml
+from simulation.execution import workers
+from simulation.execution.one_run import Outcome
 from simulation.experiment import outputs
 from simulation.experiment.fingerprint import fingerprint
 from simulation.history import building
@@ -98,6 +103,60 @@ def test_an_arm_that_discards_a_key_is_paired_with_every_value_of_it(run, baseli
 def test_which_keys_an_arm_keeps(arm, left):
     study = scenario(**QUOTA | {"arms": {"it": arm}})
     assert [list(point) for point in points(study, "it")] == [left] * 2 ** len(left)
+
+
+SWEEPS = {
+    "rerank": [[None, "group_quota"], [{"kind": "group_quota", "target": 0.3}, "fa_ir"]],
+    "rerank.kind": [["fa_ir", "group_quota"]],
+    TARGET: [[0.2, 0.4], [0.4]],
+    "feedback.shown": [[2, 4]],
+    "feedback.kind": [["uniform", "top"]],
+    "recommenders.ppr.damping": [[0.3, 0.6]],
+}
+ARMS = [
+    {},
+    {"rerank": None},
+    {"rerank": "fa_ir"},
+    {"rerank": "group_quota"},
+    {"rerank.start": 1},
+    {TARGET: 0.5},
+    {"feedback": None},
+    {"recommenders": "random"},
+]
+
+
+@examples(max_examples=300)
+@given(
+    st.lists(st.sampled_from(list(SWEEPS)), min_size=1, max_size=3, unique=True),
+    st.lists(st.sampled_from(ARMS), min_size=1, max_size=2),
+    st.data(),
+)
+def test_every_label_is_what_runs_and_the_resolved_scenario_runs_the_same(keys, arms, data):
+    sweep = {key: data.draw(st.sampled_from(SWEEPS[key])) for key in keys}
+    try:
+        study = scenario(
+            rerank="group_quota",
+            feedback="top",
+            recommenders="ppr",
+            sweep=sweep,
+            arms=dict(enumerate(arms)),
+        )
+    except InputError:
+        reject()
+    for (_, point), arm in study.variants.items():
+        for key, label in point:
+            actual = arm.description() | {
+                "recommenders": {"ppr": arm.description()["recommenders"][0]}
+            }
+            for part in key.split("."):
+                actual = actual[part]
+            if key == "rerank":
+                assert (actual or {"kind": "none"})["kind"] == label.split()[0]
+                assert "target" not in label or actual["target"] == 0.3
+            else:
+                assert actual == label
+    again = Scenario(**study.resolved())
+    assert fingerprint(again, "cpu") == fingerprint(study, "cpu")
 
 
 def test_whole_components_nested_settings_and_objects_can_be_swept(run):
@@ -214,6 +273,10 @@ def test_a_dry_run_lists_the_runs(capsys):
         ({"sweep": {MR: []}}, f"sweep.{MR}: should be a list"),
         ({"sweep": {MR: [0.1, 0.10]}}, "has the value 0.1 twice"),
         ({"sweep": {MR: [0.1, 7]}}, f"sweep.{MR}: should be less than or equal to 1 (got 7)"),
+        (
+            {"sweep": {"rerank": [None, "fa_ir"], TARGET: [0.1]}},
+            "sweep.rerank: has a value that another",
+        ),
         ({"sweep": [0.1]}, "sweep: should be a valid dictionary"),
         (
             {"sweep": {"recommenders.bpr.epochs": [1]}},
@@ -279,3 +342,18 @@ def test_a_point_that_lacks_a_replicate_is_left_out_of_every_mean(run):
         [False, True],
     ]
     assert any("Failed runs: 1" in text.get_text() for text in phase.texts)
+
+
+def test_a_retry_leaves_no_figure_of_the_attempt_that_failed(monkeypatch):
+    execute = workers.execute
+    study = scenario(sweep={"network.nodes": range(20, 28)}, steps=2, replicates=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            workers,
+            "execute",
+            lambda job: Outcome(error="no") if job.key.point[0][1] > 21 else execute(job),
+        )
+        first = simulation.run(study, "out", workers=1, progress=False)
+    assert "figures/network.png" in first.manifest["files"]
+    simulation.run(study, "out", workers=1, progress=False)
+    assert {path.stem for path in Path("out/figures").iterdir()} == {"sweep"}

@@ -131,7 +131,8 @@ def as_list(value: Any) -> list[Any]:
 def _merged_by_name(recommenders: list[Any], changes: Mapping[str, Any]) -> list[Any]:
     """`recommenders.bpr.epochs` reaches into the list."""
     result = [dict(each) if isinstance(each, Mapping) else {"kind": each} for each in recommenders]
-    names = [str(each.get("name", each.get("kind"))).rpartition(":")[2] for each in result]
+    kinds = [each.get("name", each.get("kind")) for each in result]
+    names = [str(getattr(kind, "__name__", kind)).rpartition(":")[2] for kind in kinds]
     for name, change in changes.items():
         with within(name):
             if name not in names:

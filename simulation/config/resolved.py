@@ -26,29 +26,40 @@ def factored(variants: list[Settings]) -> tuple[Settings, list[Settings]]:
     return common, rests
 
 
-def under_a_sweep(written: Settings, variants: list[Settings]) -> Settings:
-    """What was written, with every default that all complete variants agree on.
-
-    The others stay unsaid, since a default can depend on a swept value.
-    """
+def under_a_sweep(
+    written: Settings, variants: list[Settings], swept: list[str], arms: dict[str, Settings]
+) -> Settings:
+    """What was written, with the defaults that neither the sweep nor an arm has a say in."""
     settings = {}
     for key, first in variants[0].items():
-        values = [variant[key] for variant in variants]
-        if all(value == first for value in values):
-            settings[key] = first
-        elif key in written:
-            settings[key] = _with_agreed(as_written(written[key]), values)
+        paths = [path for path in swept if path.partition(".")[0] == key]
+        overrides = [arm[key] for arm in arms.values() if key in arm]
+        if not paths and not overrides:
+            values = [variant[key] for variant in variants]
+            if all(value == first for value in values):
+                settings[key] = first
+                continue
+        if key in written:
+            settings[key] = as_written(written[key])
+            keeps_its_kind = not {key, f"{key}.kind"} & set(paths) and all(
+                o is None for o in overrides
+            )
+            if keeps_its_kind:
+                settings[key] = _with_agreed(
+                    settings[key], [each[key] for each in variants], key, paths
+                )
     return settings
 
 
-def _with_agreed(component: Any, descriptions: list[Any]) -> Any:
-    own = component if isinstance(component, Mapping) else {"kind": component}
-    alike = [d for d in descriptions if isinstance(d, dict) and d["kind"] == own.get("kind")]
-    if not alike:
+def _with_agreed(component: Any, descriptions: list[Any], name: str, swept: list[str]) -> Any:
+    alike = [each for each in descriptions if isinstance(each, dict)]
+    if not alike or component is None:
         return component
+    own = component if isinstance(component, Mapping) else {"kind": component}
     agreed = {
         key: value
         for key, value in alike[0].items()
-        if all(key in d and d[key] == value for d in alike)
+        if all(key in each and each[key] == value for each in alike)
+        and not any(f"{path}.".startswith(f"{name}.{key}.") for path in swept)
     }
-    return {"kind": own["kind"], **own, **agreed}
+    return {**own, **agreed}

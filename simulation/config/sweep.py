@@ -44,29 +44,19 @@ class Sweep:
     def points(self, base: Settings, arm: Settings) -> Iterator[tuple[Point, Settings]]:
         """An arm's settings at each point. It runs once for a key whose values it discards."""
         keys = list(self.values)
-        choices = list(itertools.product(*(range(len(v)) for v in self.values.values())))
-        settings = {each: merged(self._applied(base, each, keys), arm) for each in choices}
+        settings = {each: merged(self._applied(base, each), arm) for each in self._choices()}
         kept = keys
         if arm and keys:
             frozen = {choice: _frozen(each) for choice, each in settings.items()}
-
-            def hold(some: list[str]) -> bool:
-                return all(
-                    self._holds(settings[each], frozen[each], each, some) for each in choices
-                )
-
-            def is_discarded(at: int) -> bool:
-                idle = all(frozen[c] == frozen[(*c[:at], 0, *c[at + 1 :])] for c in choices)
-                return idle and not hold([keys[at]])
-
-            kept = [key for at, key in enumerate(keys) if not is_discarded(at)]
-            if not hold(kept):
-                key = next(key for key in kept if not hold([key]))
-                raise InputError(
-                    f"replaces only a part of the swept {key}, so its runs would not be what "
-                    "their values say. Leave that part to the sweep, or replace the whole"
-                )
-        for choice in choices:
+            kept = [key for key in keys if all(self._holds(settings[c], c, key) for c in settings)]
+            for at, key in enumerate(keys):
+                first = {c: (*c[:at], 0, *c[at + 1 :]) for c in settings}
+                if key not in kept and any(frozen[c] != frozen[first[c]] for c in settings):
+                    raise InputError(
+                        f"replaces only a part of the swept {key}, so its runs would not be what "
+                        "their values say. Leave that part to the sweep, or replace the whole"
+                    )
+        for choice in settings:
             places = dict(zip(keys, choice, strict=True))
             if not any(places[key] for key in keys if key not in kept):
                 yield tuple((key, self.labels[key][places[key]]) for key in kept), settings[choice]
@@ -84,20 +74,39 @@ class Sweep:
             point[key] = fits[0]
         return point
 
-    def _applied(self, settings: Settings, choice: _Choice, keys: list[str]) -> Settings:
-        places = dict(zip(self.values, choice, strict=True))
-        for key in sorted(keys, key=lambda key: key.count(".")):  # a component before its parts
-            settings = merged(settings, expanded({key: self.values[key][places[key]]}))
+    def check_over(self, base: Settings) -> None:
+        """Refuse keys that undo one another, or that the other settings have no place for."""
+        components = [key.partition(".")[0] for key in self.values]
+        crowded = [key for key in self.values if components.count(key.partition(".")[0]) > 1]
+        for choice in self._choices():
+            settings = self._applied(base, choice)
+            if undone := next((k for k in crowded if not self._holds(settings, choice, k)), None):
+                raise InputError(
+                    "has a value that another swept key would change, so its runs would not be "
+                    "what it says. Sweep a setting by one key, and use an arm for a control",
+                    undone,
+                )
+
+    def _choices(self) -> Iterator[_Choice]:
+        return itertools.product(*(range(len(values)) for values in self.values.values()))
+
+    def _override(self, choice: _Choice, key: str) -> Settings:
+        return expanded({key: self.values[key][choice[list(self.values).index(key)]]})
+
+    def _applied(self, settings: Settings, choice: _Choice) -> Settings:
+        # A component, and its kind, come before its parts.
+        for key in sorted(self.values, key=lambda key: (key.count("."), not key.endswith(".kind"))):
+            settings = merged(settings, self._override(choice, key))
         return settings
 
-    def _holds(
-        self, settings: Settings, frozen: Hashable, choice: _Choice, keys: list[str]
-    ) -> bool:
-        """Whether some keys' values are in force, so that setting them again changes nothing."""
+    def _holds(self, settings: Settings, choice: _Choice, key: str) -> bool:
+        """Whether a key's value is in force, so that setting it again changes nothing."""
+        top = key.partition(".")[0]
         try:
-            return _frozen(self._applied(settings, choice, keys)) == frozen
+            again = merged(settings, self._override(choice, key))
         except InputError:
             return False
+        return _frozen(again[top]) == _frozen(settings.get(top))
 
 
 def spelled(point: Point) -> str:

@@ -28,7 +28,7 @@ def checked_variants(
             "sweep",
         )
     with within("sweep"):
-        next(sweep.points(base, {}))  # what cannot be laid over the file is the sweep's fault
+        sweep.check_over(base)
     planned = {}
     for name, override in overrides.items():
         with within(f"arms.{name}"):

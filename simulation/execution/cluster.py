@@ -33,7 +33,7 @@ class Cluster(Workers):
         except ImportError:
             problem = "needs fairloop's `cluster` extra: in a clone, pip install '.[cluster]'"
             raise InputError(problem, "scheduler") from None
-        self._packer, self._exit = Packer(), ExitStack()
+        self._packer, self._exit = Packer(users_modules), ExitStack()
         self._networks: dict[int, Any] = {}
         try:
             self._client = scheduler
@@ -75,9 +75,7 @@ class Cluster(Workers):
     def submit(self, job: Job) -> Future[Outcome]:
         parcel = self._packer.pack(job)
         if self._client.status != "running":
-            lost: Future[Outcome] = Future()
-            lost.cancel()
-            return lost
+            raise CancelledError
         for key in set(parcel.networks) - self._networks.keys():
             # As a task and not scattered, so that it outlives the workers that hold it.
             with warnings.catch_warnings(action="ignore"):  # of its size

@@ -8,6 +8,7 @@ from simulation.execution.one_run import Job, Outcome
 from simulation.execution.processes import Processes
 from simulation.execution.resources import affordable_workers, seconds_for, visible_gpus
 from simulation.execution.workers import ThisProcess
+from simulation.experiment.code_digest import users_modules
 from simulation.scenario import RunKey, Scenario
 
 _SMALL_JOB = 5.0
@@ -22,6 +23,7 @@ def local_outcomes(
     scenario: Scenario, keys: list[RunKey], device: str, workers: int | None, after_trouble: bool
 ) -> Generator[tuple[RunKey, Outcome], None, None]:
     """`after_trouble` keeps even a small job out of this process, which it may have killed."""
+    modules = users_modules(scenario.users_code())
     waiting, began = deque(keys), perf_counter()
     is_small = sum(seconds_for(scenario, key) for key in keys) < _SMALL_JOB and not after_trouble
 
@@ -35,5 +37,5 @@ def local_outcomes(
     if waiting:
         gpus = visible_gpus() if device == "cuda" else []
         count = min(workers or affordable_workers(scenario, list(waiting), gpus), len(waiting))
-        with Processes(count, gpus) as processes:
+        with Processes(count, gpus, modules) as processes:
             yield from processes.outcomes(jobs_of(scenario, waiting, device))

@@ -1,22 +1,27 @@
 """A job as bytes, for another process. Parsed networks travel apart, once for all jobs."""
 
+import dataclasses
 import io
 import pickle
+import sys
 import threading
-from collections.abc import Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import cloudpickle
 
+from simulation.config.user_modules import changed_constants
 from simulation.datasets.parsed import Parsed
 from simulation.execution.one_run import Job, Outcome, execute
 from simulation.experiment.fingerprint import versions
-from simulation.tables.source import Source
+from simulation.tables.source import Source, file_digest
 
 _one_at_a_time = threading.Lock()
 """Limits on threads hold for a whole process, and a Dask worker may start two runs at once."""
-_own_versions = cache(versions)
+_own_versions, _digest_when_imported = cache(versions), cache(file_digest)
 
 
 class Parcel(NamedTuple):
@@ -24,11 +29,18 @@ class Parcel(NamedTuple):
     networks: list[int]
     """The keys of the parsed networks that it needs."""
     versions: dict[str, str]
+    modules: dict[str, tuple[str, dict[str, Any]]]
+    """The user's: the digest of each one's file, and the constants that have been set since."""
 
 
 class Packer:
-    def __init__(self) -> None:
+    def __init__(self, users_modules: list[ModuleType]) -> None:
         self._versions = versions()
+        self._modules = {
+            module.__name__: (file_digest(Path(module.__file__)), changed_constants(module))
+            for module in users_modules
+            if hasattr(module, "__file__") and module.__file__
+        }
         self.networks: dict[int, bytes] = {}
 
     def pack(self, job: Job) -> Parcel:
@@ -37,7 +49,7 @@ class Packer:
         for key, network in pickler.networks.items():
             if key not in self.networks:
                 self.networks[key] = pickle.dumps(network, pickle.HIGHEST_PROTOCOL)
-        return Parcel(content.getvalue(), list(pickler.networks), self._versions)
+        return Parcel(content.getvalue(), list(pickler.networks), self._versions, self._modules)
 
 
 def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome:
@@ -53,7 +65,16 @@ def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome
             job = _Unpickler(parcel, networks).load()
         except Exception as error:
             return Outcome.of_failure(error)
+        for name, (digest, constants) in parcel.modules.items():
+            if module := sys.modules.get(name):  # imported here, and not sent whole
+                if _digest_when_imported(Path(str(module.__file__))) != digest:
+                    return Outcome(error=f"{module.__file__} has changed since this command began")
+                vars(module).update(constants)
         return execute(job)
+
+
+def _cached(function: Callable[..., Any], parameters: Mapping[str, Any]) -> Callable[..., Any]:
+    return lru_cache(**parameters)(function)
 
 
 def _release(name: str, version: str) -> str:
@@ -65,6 +86,16 @@ class _Pickler(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.networks: dict[int, Parsed] = {}
+
+    def reducer_override(self, obj: Any) -> Any:
+        if obj is dataclasses.MISSING:  # a copy would pass for a default when a subclass is rebuilt
+            return getattr, (dataclasses, "MISSING")
+        if isinstance(obj, type(_own_versions)) and self._is_sent_whole(obj.__wrapped__):
+            return _cached, (obj.__wrapped__, obj.cache_parameters())
+        return super().reducer_override(obj)
+
+    def _is_sent_whole(self, function: Any) -> bool:
+        return function.__module__ in ("__main__", *cloudpickle.list_registry_pickle_by_value())
 
     def persistent_id(self, obj: Any) -> int | None:
         if isinstance(obj, Parsed):

@@ -4,7 +4,10 @@ import os
 import signal
 import threading
 import time
+from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import contextmanager
+from types import ModuleType
 from typing import Self
 
 import loky
@@ -25,8 +28,8 @@ class Processes(Workers):
     Unlike the standard executor, loky's needs no `__main__` guard.
     """
 
-    def __init__(self, count: int, gpus: list[str]) -> None:
-        self.capacity, self._packer = count, Packer()
+    def __init__(self, count: int, gpus: list[str], users_modules: list[ModuleType]) -> None:
+        self.capacity, self._packer = count, Packer(users_modules)
         self._slots = [_Slot(gpus[number % len(gpus)] if gpus else None) for number in range(count)]
 
     def __enter__(self) -> Self:
@@ -63,6 +66,8 @@ class _Slot:
             self._executor = loky.ProcessPoolExecutor(
                 1, initializer=_begin_as_worker, initargs=(os.getpid(),), env=self._environment
             )
+            with _deaf_to_ctrl_c():
+                self._executor.submit(int)  # starts the process
         new = {key: networks[key] for key in parcel.networks if key not in self._holds}
         try:
             self._latest = self._executor.submit(_work, parcel, new)
@@ -83,6 +88,18 @@ def _work(parcel: Parcel, new: dict[int, bytes]) -> Outcome:
     _networks.clear()
     _networks.update(needed)
     return unpack_and_execute(parcel, needed)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A process that starts now inherits this, and so stays quiet while it imports."""
+    is_main = threading.current_thread() is threading.main_thread()
+    usual = signal.signal(signal.SIGINT, signal.SIG_IGN) if is_main else None
+    try:
+        yield
+    finally:
+        if is_main:
+            signal.signal(signal.SIGINT, usual)
 
 
 def _begin_as_worker(parent: int) -> None:

@@ -37,7 +37,11 @@ class Workers(ABC):
                 del out[future]
 
         for job in jobs:
-            out[future := self.submit(job)] = job.key
+            try:
+                out[future := self.submit(job)] = job.key
+            except Exception as error:
+                yield job.key, Outcome.of_failure(error, self.explain(error))
+                continue
             future.add_done_callback(ended.put)
             del future
             while len(out) >= self.capacity or not ended.empty():

@@ -4,7 +4,6 @@ import hashlib
 import io
 import pickle
 import sys
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -13,32 +12,37 @@ from typing import Any
 import cloudpickle
 
 from simulation.config.user_code import digest_of, refuse_if_stale
+from simulation.config.user_modules import (
+    OWN_PACKAGES,
+    changed_constants,
+    files_of,
+    loaded,
+    refuse_stale,
+    with_imports,
+)
 from simulation.errors import InputError
-
-OWN_PACKAGES = ("metrics", "models", "simulation")
-_LIBRARIES = [sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")]
 
 
 def code_digest(objects: list[Any]) -> str:
     """Covers objects' state, their classes' source, and the user's modules that they refer to."""
-    digests, sources = _traced(objects)
-    return hashlib.sha256("".join([*digests, digest_of(sources)]).encode()).hexdigest()
+    digests, tops = _traced(objects)
+    # A user's class counts even when it is installed.
+    homes = {
+        base.__module__.partition(".")[0] for each in objects for base in _class_of(each).__mro__
+    }
+    homes -= {*OWN_PACKAGES, *sys.stdlib_module_names, "mesa"}
+    sources = {file for top in tops | homes for file in _source_files(top)}
+    constants = [changed for module in loaded(tops) if (changed := changed_constants(module))]
+    return hashlib.sha256(repr([digests, digest_of(sources), constants]).encode()).hexdigest()
 
 
 def users_modules(objects: list[Any]) -> list[ModuleType]:
     """Those that the objects may need, and that only this computer is sure to have."""
-    sources = _traced(objects)[1]
-    return [
-        module
-        for name, module in list(sys.modules.items())
-        if name == getattr(module, "__name__", None) != "__main__"
-        and not _is_installed(name)
-        and Path(str(module.__file__)).resolve() in sources
-    ]
+    return loaded(_traced(objects)[1])
 
 
-def _traced(objects: list[Any]) -> tuple[list[str], set[Path]]:
-    """A digest of each object, and the source files behind them all."""
+def _traced(objects: list[Any]) -> tuple[list[str], set[str]]:
+    """A digest of each object, and the user's top-level modules behind them all."""
     digests, modules = [], set()
     for given in objects:
         pickler = _StablePickler(content := io.BytesIO())
@@ -49,29 +53,21 @@ def _traced(objects: list[Any]) -> tuple[list[str], set[Path]]:
             raise InputError(f"{name} must be picklable, to reach each run: {error}") from None
         digests.append(hashlib.sha256(content.getvalue()).hexdigest())
         modules |= pickler.modules
-    modules = {name for name in modules if not _is_installed(name)}
     for cls in set(map(_class_of, objects)):
         refuse_if_stale(cls)
-        # A user's class counts even when it is installed.
-        modules |= {base.__module__ for base in cls.__mro__} - {"builtins", "abc", "typing"}
-    tops = {name.partition(".")[0] for name in modules} - {*OWN_PACKAGES, "mesa"}
-    return digests, {file.resolve() for top in tops for file in _source_files(top)}
+    refuse_stale(tops := with_imports(modules))
+    return digests, tops
 
 
 def _class_of(given: Any) -> type:
     return given if isinstance(given, type) else type(given)
 
 
-def _is_installed(module: str) -> bool:
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return file is None or any(Path(file).is_relative_to(folder) for folder in _LIBRARIES)
-
-
 def _source_files(top: str) -> set[Path]:
     """A whole package, or a module with those beside it, since it may import any of them."""
     module = sys.modules.get(top)
-    if package := getattr(module, "__path__", None):
-        return {file for folder in package for file in Path(folder).rglob("*.py")}
+    if module is None or hasattr(module, "__path__"):
+        return files_of(top)
     file = Path(getattr(module, "__file__", None) or "notebook").resolve()
     # The pickle holds what matters of a script, so its analysis can be edited freely.
     return set(file.parent.glob("*.py")) - ({file} if top == "__main__" else set())
@@ -94,7 +90,9 @@ class _StablePickler(cloudpickle.Pickler):
             self.modules.add(obj.__name__)
             return obj.__name__
         if not isinstance(obj, type | FunctionType):
-            return None
+            # What functools.cache or Numba has made of a function counts as that function.
+            inner = getattr(obj, "__wrapped__", None) if callable(obj) else None
+            return ("wrapped", inner) if isinstance(inner, FunctionType) else None
         self.modules.add(obj.__module__)
         importable = obj.__module__ != "__main__" and "<" not in obj.__qualname__
         if importable or obj in self._seen:

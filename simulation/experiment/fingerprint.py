@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from simulation.config.user_code import digest_of
-from simulation.experiment.code_digest import OWN_PACKAGES, code_digest
+from simulation.config.user_modules import OWN_PACKAGES
+from simulation.experiment.code_digest import code_digest
 from simulation.scenario import Scenario
 
 _LIBRARIES = ("mesa", "numba", "numpy", "pandas", "scipy", "torch")

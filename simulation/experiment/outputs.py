@@ -76,8 +76,12 @@ def write_findings(folder: Folder, scenario: Scenario) -> None:
     if scenario.domain == "ratings":
         popularity = pd.read_parquet(folder.path / "popularity.parquet")
         popularity = whole_runs(popularity, scenario.replicates, swept)
+    undrawn = set(FIGURES)
     for name, figure in figures_of(whole, scenario.name, scenario.sweep.labels, absent, popularity):
         folder.write_figure(name, figure)
+        undrawn.remove(name)
+    for file in set(figure_files(undrawn)) & set(folder.manifest["files"]):
+        (folder.path / file).unlink(missing_ok=True)  # from an attempt in which runs failed
 
 
 def _metrics_of(run: Path) -> pa.Table:

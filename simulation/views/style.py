@@ -1,5 +1,6 @@
 """The look that all figures share."""
 
+import textwrap
 from typing import TYPE_CHECKING
 
 from models.catalog import RECOMMENDERS
@@ -74,6 +75,11 @@ def literal(text: object, most: int = 40) -> str:
     shown = " ".join(str(text).split())
     shown = shown if len(shown) <= most else shown[: most - 1] + "…"
     return " " * shown.startswith("_") + shown.replace("$", r"\$")
+
+
+def wrapped(text: object, width: int = 22) -> str:
+    """On several lines, since cutting could leave two labels the same."""
+    return "\n".join(textwrap.wrap(literal(text, 8 * width), width))
 
 
 def panels(count: int, width: float, height: float) -> tuple["Figure", list["Axes"]]:

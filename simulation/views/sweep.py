@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from simulation.views.style import DASHES, LABELS, finished, line_styles, literal, panels, tidy
+from simulation.views.style import (
+    DASHES,
+    LABELS,
+    finished,
+    line_styles,
+    literal,
+    panels,
+    tidy,
+    wrapped,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,7 +65,12 @@ def _measures(table: pd.DataFrame) -> list[str]:
 
 def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
     """A short name for each row, from those of some columns that tell rows apart."""
-    telling = [key for key in keys if table[key].nunique(dropna=False) > 1] or keys[-1:]
+    telling = [
+        key
+        for key in keys
+        if table[key].nunique(dropna=False) > 1
+        or (key == "arm" and (table[key] != "default").any())
+    ] or keys[-1:]
     distinct = table.groupby(telling, dropna=False, sort=False).ngroup()
     names = [
         ", ".join(
@@ -103,10 +117,10 @@ def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "F
         image = ax.imshow(cells, origin="lower", aspect="auto", cmap="cividis", vmin=low, vmax=high)
         for axis, values, key in ((ax.xaxis, columns, across), (ax.yaxis, rows, down)):
             ticks = range(0, len(values), -(-len(values) // 10))
-            axis.set_ticks(ticks, [literal(_spelled(values[tick]), 24) for tick in ticks])
+            axis.set_ticks(ticks, [wrapped(_spelled(values[tick])) for tick in ticks])
             axis.set_label_text(literal(key))
         _slant_long_labels(ax)
-        ax.set_title(literal(name), fontsize=11)
+        ax.set_title(wrapped(name, 40), fontsize=11)
         for (row, column), value in np.ndenumerate(cells) if max(cells.shape) <= 10 else ():
             text, colour = (
                 ("-", "black")
@@ -129,7 +143,7 @@ def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> 
     styles = _styles(means)
     for ax, measure in zip(grid, _measures(means), strict=True):
         for name, line in means.groupby("line", sort=False):
-            style: dict[str, Any] = {"label": literal(name, 60), **styles[name]}
+            style: dict[str, Any] = {"label": literal(name, 100), **styles[name]}
             if line[key].isna().all():
                 ax.plot(
                     [min(places.values()), max(places.values())],
@@ -145,7 +159,7 @@ def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> 
                 series.sort_index(), marker="o", markersize=4 if is_scale else 7, **style | joined
             )
         if not is_scale:
-            ax.set_xticks(list(places.values()), [literal(value, 24) for value in values])
+            ax.set_xticks(list(places.values()), [wrapped(value) for value in values])
             ax.margins(x=0.15)
             _slant_long_labels(ax)
         ax.set(xlabel=literal(key), ylabel=LABELS[measure])
@@ -170,13 +184,13 @@ def _frontier(means: pd.DataFrame, key: str, title: str) -> "Figure":
             ax.plot(
                 line[fairness],
                 line[utility],
-                label=literal(name, 60) if len(styles) > 1 else None,
+                label=literal(name, 100) if len(styles) > 1 else None,
                 **look,
             )
             named = line[[key, fairness, utility]].dropna().to_numpy()[:: -(-len(line) // 12)]
             for value, *place in named:
                 ax.annotate(
-                    literal(_spelled(value), 24),
+                    wrapped(_spelled(value)),
                     tuple(place),
                     (4, 4),
                     textcoords="offset points",

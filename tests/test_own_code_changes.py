@@ -1,0 +1,113 @@
+"""No change to a user's code returns old results, or gives two workers different code."""
+
+import importlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import ROOT, bba, scenario, written
+
+import simulation
+from simulation import InputError
+from simulation.execution.local import jobs_of
+from simulation.execution.processes import Processes
+from simulation.experiment import outputs
+from simulation.experiment.code_digest import users_modules
+from simulation.experiment.fingerprint import fingerprint
+
+MINE = """
+from models.untrained.popularity import Popularity
+from own_lib import signs
+
+class Signed(Popularity):
+    def score(self, users):
+        return signs.SIGN * super().score(users)
+"""
+
+
+@pytest.fixture
+def study(monkeypatch):
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+    monkeypatch.setattr(outputs, "figures_of", lambda *args: [])
+    Path("own_lib").mkdir()
+    written("own_lib/signs.py", "SIGN = 1")
+    written("own_mine.py", MINE)
+    yield lambda: scenario(recommenders="own_mine:Signed", steps=1, network=bba(nodes=50), k=5)
+    for name in ("own_mine", "own_lib", "own_lib.signs"):
+        sys.modules.pop(name, None)
+
+
+def lift(study, workers):
+    return simulation.run(study, workers=workers, progress=False).metrics["delta_gap"].mean()
+
+
+def test_an_edited_helper_is_refused_until_it_is_reloaded_and_then_gives_new_results(study):
+    loaded = study()
+    assert lift(loaded, 1) > 0
+    written("own_lib/signs.py", "SIGN = -1")
+    for name in ("own_lib", "own_lib.signs", "own_mine"):
+        for attempt in (study, lambda: lift(loaded, 1)):
+            with pytest.raises(InputError, match="has changed since it was imported"):
+                attempt()
+        importlib.reload(sys.modules[name])
+    assert lift(study(), 1) < 0 and len(list(Path("results").iterdir())) == 2
+
+
+def test_a_constant_set_from_outside_counts_and_reaches_the_workers(study):
+    before = fingerprint(loaded := study(), "cpu")
+    sys.modules["own_lib.signs"].SIGN = -1
+    assert fingerprint(loaded, "cpu") != before and lift(loaded, 2) < 0
+
+
+def test_a_worker_that_imports_an_edited_file_makes_no_run(study):
+    loaded = study()
+    with Processes(1, [], users_modules(loaded.users_code())) as pool:
+        written("own_lib/signs.py", "SIGN = -1")
+        errors = {
+            outcome.error for _, outcome in pool.outcomes(jobs_of(loaded, loaded.runs(), "cpu"))
+        }
+    assert errors == {f"{Path('own_lib/signs.py').resolve()} has changed since this command began"}
+
+
+SCRIPT = """
+import functools, numba
+from models.untrained.popularity import Popularity
+from simulation import Scenario, run
+from simulation.experiment.fingerprint import fingerprint
+
+@functools.cache
+def sign():
+    return {cached}
+
+@numba.njit
+def scaled(scores):
+    return scores * {compiled}
+
+class Powered(Popularity):
+    power: float = 1.0
+
+class Inverse(Powered):
+    def score(self, users):
+        return sign() * scaled(super().score(users).copy()) ** self.power
+
+network = dict(kind="bba", nodes=30)
+study = Scenario(steps=1, replicates=1, k=5, network=network, recommenders=[Inverse],
+                 sweep={{"recommenders.Inverse.power": [1, -1]}})
+print(fingerprint(study, "cpu"))
+if {runs}:
+    print(*(run(study, workers=2, progress=False).metrics["delta_gap"] > 0))
+"""
+
+
+def test_a_scripts_subclasses_and_cached_or_compiled_helpers_are_covered_and_sent():
+    def printed(cached=1, compiled=1, runs=False):
+        script = written("script.py", SCRIPT.format(cached=cached, compiled=compiled, runs=runs))
+        environment = os.environ | {"PYTHONPATH": str(ROOT)}
+        return subprocess.check_output([sys.executable, script], env=environment, text=True).split()
+
+    mark, *lifts = printed(runs=True)
+    assert lifts == ["True", "False"]
+    assert printed() == [mark] and printed(cached=-1) != [mark] != printed(compiled=2)
