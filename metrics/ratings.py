@@ -40,14 +40,19 @@ def prediction_errors(lists: np.ndarray, k: int, errors: csr_array | None) -> Me
 
     mae: their mean. mae_listed: the mean of those whose item is in its user's first k, which
     re-ranking changes by selection alone. Both are undefined without any such rating.
+    listed_held_out: how many ratings that second mean is over.
     """
     if errors is None:
-        return {"mae": math.nan, "mae_listed": math.nan}
+        return {"mae": math.nan, "mae_listed": math.nan, "listed_held_out": math.nan}
     users, items = errors.tocoo().coords
     listers, places = np.nonzero(lists[:, :k] >= 0)
     width = np.int64(errors.shape[1])
     listed = np.isin(users * width + items, listers * width + lists[listers, places], kind="sort")
-    return {"mae": mean(errors.data), "mae_listed": mean(errors.data[listed])}
+    return {
+        "mae": mean(errors.data),
+        "mae_listed": mean(errors.data[listed]),
+        "listed_held_out": int(listed.sum()),
+    }
 
 
 def mainstreaminess_thirds(plays: csr_array) -> np.ndarray:

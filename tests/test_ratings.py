@@ -14,9 +14,10 @@ from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import minmax_scale
 
 import simulation
-from models import Predictor
-from simulation import InputError, Item, Person, Scenario, Simulation
+from models import Predictor, Reranker
+from simulation import Feedback, InputError, Item, Person, Scenario, Simulation
 from simulation.experiment import outputs
+from simulation.views.listening import listening_figures
 
 KINDS = [
     "random",
@@ -74,12 +75,18 @@ def test_scaling_splitting_and_groups(run):
     assert groups.tolist() == ["low"] * 15 + ["medium"] * 16 + ["high"] * 15
 
 
+class ForPeople(Feedback):
+    def chances(self, offers, draws):
+        return offers.graph.degree[offers.candidates] > 3
+
+
 class Constant(Predictor):
     def learn(self, ratings, training):
         pass
 
     def estimate(self, users, wanted):
-        return np.full(wanted.nnz, 300.0)
+        wanted.data *= 300  # which must neither show nor spoil the held-out ratings
+        return wanted.data
 
 
 @pytest.mark.parametrize("candidates", ["test", "all"])
@@ -206,6 +213,56 @@ def test_the_order_of_rows_the_way_of_saving_and_the_workers_change_nothing(run)
     assert (one.path / "metrics.csv").read_bytes() == (two.path / "metrics.csv").read_bytes()
 
 
+def test_a_headerless_movielens_file():
+    rows = written("ratings.dat", "1::10::5::978300760\n1::20::3::978302109\n2::10::4::978301968\n")
+    assert study(rows, {"header": False}).arm().network.plays.counts.toarray().tolist() == [
+        [5, 3],
+        [4, 0],
+    ]
+
+
+class Alternating(Reranker):
+    works_on = ("ratings",)
+
+    def classify(self, graph):
+        return graph.items % 2
+
+    def rerank(self, shortlists, draws):
+        return shortlists.best()
+
+
+def test_classes_that_are_no_intervals_of_popularity_are_counted_as_they_are(run):
+    table = run(study(rerank=Alternating(), replicates=1)).saved("popularity")
+    assert (
+        table.groupby("cluster")["items"].sum().tolist()
+        == np.bincount(np.arange(plays()["item"].nunique()) % 2).tolist()
+    )
+
+
+def test_an_error_that_some_replicate_lacks_is_no_mean_and_shifts_no_column(run):
+    results = run(study(candidates="test"))
+    table = results.metrics
+    table.loc[
+        (table["user_group"] == "medium") & (table["replicate"] == 0), ["mae", "mae_listed"]
+    ] = np.nan
+    assert results.summary()["mae"].isna().tolist() == [False, True, False, False]
+    figure = dict(listening_figures(table, results.saved("popularity"), "study"))["mae"]
+    cells = [figure.axes[0].tables[0][1, column].get_text().get_text() for column in range(2, 7)]
+    means = (
+        table.query("k == 5")
+        .groupby("user_group")[["mae_listed", "mae"]]
+        .mean()
+        .round(1)
+        .astype(str)
+    )
+    assert cells == [
+        means.loc["low", "mae_listed"],
+        "-",
+        means.loc["high", "mae_listed"],
+        *means.loc["all"],
+    ]
+
+
 def test_ids_that_look_alike_are_pointed_out(caplog):
     finished(study(frame("user,item,rating a,Muse,1 b,muse,2 b,Blur,1")))
     assert "ids that look alike, but count as two: ['Muse', 'muse']" in caplog.text
@@ -236,6 +293,11 @@ def test_repeats_and_single_plays_need_saying():
     [
         ({"recommenders": "jaccard"}, "recommenders: jaccard works only on a network of people"),
         ({"rerank": "group_quota"}, "rerank: group_quota works only on a network of people"),
+        (
+            {"feedback": ForPeople},
+            "ForPeople works only on a network of people, unless its `works_on`",
+        ),
+        ({"network": {"columns": {"rating": None}, "repeats": "mean"}}, "each row is one play"),
         ({"candidates": "two_hop"}, "candidates: 'two_hop' is for a network of people"),
         ({"candidates": "test", "feedback": "top"}, "candidates: 'test' needs a ground truth"),
         (
@@ -289,9 +351,13 @@ def test_lfm1b_from_a_local_folder(run):
     own = run(study(table.query("user != '44'"), replicates=1, save="networks")).saved("ratings")
     columns = ["user", "item", "rating", "held_out"]
     assert_frame_equal(results.saved("ratings", arm="quota")[columns], own[columns])
-    written("lfm/user_events.txt", "1\t2\n")
-    with pytest.raises(InputError, match="should have user, artist, album, track and time"):
-        Scenario.load("music_quotas_lfm1b", changes)
+    for name, message in [
+        ("user_events", "should have user, artist"),
+        ("low_main_users", "no column 'user_id'"),
+    ]:
+        written(f"lfm/{name}.txt", "1\t2\n")
+        with pytest.raises(InputError, match=message):
+            Scenario.load("music_quotas_lfm1b", changes)
 
 
 def test_on_lastfm_quotas_lower_delta_gap_for_all_four_and_change_no_prediction(real_data):

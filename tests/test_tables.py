@@ -57,6 +57,7 @@ SAVINGS = {
     "clean": lambda text: text,
     "semicolons": lambda text: text.replace(",", ";"),
     "tabs": lambda text: text.replace(",", "\t"),
+    "double colons": lambda text: text.replace(",", "::"),
     "pipes": lambda text: text.replace(",", "|"),
     "spaces": lambda text: text.replace(",", " "),
     "aligned": lines(lambda line: "".join(f"{cell:>12}" for cell in line.split(","))),

@@ -27,12 +27,9 @@ class Predictor(Recommender):
 
     def estimate_all(self, users: Ints) -> Floats:
         """The same for every item. Override it where a whole block has a quicker form."""
-        items = self._items
-        starts = np.arange(len(users) + 1) * len(items)
-        every = np.ones(starts[-1], bool), np.tile(items, len(users)), starts
-        return self.estimate(users, csr_array(every, (len(users), len(items)))).reshape(
-            len(users), -1
-        )
+        count = len(self._items)
+        starts, items = np.arange(len(users) + 1) * count, np.tile(self._items, len(users))
+        return self._estimated(users, starts, items).reshape(len(users), count)
 
     def fit(self, graph: Ratings, training: Training) -> None:
         self._mean, self._scale = float(graph.values.data.mean()), graph.scale
@@ -41,10 +38,23 @@ class Predictor(Recommender):
 
     def predict(self, wanted: csr_array) -> Floats:
         """The predicted rating of each stored cell of a matrix of users by items."""
-        return self._bounded(self.estimate(np.arange(wanted.shape[0]), wanted))
+        return self._bounded(
+            self._estimated(np.arange(wanted.shape[0]), wanted.indptr.copy(), wanted.indices.copy())
+        )
 
     def score(self, users: Ints) -> Scores:
         return self._bounded(self.estimate_all(users))
+
+    def _estimated(self, users: Ints, starts: Ints, items: Ints) -> Floats:
+        """`estimate` sees only where the cells are, and never a held-out rating."""
+        wanted = csr_array((np.ones(len(items)), items, starts), (len(users), len(self._items)))
+        estimates = np.asarray(self.estimate(users, wanted), float)
+        if estimates.shape != items.shape:
+            raise ValueError(
+                f"{type(self).__name__}.estimate must give one number for each of the "
+                f"{len(items)} stored cells of `wanted`, not the shape {estimates.shape}"
+            )
+        return estimates
 
     def _bounded(self, estimates: Floats) -> Floats:
         return np.clip(np.where(np.isnan(estimates), self._mean, estimates), *self._scale)

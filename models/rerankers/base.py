@@ -21,6 +21,8 @@ class Reranker(Timed, ABC):
 
     def classify(self, graph: Any) -> Ints:
         """Each person's class, asked once a step. By default the majority is 0, the minority 1."""
+        if not hasattr(graph, "minority"):
+            raise ValueError(f"on ratings, {type(self).__name__} must define classify")
         return graph.minority.astype(np.int32)
 
     @abstractmethod

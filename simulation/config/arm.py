@@ -142,9 +142,9 @@ class Arm:
                 raise InputError("is for a network of people", f"feedback.{key}")
 
     def _refuse_impossible_combinations(self) -> None:
-        if self.rerank:
-            with within("rerank"):
-                self._refuse_other_domain(self._components["rerank"])
+        for key in sorted(self._components.keys() - {"network"}):
+            with within(key):
+                self._refuse_other_domain(self._components[key])
         if self.network.domain == "ratings":
             self._refuse_what_ratings_lack()
         carries_over = {

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from simulation.datasets.dataset import Dataset, Tables, read_text_cells
+from simulation.datasets.dataset import Dataset, Tables
 from simulation.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,9 +16,15 @@ _GROUP_FILES = {group: f"{group}_main_users.txt" for group in ("low", "medium", 
 def _parse(files: dict[str, Path]) -> Tables:
     import pandas as pd
 
+    from simulation.tables.header import Columns
+    from simulation.tables.layout import Layout
+    from simulation.tables.reader import table_of
+
+    def users_in(name: str) -> pd.Series:
+        return table_of(files[name], name, "folder", Columns(("user_id",)), Layout()).ids("user_id")
+
     people = pd.concat(
-        pd.DataFrame({"id": read_text_cells(files[name]).iloc[:, 0].str.strip(), "group": group})
-        for group, name in _GROUP_FILES.items()
+        pd.DataFrame({"id": users_in(name), "group": group}) for group, name in _GROUP_FILES.items()
     ).drop_duplicates()
     if (twice := people["id"].duplicated()).any():
         raise InputError(f"the user {people['id'][twice].iloc[0]} is in two group files", "folder")

@@ -17,7 +17,14 @@ from simulation.views.figures import FIGURES, figures_of
 
 log = logging.getLogger("fairloop")
 
-_COUNTS = ["future_links", "offered", "accepted", "new_links", "exhausted"]  # that can be empty
+_COUNTS = [
+    "future_links",
+    "offered",
+    "accepted",
+    "new_links",
+    "exhausted",
+    "listed_held_out",
+]  # that can be empty
 _RUNS_PER_BATCH = 200
 
 

@@ -64,6 +64,8 @@ class Results:
         """A saved network, picked by values such as `recommender="gcn", replicate=0, step=3`."""
         from simulation.networks.export import as_networkx
 
+        if "user_group" in self.metrics:
+            raise InputError('this is for social networks; ratings are in saved("ratings")')
         people = self.saved("people", **which)
         keys = people.drop(columns=["id", "minority"])
         if open_ended := [column for column in keys if keys[column].nunique(dropna=False) > 1]:
@@ -91,7 +93,11 @@ class Results:
             )
             table.insert(table.columns.get_loc(main), f"{main}_at_start", at_start)
         last = table[table["step"] == runs["step"].transform("max")].drop(columns="step")
-        return last.groupby(keys, sort=False, dropna=False).mean().dropna(axis="columns", how="all")
+        return (
+            last.groupby(keys, sort=False, dropna=False)
+            .mean(skipna=False)
+            .dropna(axis="columns", how="all")
+        )
 
     def __repr__(self) -> str:
         failed = f", {len(self.failed)} runs failed" if self.failed else ""

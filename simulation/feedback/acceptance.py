@@ -1,7 +1,7 @@
 """Feedback models: who is active, and how likely they are to accept each offer."""
 
 from abc import ABC, abstractmethod
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -15,6 +15,9 @@ from simulation.feedback.offers import Offers
 
 class Feedback(Timed, ABC):
     """The settings of every feedback model. A subclass supplies `chances`."""
+
+    works_on: ClassVar[tuple[str, ...]] = ("people",)
+    """As for a recommender."""
 
     active_share: Share = 0.2
     shown: Count = 3
@@ -55,6 +58,8 @@ class Feedback(Timed, ABC):
 class PositionBiased(Feedback):
     """Each rank r on its own, by 1 / log2(r + 1) scaled to sum to 1 (Fabbri et al. 2022)."""
 
+    works_on = ("people", "ratings")
+
     def chances(self, offers: Offers, draws: Draws) -> Floats:
         attention = offers.made / np.log2(offers.ranks + 1)
         return attention * reciprocal(attention.sum(axis=1, keepdims=True))
@@ -63,12 +68,16 @@ class PositionBiased(Feedback):
 class Top(Feedback):
     """The first offer."""
 
+    works_on = ("people", "ratings")
+
     def chances(self, offers: Offers, draws: Draws) -> Floats:
         return (offers.ranks == 1).astype(float)
 
 
 class Uniform(Feedback):
     """One of the offers, at random."""
+
+    works_on = ("people", "ratings")
 
     def chances(self, offers: Offers, draws: Draws) -> Floats:
         picked = np.where(offers.made, offers.uniform(draws), -1).argmax(axis=1)

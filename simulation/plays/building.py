@@ -83,6 +83,8 @@ def _values(table: Table, data: PlayData) -> Floats:
             "rating",
             "Name it with `columns: {rating: ...}`; or, if each row is one play, `{rating: null}`",
         )
+    if data.repeats == "mean":
+        raise InputError("cannot be 'mean' when each row is one play", "repeats")
     return np.ones(len(table))
 
 

@@ -17,7 +17,7 @@ from simulation.tables.header import HEAD_ROWS, Header
 from simulation.tables.layout import Layout
 from simulation.tables.size import refuse_too_many_rows
 
-_DELIMITERS = "\t;,| "
+_DELIMITERS = ("\t", ";", ",", "|", "::", " ")
 _COMMENT = re.compile(r"\s*([#%]+(\s|$)|$)")
 _CHUNK_ROWS = 500_000
 
@@ -36,6 +36,9 @@ def read_delimited(path: Path, header: Header, layout: Layout) -> tuple[pd.DataF
     try:
         with _opened(path, layout) as file:
             shape = _shape(list(islice(file, HEAD_ROWS)), header, layout)
+        if shape.delimiter == "::":  # to pandas, colons with an empty cell between them
+            doubled = {name: 2 * at for name, at in shape.positions.items()}
+            shape = shape._replace(delimiter=":", width=2 * shape.width - 1, positions=doubled)
         return _rows(path, shape, layout), shape
     except UnicodeError:
         raise InputError(
@@ -54,7 +57,7 @@ def _opened(path: Path, layout: Layout, after: int = 0) -> IO[str]:
 def _shape(lines: list[str], header: Header, layout: Layout) -> Shape:
     if any("\0" in line for line in lines[:1]):
         raise UnicodeError  # UTF-16 without its byte-order mark
-    delimiters = layout.delimiter or _DELIMITERS
+    delimiters = (layout.delimiter,) if layout.delimiter else _DELIMITERS
     split = {each: [_cells(line, each, layout) for line in lines] for each in delimiters}
     data = [n for n, line in enumerate(lines) if not _COMMENT.match(line)]
     best, header_shape = 0, None
@@ -83,6 +86,8 @@ def _shape(lines: list[str], header: Header, layout: Layout) -> Shape:
 
 
 def _cells(line: str, delimiter: str, layout: Layout) -> list[str]:
+    if delimiter == "::":  # MovieLens's
+        return line.strip().split(delimiter)
     line = line.strip().replace("\t", " ") if delimiter == " " else line
     quote = '"' if layout.quotes else None
     cut = line[: csv.field_size_limit()]

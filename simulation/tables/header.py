@@ -76,6 +76,8 @@ class Header:
             if int(position) >= width:
                 raise InputError(
                     f"has no column {position} for {name!r}: it has {width}, counted from 0"
+                    + f". To do without, set `columns: {{{name}: null}}`"
+                    * (name not in self.required)
                 )
         return self._distinct({name: int(position) for name, position in self._places.items()})
 

@@ -44,7 +44,7 @@ class Layout(Configurable):
     columns: dict[str, StrictStr | Whole | None] | None = None
     """The file's name or position for each of fairloop's columns; None ignores the column."""
     header: bool = True
-    delimiter: Annotated[str, Field(min_length=1, max_length=1)] | None = None
+    delimiter: Annotated[str, Field(min_length=1, max_length=1)] | Literal["::"] | None = None
     quotes: bool = True
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
     sheet: Label | None = None

@@ -6,7 +6,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from simulation.views.style import COLOURS, LABELS, finished, line_styles, literal, panels, tidy
+from simulation.views.style import (
+    COLOURS,
+    LABELS,
+    finished,
+    line_styles,
+    literal,
+    mean_and_range,
+    panels,
+    tidy,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -28,21 +37,27 @@ def listening_figures(
     over = f"k = {last['k'].iloc[0]}, " + (
         f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
     )
+    over = f"last step, {over}" if metrics["step"].any() else over
     colours = {
         arm: style[0] for arm, style in line_styles(list(last["arm"].unique()), False).items()
     }
-    yield "clusters", _clusters(by_popularity, f"{title}: popularity of items")
+    yield "clusters", _clusters(popularity, f"{title}: popularity of items")
     yield "delta_gap", _lift(last, colours, f"{title}: popularity lift, {over}")
     yield "frequency", _frequency(by_popularity, colours, f"{title}: what is listed, {over}")
     if last["mae"].notna().any():
-        yield "mae", _errors(last.dropna(subset="mae"), f"{title}: mean absolute error, {over}")
+        yield "mae", _errors(last, f"{title}: mean absolute error, {over}")
 
 
 def _clusters(table: pd.DataFrame, title: str) -> "Figure":
-    """Of the first run that has clusters."""
+    """Of the first run and step that has clusters."""
     table = table if (table["cluster"] < 0).all() else table[table["cluster"] >= 0]
-    run = next(iter(table.groupby(["arm", "recommender", "replicate"], sort=False)))[1]
+    (arm, _, _, step), run = next(
+        iter(table.groupby(["arm", "recommender", "replicate", "step"], sort=False))
+    )
     figure, (ax,) = panels(1, width=7.5, height=4.2)
+    ax.set_title(
+        f"In the first run of the arm {literal(arm, 60)}, at step {step}", fontsize=9, color="0.35"
+    )
     for cluster, part in run.groupby("cluster"):
         least, most = part["listeners"].agg(["min", "max"])
         span = f"{least}" if least == most else f"{least} to {most}"
@@ -55,6 +70,9 @@ def _clusters(table: pd.DataFrame, title: str) -> "Figure":
         colour = COLOURS[(cluster + 1) % len(COLOURS)]
         ax.plot(part["listeners"], part["items"], "o", markersize=4, color=colour, label=label)
     ax.set(xscale="log", yscale="log", xlabel="Listeners of an item", ylabel="Items with that many")
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set_major_formatter("{x:,.0f}")
+        axis.set_minor_formatter("")
     tidy(ax)
     return finished(figure, title)
 
@@ -66,9 +84,7 @@ def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
     groups, width = list(last["user_group"].unique()), 0.8 / len(colours)
     for ax, (recommender, part) in zip(grid, parts, strict=True):
         for arm, runs in part.groupby("arm", sort=False):
-            lift = (
-                runs.groupby("user_group")["delta_gap"].agg(["mean", "min", "max"]).reindex(groups)
-            )
+            lift = mean_and_range(runs["delta_gap"], runs["user_group"]).reindex(groups)
             spread = [(lift["mean"] - lift["min"]).abs(), (lift["max"] - lift["mean"]).abs()]
             places = np.arange(len(groups)) - 0.4 + width * (list(colours).index(arm) + 0.5)
             bars = ax.bar(
@@ -77,7 +93,7 @@ def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
                 width,
                 yerr=spread,
                 color=colours[arm],
-                label=literal(arm),
+                label=literal(arm, 100),
                 error_kw={"linewidth": 0.8},
             )
             ax.bar_label(bars, fmt=lambda value: f"{round(value):d}", fontsize=8, padding=2)
@@ -99,7 +115,9 @@ def _frequency(table: pd.DataFrame, colours: dict[str, str], title: str) -> "Fig
         for arm, runs in part.groupby("arm", sort=False):
             sums = runs.groupby("listeners")[["recommended", "items"]].sum()
             times = sums["recommended"] / sums["items"]
-            ax.plot(times, "o", markersize=3, alpha=0.7, color=colours[arm], label=literal(arm))
+            ax.plot(
+                times, "o", markersize=3, alpha=0.7, color=colours[arm], label=literal(arm, 100)
+            )
         ax.set(
             title=literal(recommender), xlabel="Listeners of an item", ylabel="Lists that it is in"
         )
@@ -110,29 +128,32 @@ def _frequency(table: pd.DataFrame, colours: dict[str, str], title: str) -> "Fig
 def _errors(last: pd.DataFrame, title: str) -> "Figure":
     """A table. Re-ranking changes no prediction, so only the listed items' error can move."""
     groups = list(last["user_group"].unique())
-    means = last.groupby(["recommender", "arm", "user_group"], sort=False)[
-        ["mae_listed", "mae"]
-    ].mean()
     header = [
         "Recommender",
         "Arm",
-        *(f"Listed:\n{group}" for group in groups),
+        *(f"Listed:\n{each}" for each in groups),
         "All held-out\nratings",
     ]
-    rows = [
-        [literal(recommender, 20), literal(arm, 20)]
-        + [
-            "-" if np.isnan(value) else f"{value:.4g}" if value < 10 else f"{value:.1f}"
-            for value in (*part["mae_listed"], part["mae"].iloc[-1])
+    rows = []
+    for recommender, arms in last.groupby("recommender", sort=False):
+        for arm, runs in arms.groupby("arm", sort=False) if arms["mae"].notna().any() else ():
+            listed, held_out = (
+                mean_and_range(runs[m], runs["user_group"])["mean"] for m in ("mae_listed", "mae")
+            )
+            values = [*listed.reindex(groups), held_out["all"]]
+            rows.append([literal(recommender), literal(arm, 100), *map(_rounded, values)])
+    widths = np.array(
+        [
+            max(len(line) for row in [header, *rows] for line in row[column].splitlines()) + 4
+            for column in range(len(header))
         ]
-        for recommender, arms in means.groupby(level="recommender", sort=False)
-        for arm, part in arms.groupby(level="arm", sort=False)
-    ]
-    figure, (ax,) = panels(1, width=9, height=0.3 * len(rows) + 0.9)
+    )
+    figure, (ax,) = panels(1, width=max(9, 0.095 * widths.sum()), height=0.3 * len(rows) + 0.9)
     ax.axis("off")
     table = ax.table(
         rows,
         colLabels=header,
+        colWidths=list(widths / widths.sum()),
         bbox=ax.get_position().unit(),
         cellLoc="right",
         colLoc="right",
@@ -148,3 +169,7 @@ def _errors(last: pd.DataFrame, title: str) -> "Figure":
         color="0.35",
     )
     return finished(figure, title)
+
+
+def _rounded(value: float) -> str:
+    return "-" if np.isnan(value) else f"{value:.{3 if value < 10 else 1}f}"

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from simulation.views.style import LABELS, line_styles, literal, tidy
+from simulation.views.style import LABELS, line_styles, literal, mean_and_range, tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -73,7 +73,7 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
         for ax, (measure, label) in zip(axes, measures.items(), strict=True):
             for line, runs in panel.groupby(lines, sort=False):
                 handles[line] = _draw(
-                    ax, runs.groupby("step")[measure].agg(["mean", "min", "max"]), *styles[line]
+                    ax, mean_and_range(runs[measure], runs["step"]), *styles[line]
                 )
             ax.set_ylabel(label if ax in grid[:, 0] else "")
             tidy(ax)

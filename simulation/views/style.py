@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from models.catalog import RECOMMENDERS
 
 if TYPE_CHECKING:
+    import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
@@ -62,6 +63,12 @@ def line_styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str
 
 def _learned_first(kind: str) -> tuple[bool, bool, str]:
     return ".predictors." in RECOMMENDERS[kind], ".learned." not in RECOMMENDERS[kind], kind
+
+
+def mean_and_range(values: "pd.Series", by: "pd.Series") -> "pd.DataFrame":
+    """Over replicates; undefined if any of them is, so that some never pass for all."""
+    groups = values.groupby(by, sort=False)
+    return groups.agg(["mean", "min", "max"]).where(groups.count() == groups.size(), axis="index")
 
 
 def tidy(ax: "Axes") -> None:

@@ -129,14 +129,16 @@ class ListeningWorld(World):
         }
 
     def _by_popularity(self, lists: Lists) -> Columns:
-        listeners, first, level, items = np.unique(self.graph.popularity, True, True, True)
-        times = np.bincount(level[lists.items[lists.items >= 0]], minlength=len(listeners))
-        cluster = np.full(len(listeners), -1) if lists.classes is None else lists.classes[first]
+        classes = np.full(len(self.item_ids), -1) if lists.classes is None else lists.classes
+        kinds = pairs.directed(self.graph.popularity, classes + 1)
+        kinds, kind, items = np.unique(kinds, return_inverse=True, return_counts=True)
+        listeners, cluster = pairs.ends(kinds).T
+        times = np.bincount(kind[lists.items[lists.items >= 0]], minlength=len(kinds))
         return {
             "listeners": listeners,
             "items": items,
             "recommended": times,
-            "cluster": cluster.astype(np.int64),
+            "cluster": cluster - 1,
         }
 
     def _matrix(self, chosen: Bools | slice) -> csr_array:
