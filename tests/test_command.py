@@ -74,9 +74,8 @@ def test_auto_takes_a_gpu_only_for_something_to_train(capsys, monkeypatch):
 def test_failed_runs_give_status_1(others, capsys):
     diverging = f"recommenders=[{others}{{kind: bpr, learning_rate: 1e30, epochs: 3}}]"
     assert main(["hr_increase", *SMALL, "--set", diverging, "--set", "replicates=1"]) == 1
-    assert (
-        "Failed: arm neutral, recommender bpr, replicate 0: ValueError" in capsys.readouterr().err
-    )
+    for printed in capsys.readouterr():
+        assert "arm neutral, recommender bpr, replicate 0: ValueError" in printed
 
 
 def test_untrained_recommenders_do_not_import_torch():

@@ -7,10 +7,10 @@ from pydantic import BeforeValidator, Field
 from models.settings import Count
 from simulation import limits
 from simulation.config.overrides import as_list
-from simulation.errors import InputError, refuse_unknown_keys, within
+from simulation.errors import InputError
 from simulation.tables.groups import Groups
 from simulation.tables.layout import Label, Layout
-from simulation.tables.source import Source, TableSource
+from simulation.tables.source import Source, TableSource, refuse_unknown_columns
 
 _COLUMNS = ("user", "item", "rank", "id", "group", "source", "target")
 _Listed = BeforeValidator(lambda value: () if value is None else as_list(value))
@@ -37,11 +37,7 @@ class AuditSettings(Groups, Layout):
         if self.candidates != "all" and not self.edges:
             raise InputError("needs edges", "candidates")
         known = [*_COLUMNS, *self.by, *filter(None, [self.gender_from])]
-        for key, source in self.sources().items():
-            with within(f"{key}.columns"):
-                refuse_unknown_keys(source.own_layout.get("columns") or {}, known)
-        with within("columns"):
-            refuse_unknown_keys(self.columns or {}, known)
+        refuse_unknown_columns(self, self.sources(), known)
 
     def sources(self) -> dict[str, Source]:
         given = {"lists": self.lists, "people": self.people, "edges": self.edges}

@@ -8,6 +8,9 @@ from simulation.cli.common import DONE, SOME_RUN_FAILED, add_folder_options, pri
 if TYPE_CHECKING:
     from simulation.experiment.results import Results
 
+_MOST_FAILURES = 5
+_OF_ERROR = ("error", "traceback")
+
 
 def main(words: list[str]) -> int:
     arguments = _parser().parse_args(words)
@@ -73,4 +76,9 @@ def _report(results: "Results") -> None:
         over = f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
         print(f"\nAt the last step (k = {results.metrics['k'].max()}, {over}):\n")
         print_summary(summary)
+    if results.failed:
+        print(f"\nFailed runs: {len(results.failed)}. The same command tries them again.")
+    for failure in results.failed[:_MOST_FAILURES]:
+        settings = (f"{key} {value}" for key, value in failure.items() if key not in _OF_ERROR)
+        print(f"  {', '.join(settings)}: {failure['error']}")
     print(f"\nResults: {results.path}")

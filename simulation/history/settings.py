@@ -10,11 +10,11 @@ from pydantic import BeforeValidator
 
 from simulation.config.overrides import as_list
 from simulation.datasets import dataset_named
-from simulation.errors import InputError, refuse_unknown_keys, within
+from simulation.errors import InputError, within
 from simulation.history.every import Every
 from simulation.tables.groups import Groups
 from simulation.tables.layout import Layout
-from simulation.tables.source import TABLE_KEYS, Source, TableSource
+from simulation.tables.source import TABLE_KEYS, Source, TableSource, refuse_unknown_columns
 
 _COLUMNS = ("source", "target", "time", "event", "id", "group", "joined")
 
@@ -55,11 +55,7 @@ class RealData(Groups, Layout):
         if self.link_when and self.edges:
             raise InputError("applies to memberships, not to edges", "link_when")
         known = [*_COLUMNS, *(self.feature_columns or {}), *filter(None, [self.gender_from])]
-        for key, source in self.sources().items():
-            with within(f"{key}.columns"):
-                refuse_unknown_keys(source.own_layout.get("columns") or {}, known)
-        with within("columns"):
-            refuse_unknown_keys(self.columns or {}, known)
+        refuse_unknown_columns(self, self.sources(), known)
 
     def sources(self) -> dict[str, Source]:
         """The user's own tables, by their settings."""

@@ -9,9 +9,9 @@ from typing import Literal
 
 from simulation.datasets import dataset_named
 from simulation.datasets.files import local_files
-from simulation.errors import InputError, refuse_unknown_keys, within
+from simulation.errors import InputError, within
 from simulation.tables.layout import Layout
-from simulation.tables.source import TableSource, digest_once, full_path
+from simulation.tables.source import TableSource, digest_once, full_path, refuse_unknown_columns
 
 COLUMNS = ("user", "item", "rating")
 
@@ -37,10 +37,7 @@ class PlayData(Layout):
             self.folder = str(full_path(self.folder))
         if self.dataset and self.columns:
             raise InputError("is for your own table of ratings", "columns")
-        with within("columns"):
-            refuse_unknown_keys(
-                (self.ratings.layout(self).columns or {}) if self.ratings else {}, COLUMNS
-            )
+        refuse_unknown_columns(self, {"ratings": self.ratings} if self.ratings else {}, [*COLUMNS])
 
     @cached_property
     def own_files(self) -> dict[Path, str]:

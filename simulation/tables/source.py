@@ -14,7 +14,7 @@ from typing import Annotated, Any
 from pydantic import PlainValidator
 
 from simulation.config.validation import construct
-from simulation.errors import InputError, refuse_unknown_keys, suggestion
+from simulation.errors import InputError, refuse_unknown_keys, suggestion, within
 from simulation.tables.layout import LAYOUT_KEYS, Layout
 from simulation.tables.size import refuse_if_too_large
 
@@ -104,6 +104,14 @@ class Source:
 TableSource = Annotated[
     Source, PlainValidator(lambda given: given if isinstance(given, Source) else Source(given))
 ]
+
+
+def refuse_unknown_columns(shared: Layout, sources: dict[str, Source], known: list[str]) -> None:
+    for key, source in sources.items():
+        with within(f"{key}.columns"):
+            refuse_unknown_keys(source.own_layout.get("columns") or {}, known)
+    with within("columns"):
+        refuse_unknown_keys(shared.columns or {}, known)
 
 
 def digest_once(data: Any) -> str:
