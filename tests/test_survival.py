@@ -1,4 +1,7 @@
-"""Sweeps on real processes and a real Dask cluster, disturbed in every way."""
+"""Sweeps on real processes and a real Dask cluster, disturbed in every way.
+
+The cluster's tests share it, and the last one destroys it.
+"""
 
 import errno
 import itertools
@@ -89,6 +92,7 @@ def command(*words):
         stderr=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # as in a terminal
         text=True,
     )
 
