@@ -105,9 +105,10 @@ class Scenario:
             self.variants = checked_variants(
                 base, self._overrides, self.sweep, self.replicates, max(self.k), self._folders
             )
-        self.arms = {name: arm for (name, _), arm in reversed(self.variants.items())}
-        self.arms = {name: self.arms[name] for name in self._overrides}
+        self.arms: dict[str, Arm] = {}
         """Each at the sweep's first point."""
+        for arm in self.variants.values():
+            self.arms.setdefault(arm.name, arm)
         classes = {each if isinstance(each, type) else type(each) for each in self.users_code()}
         refuse_stale(with_imports(cls.__module__ for cls in classes))
         self.read = Inputs(self.variants.values())
@@ -165,7 +166,7 @@ class Scenario:
         part, arm = copy(self), copy(self.variants[key.arm, key.point])
         arm.recommenders = {key.recommender: arm.recommenders[key.recommender]}
         part.variants, part.arms = {(key.arm, key.point): arm}, {key.arm: arm}
-        part._settings, part._overrides, part.read = {}, {}, Inputs([])
+        part._settings, part._overrides, part.read = {}, {key.arm: {}}, Inputs([])
         first_labels = {name: labels[:1] for name, labels in self.sweep.labels.items()}
         part.sweep = Sweep(first_labels, _VARIANT_KEYS, _STUDY_KEYS)
         return part
@@ -207,9 +208,9 @@ class Scenario:
         return f"<Scenario {self.name}: {len(self.runs())} runs in the arms {arms}{over}>"
 
     def _refuse_unknown_arm(self, name: str) -> None:
-        names = getattr(self, "arms", self._overrides)
-        if name not in names:
-            raise InputError(f"no arm is called {name!r}; {suggestion(name, names, dotted=False)}")
+        if name not in self._overrides:
+            hint = suggestion(name, self._overrides, dotted=False)
+            raise InputError(f"no arm is called {name!r}; {hint}")
 
 
 def _overridden(settings: Settings, changes: Mapping[str, Any]) -> Settings:

@@ -1,8 +1,11 @@
 import os
+from functools import partial
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+import simulation
 
 # No deadline, because a first call may have to compile.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -39,3 +42,14 @@ def real_data():
 @pytest.fixture(scope="session")
 def norwegian(real_data):
     return real_data("norwegian")
+
+
+@pytest.fixture
+def quickly(monkeypatch):
+    """Without figures, which take longer than small runs."""
+    monkeypatch.setattr("simulation.experiment.outputs.figures_of", lambda *args: [])
+
+
+@pytest.fixture
+def run(quickly):
+    return partial(simulation.run, workers=1, device="cpu", progress=False)

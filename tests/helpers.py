@@ -117,3 +117,27 @@ def frame(text):
 def written(name, content):
     Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
     return name
+
+
+def links(*pairs):
+    return set(map(frozenset, pairs))
+
+
+def plays(seed=0, users=45, items=120):
+    rng = np.random.default_rng(seed)
+    appeal = 1 / np.arange(1, items + 1)
+    rows = [
+        (f"u{user}", f"a{item}", int(rng.integers(1, 400)))
+        for user in range(users)
+        for item in rng.choice(items, rng.integers(1, 40), replace=False, p=appeal / appeal.sum())
+    ]
+    return pd.DataFrame(
+        [*rows, ("flat", "a0", 5), ("flat", "a1", 5)], columns=["user", "item", "rating"]
+    )
+
+
+def on_ratings(table=None, network=None, **settings):
+    network = {"kind": "ratings", "ratings": plays() if table is None else table, **(network or {})}
+    return scenario(
+        **{"network": network, "steps": None, "recommenders": "user_knn", "k": [3, 5]} | settings
+    )

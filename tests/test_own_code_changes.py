@@ -13,7 +13,6 @@ import simulation
 from simulation import InputError
 from simulation.execution.local import jobs_of
 from simulation.execution.processes import Processes
-from simulation.experiment import outputs
 from simulation.experiment.code_digest import users_modules
 from simulation.experiment.fingerprint import fingerprint
 
@@ -28,10 +27,9 @@ class Signed(Popularity):
 
 
 @pytest.fixture
-def study(monkeypatch):
+def study(monkeypatch, quickly):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.setattr(outputs, "figures_of", lambda *args: [])
     Path("own_lib").mkdir()
     written("own_lib/signs.py", "SIGN = 1")
     written("own_mine.py", MINE)

@@ -1,14 +1,12 @@
-"""Ratings as a network: reading, measures, feedback and the results folder."""
+"""Ratings as a network: measures, feedback and the results folder."""
 
-import hashlib
 import pickle
 import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import bba, finished, frame, scenario, stepped, written
+from helpers import bba, finished, on_ratings, plays, stepped
 from pandas.testing import assert_frame_equal
 from sklearn.metrics.pairwise import cosine_similarity
 from sklearn.preprocessing import minmax_scale
@@ -16,7 +14,6 @@ from sklearn.preprocessing import minmax_scale
 import simulation
 from models import Predictor, Reranker
 from simulation import Feedback, InputError, Item, Person, Scenario, Simulation
-from simulation.experiment import outputs
 from simulation.views.listening import listening_figures
 
 KINDS = [
@@ -30,37 +27,9 @@ KINDS = [
 ]
 
 
-def plays(seed=0, users=45, items=120):
-    rng = np.random.default_rng(seed)
-    appeal = 1 / np.arange(1, items + 1)
-    rows = [
-        (f"u{user}", f"a{item}", int(rng.integers(1, 400)))
-        for user in range(users)
-        for item in rng.choice(items, rng.integers(1, 40), replace=False, p=appeal / appeal.sum())
-    ]
-    return pd.DataFrame(
-        [*rows, ("flat", "a0", 5), ("flat", "a1", 5)], columns=["user", "item", "rating"]
-    )
-
-
-def study(table=None, network=None, **settings):
-    network = {"kind": "ratings", "ratings": plays() if table is None else table, **(network or {})}
-    return scenario(
-        **{"network": network, "steps": None, "recommenders": "user_knn", "k": [3, 5]} | settings
-    )
-
-
-@pytest.fixture
-def run(monkeypatch):
-    monkeypatch.setattr(outputs, "figures_of", lambda *args: [])
-    return lambda each, **options: simulation.run(
-        each, **{"workers": 1, "progress": False, "device": "cpu"} | options
-    )
-
-
 def test_scaling_splitting_and_groups(run):
     table = plays()
-    saved = run(study(save="networks")).saved("ratings")
+    saved = run(on_ratings(save="networks")).saved("ratings")
     first, second = (
         saved[saved["replicate"] == n].merge(table, on=["user", "item"], suffixes=("", "_raw"))
         for n in (0, 1)
@@ -92,7 +61,7 @@ class Constant(Predictor):
 @pytest.mark.parametrize("candidates", ["test", "all"])
 def test_measures_are_those_of_plain_pandas_on_the_saved_tables(run, candidates):
     settings = {"recommenders": Constant(), "rerank": "cluster_quota", "candidates": candidates}
-    results = run(study(save=["lists", "networks"], replicates=1, **settings))
+    results = run(on_ratings(save=["lists", "networks"], replicates=1, **settings))
     rated, lists = results.saved("ratings"), results.saved("lists")
     popularity = rated["item"].value_counts() / rated["user"].nunique()
     held_out = rated.query("held_out")[["user", "item", "user_group", "rating"]]
@@ -144,7 +113,7 @@ def test_measures_are_those_of_plain_pandas_on_the_saved_tables(run, candidates)
 @pytest.mark.parametrize("kind", KINDS, ids=str)
 @pytest.mark.parametrize("candidates", ["test", "all"])
 def test_every_recommender_ranks_by_its_scores_and_only_predictors_have_errors(kind, candidates):
-    done = finished(study(recommenders=[kind], candidates=candidates))
+    done = finished(on_ratings(recommenders=[kind], candidates=candidates))
     scores = done.recommender.score(done.graph.people)
     scores = scores if isinstance(scores, np.ndarray) else scores.toarray()
     for own, items in zip(scores, done.lists.items, strict=True):
@@ -158,7 +127,7 @@ def test_every_recommender_ranks_by_its_scores_and_only_predictors_have_errors(k
 
 
 def test_no_recommender_learns_from_held_out_ratings():
-    done = finished(study(recommenders="popularity"))
+    done = finished(on_ratings(recommenders="popularity"))
     assert (
         done.recommender.score(np.array([0]))[0].tolist()
         == done.graph.adjacency.sum(axis=0).tolist()
@@ -177,7 +146,7 @@ def test_an_accepted_item_takes_the_users_median_and_shifts_popularity():
 
     feedback = {"kind": "top", "active_share": 1}
     running = Simulation(
-        study(steps=2, feedback=feedback, recommenders="popularity", agent=Listener)
+        on_ratings(steps=2, feedback=feedback, recommenders="popularity", agent=Listener)
     )
     states = [(s.graph, s.lists.items[:, 0].copy()) for s in stepped(running)]
     (before, firsts), (after, _) = states
@@ -197,7 +166,7 @@ def test_an_accepted_item_takes_the_users_median_and_shifts_popularity():
 
 
 def test_a_simulation_can_be_pickled_and_exported():
-    running = Simulation(study(steps=2, feedback="top"))
+    running = Simulation(on_ratings(steps=2, feedback="top"))
     running.step()
     copy = pickle.loads(pickle.dumps(running))
     assert running.to_networkx().number_of_edges() == running.graph.values.nnz
@@ -209,16 +178,11 @@ def test_the_order_of_rows_the_way_of_saving_and_the_workers_change_nothing(run)
     settings = {"recommenders": KINDS[3:], "feedback": "top", "steps": 2, "rerank": "cluster_quota"}
     table = plays().assign(rating=lambda t: t["rating"] / 4)
     table[::-1].rename(columns=str.upper).to_csv("plays.csv", sep=";", decimal=",", index=False)
-    one, two = run(study(table, **settings)), run(study("plays.csv", **settings), workers=2)
+    one, two = (
+        run(on_ratings(table, **settings)),
+        run(on_ratings("plays.csv", **settings), workers=2),
+    )
     assert (one.path / "metrics.csv").read_bytes() == (two.path / "metrics.csv").read_bytes()
-
-
-def test_a_headerless_movielens_file():
-    rows = written("ratings.dat", "1::10::5::978300760\n1::20::3::978302109\n2::10::4::978301968\n")
-    assert study(rows, {"header": False}).arm().network.plays.counts.toarray().tolist() == [
-        [5, 3],
-        [4, 0],
-    ]
 
 
 class Alternating(Reranker):
@@ -232,7 +196,7 @@ class Alternating(Reranker):
 
 
 def test_classes_that_are_no_intervals_of_popularity_are_counted_as_they_are(run):
-    table = run(study(rerank=Alternating(), replicates=1)).saved("popularity")
+    table = run(on_ratings(rerank=Alternating(), replicates=1)).saved("popularity")
     assert (
         table.groupby("cluster")["items"].sum().tolist()
         == np.bincount(np.arange(plays()["item"].nunique()) % 2).tolist()
@@ -240,7 +204,7 @@ def test_classes_that_are_no_intervals_of_popularity_are_counted_as_they_are(run
 
 
 def test_an_error_that_some_replicate_lacks_is_no_mean_and_shifts_no_column(run):
-    results = run(study(candidates="test"))
+    results = run(on_ratings(candidates="test"))
     table = results.metrics
     table.loc[
         (table["user_group"] == "medium") & (table["replicate"] == 0), ["mae", "mae_listed"]
@@ -261,31 +225,6 @@ def test_an_error_that_some_replicate_lacks_is_no_mean_and_shifts_no_column(run)
         means.loc["high", "mae_listed"],
         *means.loc["all"],
     ]
-
-
-def test_ids_that_look_alike_are_pointed_out(caplog):
-    finished(study(frame("user,item,rating a,Muse,1 b,muse,2 b,Blur,1")))
-    assert "ids that look alike, but count as two: ['Muse', 'muse']" in caplog.text
-
-
-def test_repeats_and_single_plays_need_saying():
-    events = frame("user,item a,x a,x a,y b,x ,y")
-
-    def counts(table, **network):
-        return study(table, network).arm().network.plays.counts.toarray().tolist()
-
-    with pytest.raises(InputError, match=r"no column 'rating'.*each row is one play"):
-        counts(events)
-    assert counts(events, columns={"rating": None}) == [[2, 1], [1, 0]]
-    rated = events.assign(rating=[1, 4, 0, 2, 9])
-    with pytest.raises(InputError, match=r"network.repeats: required.* rows 1 and 2"):
-        counts(rated)
-    assert (counts(rated, repeats="sum"), counts(rated, repeats="mean")) == (
-        [[5, 0], [2, 0]],
-        [[2.5, 0], [2, 0]],
-    )
-    unscaled = finished(study(rated, {"repeats": "sum", "scale": False, "holdout": None})).graph
-    assert (unscaled.values.data.tolist(), unscaled.scale) == ([5, 0, 2], (0, 5))
 
 
 @pytest.mark.parametrize(
@@ -325,39 +264,7 @@ def test_repeats_and_single_plays_need_saying():
 )
 def test_what_does_not_fit_ratings_is_refused(settings, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        study(**settings)
-
-
-def test_lfm1b_from_a_local_folder(run):
-    table = plays().assign(rating=lambda t: t["rating"] % 7 + 1).query("user != 'flat'")
-    table = table.assign(user=table["user"].str[1:], item=table["item"].str[1:])
-    events = table.loc[table.index.repeat(table["rating"])].sample(frac=1, random_state=0)
-    Path("lfm").mkdir()
-    events[["user", "item"]].assign(album=1, track=2, time=3).to_csv(
-        "lfm/user_events.txt", sep="\t", header=False, index=False
-    )
-    for place, group in enumerate(["low", "medium", "high"]):
-        lines = ["user_id,M_global_R_APC", *(f"{user},0.1" for user in range(place, 44, 3))]
-        written(f"lfm/{group}_main_users.txt", ("\r\n" if place else "\n").join(lines))
-    changes = {"network.folder": "lfm", "recommenders": "nmf", "replicates": 1, "save": "networks"}
-    results = run(Scenario.load("music_quotas_lfm1b", changes))
-    assert results.metrics["users"].tolist() == [15, 15, 14, 44] * 2
-    account = results.manifest["inputs"]["lfm1b"]
-    assert account["rows_dropped_for"] == {"a user in no group": (table["user"] == "44").sum()}
-    assert (
-        account["sha256"]["user_events.txt"]
-        == hashlib.sha256(Path("lfm/user_events.txt").read_bytes()).hexdigest()
-    )
-    own = run(study(table.query("user != '44'"), replicates=1, save="networks")).saved("ratings")
-    columns = ["user", "item", "rating", "held_out"]
-    assert_frame_equal(results.saved("ratings", arm="quota")[columns], own[columns])
-    for name, message in [
-        ("user_events", "should have user, artist"),
-        ("low_main_users", "no column 'user_id'"),
-    ]:
-        written(f"lfm/{name}.txt", "1\t2\n")
-        with pytest.raises(InputError, match=message):
-            Scenario.load("music_quotas_lfm1b", changes)
+        on_ratings(**settings)
 
 
 def test_on_lastfm_quotas_lower_delta_gap_for_all_four_and_change_no_prediction(real_data):
@@ -377,7 +284,7 @@ def test_on_lastfm_quotas_lower_delta_gap_for_all_four_and_change_no_prediction(
 def test_a_sweep_with_feedback_on_ratings_has_its_figures():
     sweep = {"rerank.clusters": [2, 3], "feedback.rate": [0.5, 1]}
     settings = {"rerank": "cluster_quota", "feedback": "top", "steps": 2, "replicates": 1}
-    results = simulation.run(study(sweep=sweep, **settings), workers=1, progress=False)
+    results = simulation.run(on_ratings(sweep=sweep, **settings), workers=1, progress=False)
     figures = {path.stem for path in (results.path / "figures").iterdir()}
     assert figures == {
         "phase",

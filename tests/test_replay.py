@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import finished, links_of, scenario, stepped
+from helpers import finished, links, links_of, scenario, stepped
 
 from simulation import InputError, Simulation
 
@@ -34,10 +34,6 @@ ROWS = [
     for person in event
 ]
 GROUPS = dict.fromkeys("ac", "F") | dict.fromkeys("bdexyz", "M")
-
-
-def links(*pairs):
-    return set(map(frozenset, pairs))
 
 
 def networks(network, steps=3, **settings):

@@ -13,7 +13,6 @@ import simulation
 from models.untrained.random import Random
 from simulation import InputError, Scenario, Simulation, load_results
 from simulation.execution import workers
-from simulation.experiment import outputs
 from simulation.experiment.fingerprint import fingerprint
 from simulation.views.over_time import figures_over_time
 
@@ -22,12 +21,6 @@ ARMS = {"NA": {"feedback": None}, "007": {"rerank": "group_quota"}}
 
 def run(study, out="out", **options):
     return simulation.run(study, out, progress=False, device="cpu", **options)
-
-
-@pytest.fixture
-def quickly(monkeypatch):
-    """Without figures, which take longer than these runs."""
-    monkeypatch.setattr(outputs, "figures_of", lambda *args: [])
 
 
 @pytest.fixture

@@ -24,7 +24,6 @@ from simulation import InputError, Scenario, load_results
 from simulation.cli import main
 from simulation.execution import local, parcel, processes, resources, workers
 from simulation.execution.one_run import Job
-from simulation.experiment import outputs
 
 PARTS = """
 import os, time
@@ -72,11 +71,6 @@ def sweep(tmp_path_factory):
     (path := folder / "sweep.yaml").write_text(SWEEP)
     assert main([str(path), "--workers=1", f"--out={folder / 'undisturbed'}"]) == 0
     return path
-
-
-@pytest.fixture
-def quickly(monkeypatch):
-    monkeypatch.setattr(outputs, "figures_of", lambda *args: [])
 
 
 def assert_undisturbed(sweep, folder="out"):

@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from helpers import bba, finished, frame, scenario, written
 from hypothesis import given, reject
@@ -19,12 +18,8 @@ from models.rerankers.group_quota import GroupQuota
 from simulation import InputError, Scenario, Simulation
 from simulation.cli import main
 from simulation.config.yaml_text import to_yaml
-from simulation.execution import workers
-from simulation.execution.one_run import Outcome
-from simulation.experiment import outputs
 from simulation.experiment.fingerprint import fingerprint
 from simulation.history import building
-from simulation.views.figures import figures_of
 
 MR, TARGET = "network.minority_ratio", "rerank.target"
 QUOTA = {
@@ -33,12 +28,6 @@ QUOTA = {
     "arms": {"control": {"rerank": None}, "quota": {}},
     "steps": 2,
 }
-
-
-@pytest.fixture
-def run(monkeypatch):
-    monkeypatch.setattr(outputs, "figures_of", lambda *args: [])
-    return lambda study: simulation.run(study, workers=1, device="cpu", progress=False)
 
 
 def points(study, arm):
@@ -312,48 +301,3 @@ def test_a_dry_run_lists_the_runs(capsys):
 def test_a_bad_sweep_is_refused_with_its_place(settings, message):
     with pytest.raises(InputError, match=re.escape(message)):
         scenario(**settings)
-
-
-def test_figures_show_each_points_own_mean(run):
-    study = scenario(**QUOTA)
-    table = run(study).metrics
-    figures = dict(figures_of(table, "study", study.sweep.labels, 0))
-    assert {"phase", "sweep", "frontier", "visibility"} <= figures.keys()
-    means = table.query("k == 20 and step == 1").groupby([MR, TARGET])[["vd", "rvd", "kept"]].mean()
-    assert np.allclose(figures["phase"].axes[0].images[0].get_array(), means["vd"].unstack())
-    line = next(
-        line
-        for line in figures["frontier"].axes[0].lines
-        if line.get_label() == "quota, target 0.5"
-    )
-    assert np.allclose(line.get_xydata(), means.xs(0.5, level=TARGET)[["rvd", "kept"]])
-
-
-def test_a_point_that_lacks_a_replicate_is_left_out_of_every_mean(run):
-    study = scenario(**QUOTA)
-    results = run(study)
-    table = results.metrics
-    lost = (table[MR] == 0.4) & (table[TARGET] == 0.5) & (table["replicate"] == 1)
-    whole = outputs.whole_runs(table[~lost], 2, [MR, TARGET])
-    assert len(whole) == len(table) - 2 * lost.sum()
-    phase = dict(figures_of(whole, "study", study.sweep.labels, 1))["phase"]
-    assert pd.isna(phase.axes[0].images[0].get_array().filled(np.nan)).tolist() == [
-        [False, False],
-        [False, True],
-    ]
-    assert any("Failed runs: 1" in text.get_text() for text in phase.texts)
-
-
-def test_a_retry_leaves_no_figure_of_the_attempt_that_failed(monkeypatch):
-    execute = workers.execute
-    study = scenario(sweep={"network.nodes": range(20, 28)}, steps=2, replicates=1)
-    with monkeypatch.context() as patch:
-        patch.setattr(
-            workers,
-            "execute",
-            lambda job: Outcome(error="no") if job.key.point[0][1] > 21 else execute(job),
-        )
-        first = simulation.run(study, "out", workers=1, progress=False)
-    assert "figures/network.png" in first.manifest["files"]
-    simulation.run(study, "out", workers=1, progress=False)
-    assert {path.stem for path in Path("out/figures").iterdir()} == {"sweep"}

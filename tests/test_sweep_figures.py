@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from helpers import scenario
+
+import simulation
+from simulation.execution import workers
+from simulation.execution.one_run import Outcome
+from simulation.experiment import outputs
+from simulation.views.figures import figures_of
+
+MR, TARGET = "network.minority_ratio", "rerank.target"
+QUOTA = {
+    "rerank": "group_quota",
+    "sweep": {MR: [0.2, 0.4], TARGET: [0.1, 0.5]},
+    "arms": {"control": {"rerank": None}, "quota": {}},
+    "steps": 2,
+}
+
+
+def test_figures_show_each_points_own_mean(run):
+    study = scenario(**QUOTA)
+    table = run(study).metrics
+    figures = dict(figures_of(table, "study", study.sweep.labels, 0))
+    assert {"phase", "sweep", "frontier", "visibility"} <= figures.keys()
+    means = table.query("k == 20 and step == 1").groupby([MR, TARGET])[["vd", "rvd", "kept"]].mean()
+    assert np.allclose(figures["phase"].axes[0].images[0].get_array(), means["vd"].unstack())
+    line = next(
+        line
+        for line in figures["frontier"].axes[0].lines
+        if line.get_label() == "quota, target 0.5"
+    )
+    assert np.allclose(line.get_xydata(), means.xs(0.5, level=TARGET)[["rvd", "kept"]])
+
+
+def test_a_point_that_lacks_a_replicate_is_left_out_of_every_mean(run):
+    study = scenario(**QUOTA)
+    results = run(study)
+    table = results.metrics
+    lost = (table[MR] == 0.4) & (table[TARGET] == 0.5) & (table["replicate"] == 1)
+    whole = outputs.whole_runs(table[~lost], 2, [MR, TARGET])
+    assert len(whole) == len(table) - 2 * lost.sum()
+    phase = dict(figures_of(whole, "study", study.sweep.labels, 1))["phase"]
+    assert pd.isna(phase.axes[0].images[0].get_array().filled(np.nan)).tolist() == [
+        [False, False],
+        [False, True],
+    ]
+    assert any("Failed runs: 1" in text.get_text() for text in phase.texts)
+
+
+def test_a_retry_leaves_no_figure_of_the_attempt_that_failed(monkeypatch):
+    execute = workers.execute
+    study = scenario(sweep={"network.nodes": range(20, 28)}, steps=2, replicates=1)
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            workers,
+            "execute",
+            lambda job: Outcome(error="no") if job.key.point[0][1] > 21 else execute(job),
+        )
+        first = simulation.run(study, "out", workers=1, progress=False)
+    assert "figures/network.png" in first.manifest["files"]
+    simulation.run(study, "out", workers=1, progress=False)
+    assert {path.stem for path in Path("out/figures").iterdir()} == {"sweep"}
