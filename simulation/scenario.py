@@ -9,18 +9,19 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from models.settings import Configurable, Count, Whole
 from simulation import limits
 from simulation.config.arm import ARM_KEYS, Arm
 from simulation.config.components import as_written, is_built_in
 from simulation.config.inputs import Inputs
-from simulation.config.overrides import Settings, as_list, expanded, flattened, merged
+from simulation.config.overrides import Listed, Settings, as_list, expanded, flattened, merged
 from simulation.config.paths import with_typed_paths
 from simulation.config.resolved import factored, under_a_sweep
 from simulation.config.shipped import find_scenario
 from simulation.config.sweep import Point, Sweep, spelled
+from simulation.config.user_code import type_of
 from simulation.config.user_modules import refuse_stale, with_imports
 from simulation.config.validation import Name, checked_name, construct
 from simulation.config.variants import checked_variants
@@ -30,7 +31,6 @@ from simulation.tables.source import reading_from
 
 log = logging.getLogger("fairloop")
 
-_Listed = BeforeValidator(lambda value: [] if value is None else as_list(value))
 _Length = Annotated[Count, Field(le=limits.LIST_LENGTH)]
 
 
@@ -40,9 +40,9 @@ class _Study(Configurable):
     name: Name = "scenario"
     seed: Whole = 0
     replicates: Annotated[Count, Field(le=limits.REPLICATES)] = 3
-    k: Annotated[tuple[_Length, ...], _Listed] = (20, 50, 100)
-    save: Annotated[tuple[Literal["lists", "networks"], ...], _Listed] = ()
-    python_path: Annotated[tuple[Path, ...], _Listed] = ()
+    k: Annotated[tuple[_Length, ...], Listed] = (20, 50, 100)
+    save: Annotated[tuple[Literal["lists", "networks"], ...], Listed] = ()
+    python_path: Annotated[tuple[Path, ...], Listed] = ()
     data_path: Path = Path()
     """Where the relative paths of tables start."""
     arms: dict[Any, Any] | None = None
@@ -109,8 +109,7 @@ class Scenario:
         """Each at the sweep's first point."""
         for arm in self.variants.values():
             self.arms.setdefault(arm.name, arm)
-        classes = {each if isinstance(each, type) else type(each) for each in self.users_code()}
-        refuse_stale(with_imports(cls.__module__ for cls in classes))
+        refuse_stale(with_imports(type_of(each).__module__ for each in self.users_code()))
         self.read = Inputs(self.variants.values())
         self.domain, *others = {arm.network.domain for arm in self.variants.values()}
         if others:

@@ -14,6 +14,14 @@ ROOT = Path(__file__).parents[1]
 ON_PEOPLE = [kind for kind, path in RECOMMENDERS.items() if ".predictors." not in path]
 LEARNED = [kind for kind, path in RECOMMENDERS.items() if ".learned." in path]
 
+MR, TARGET = "network.minority_ratio", "rerank.target"
+QUOTA = {
+    "rerank": "group_quota",
+    "sweep": {MR: [0.2, 0.4], TARGET: [0.1, 0.5]},
+    "arms": {"control": {"rerank": None}, "quota": {}},
+    "steps": 2,
+}
+
 
 def graph_of(network, minority=None):
     size = len(network)

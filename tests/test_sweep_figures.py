@@ -2,21 +2,13 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from helpers import scenario
+from helpers import MR, QUOTA, TARGET, scenario
 
 import simulation
 from simulation.execution import workers
 from simulation.execution.one_run import Outcome
 from simulation.experiment import outputs
 from simulation.views.figures import figures_of
-
-MR, TARGET = "network.minority_ratio", "rerank.target"
-QUOTA = {
-    "rerank": "group_quota",
-    "sweep": {MR: [0.2, 0.4], TARGET: [0.1, 0.5]},
-    "arms": {"control": {"rerank": None}, "quota": {}},
-    "steps": 2,
-}
 
 
 def test_figures_show_each_points_own_mean(run):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import bba, finished, frame, scenario, written
+from helpers import MR, QUOTA, TARGET, bba, finished, frame, scenario, written
 from hypothesis import given, reject
 from hypothesis import settings as examples
 from hypothesis import strategies as st
@@ -20,14 +20,6 @@ from simulation.cli import main
 from simulation.config.yaml_text import to_yaml
 from simulation.experiment.fingerprint import fingerprint
 from simulation.history import building
-
-MR, TARGET = "network.minority_ratio", "rerank.target"
-QUOTA = {
-    "rerank": "group_quota",
-    "sweep": {MR: [0.2, 0.4], TARGET: [0.1, 0.5]},
-    "arms": {"control": {"rerank": None}, "quota": {}},
-    "steps": 2,
-}
 
 
 def points(study, arm):

@@ -84,13 +84,12 @@ class Audit:
                     raise InputError(f"cannot be {twice.pop()!r}, which is a measure's name", "by")
                 rows.append(key | measures)
             shares.append(_minority_by_place(lists, network.graph, self.k[-1]))
-        refuse_if_unusable(table, summed(accounts), network.ids)
+        self.inputs = {"people": summed(networks.people_accounts), "lists": summed(accounts)}
+        refuse_if_unusable(table, self.inputs["lists"], network.ids)
         self.metrics = _with_whole_numbers(pd.DataFrame(rows), settings.by)
         self.minority_by_rank = np.array(shares)
         """The minority's share of the entries at each rank, with a row per value of `by`."""
 
-        read = {"people": networks.people_accounts, "lists": accounts}
-        self.inputs = {key: summed(accounts) for key, accounts in read.items()}
         self.inputs |= {"edges": networks.links_account()} if settings.edges else {}
         self.inputs["people"] |= networks.groups
         for name, source in settings.sources().items():

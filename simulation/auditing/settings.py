@@ -2,26 +2,25 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import Field
 
 from models.settings import Count
 from simulation import limits
-from simulation.config.overrides import as_list
+from simulation.config.overrides import Listed
 from simulation.errors import InputError
 from simulation.tables.groups import Groups
 from simulation.tables.layout import Label, Layout
 from simulation.tables.source import Source, TableSource, refuse_unknown_columns
 
 _COLUMNS = ("user", "item", "rank", "id", "group", "source", "target")
-_Listed = BeforeValidator(lambda value: () if value is None else as_list(value))
 
 
 class AuditSettings(Groups, Layout):
     lists: TableSource
     people: TableSource
     edges: TableSource | None = None
-    k: Annotated[tuple[Annotated[Count, Field(le=limits.LIST_LENGTH)], ...], _Listed] = ()
-    by: Annotated[tuple[Label, ...], _Listed] = ()
+    k: Annotated[tuple[Annotated[Count, Field(le=limits.LIST_LENGTH)], ...], Listed] = ()
+    by: Annotated[tuple[Label, ...], Listed] = ()
     """Columns whose values are measured apart."""
     candidates: Literal["all", "two_hop"] = "all"
     """Whom the random baseline draws from."""

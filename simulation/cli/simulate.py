@@ -71,9 +71,10 @@ def _parser() -> ArgumentParser:
 
 
 def _report(results: "Results") -> None:
+    from simulation.views.style import over_replicates
+
     if len(results.metrics) and len(summary := results.summary()):
-        replicates = results.manifest["seeds"]["replicates"]
-        over = f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
+        over = over_replicates(results.manifest["seeds"]["replicates"])
         print(f"\nAt the last step (k = {results.metrics['k'].max()}, {over}):\n")
         print_summary(summary)
     if results.failed:

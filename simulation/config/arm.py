@@ -15,7 +15,7 @@ from simulation import limits
 from simulation.config.components import Component, class_of, configure, is_built_in
 from simulation.config.overrides import Settings, as_list
 from simulation.config.sweep import Point
-from simulation.config.user_code import import_path, importing_from, refuse_if_stale
+from simulation.config.user_code import import_path, importing_from, refuse_if_stale, type_of
 from simulation.config.validation import checked_name, construct
 from simulation.errors import InputError, suggestion, within
 from simulation.feedback.acceptance import Feedback
@@ -82,7 +82,7 @@ class Arm:
                 for each in self.recommenders.values():
                     self._refuse_other_domain(each)
         for each in self.code():
-            refuse_if_stale(each if isinstance(each, type) else type(each))
+            refuse_if_stale(type_of(each))
 
     def recommender(self, given: Any = None) -> tuple[str, Recommender]:
         """The name and prototype of one of this arm's recommenders, or of any other."""

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from pydantic import BeforeValidator
 
 from simulation.config.yaml_text import parse_yaml
 from simulation.errors import InputError, suggestion, within
@@ -126,6 +127,10 @@ def _by_name(recommenders: Any) -> bool:
 def as_list(value: Any) -> list[Any]:
     """One of something may be written without brackets."""
     return list(value) if isinstance(value, list | tuple | range) else [value]
+
+
+Listed = BeforeValidator(lambda value: [] if value is None else as_list(value))
+"""For a setting that takes any number of values."""
 
 
 def _merged_by_name(recommenders: list[Any], changes: Mapping[str, Any]) -> list[Any]:

@@ -57,6 +57,11 @@ def _refuse_namesake(module: str, folder: str) -> None:
         )
 
 
+def type_of(given: Any) -> type:
+    """An agent is given as its class, and anything else as an object."""
+    return given if isinstance(given, type) else type(given)
+
+
 def source_file(cls: type) -> Path | None:
     """None for a class from a notebook or a script, which no other process can import."""
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)

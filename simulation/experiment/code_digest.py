@@ -11,7 +11,7 @@ from typing import Any
 
 import cloudpickle
 
-from simulation.config.user_code import digest_of, refuse_if_stale
+from simulation.config.user_code import digest_of, refuse_if_stale, type_of
 from simulation.config.user_modules import (
     OWN_PACKAGES,
     changed_constants,
@@ -28,7 +28,7 @@ def code_digest(objects: list[Any]) -> str:
     digests, tops = _traced(objects)
     # A user's class counts even when it is installed.
     homes = {
-        base.__module__.partition(".")[0] for each in objects for base in _class_of(each).__mro__
+        base.__module__.partition(".")[0] for each in objects for base in type_of(each).__mro__
     }
     homes -= {*OWN_PACKAGES, *sys.stdlib_module_names, "mesa"}
     sources = {file for top in tops | homes for file in _source_files(top)}
@@ -49,18 +49,14 @@ def _traced(objects: list[Any]) -> tuple[list[str], set[str]]:
         try:
             pickler.dump(given)
         except (pickle.PicklingError, TypeError) as error:
-            name = _class_of(given).__name__
+            name = type_of(given).__name__
             raise InputError(f"{name} must be picklable, to reach each run: {error}") from None
         digests.append(hashlib.sha256(content.getvalue()).hexdigest())
         modules |= pickler.modules
-    for cls in set(map(_class_of, objects)):
+    for cls in set(map(type_of, objects)):
         refuse_if_stale(cls)
     refuse_stale(tops := with_imports(modules))
     return digests, tops
-
-
-def _class_of(given: Any) -> type:
-    return given if isinstance(given, type) else type(given)
 
 
 def _source_files(top: str) -> set[Path]:

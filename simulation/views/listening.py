@@ -13,6 +13,7 @@ from simulation.views.style import (
     line_styles,
     literal,
     mean_and_range,
+    over_replicates,
     panels,
     tidy,
 )
@@ -33,10 +34,7 @@ def listening_figures(
         table[table["step"] == table.groupby("arm")["step"].transform("max")]
         for table in (metrics[metrics["k"] == metrics["k"].max()], popularity)
     )
-    replicates = last["replicate"].nunique()
-    over = f"k = {last['k'].iloc[0]}, " + (
-        f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
-    )
+    over = f"k = {last['k'].iloc[0]}, {over_replicates(last['replicate'].nunique())}"
     over = f"last step, {over}" if metrics["step"].any() else over
     colours = {
         arm: style[0] for arm, style in line_styles(list(last["arm"].unique()), False).items()

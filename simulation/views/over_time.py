@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from simulation.views.style import LABELS, line_styles, literal, mean_and_range, tidy
+from simulation.views.style import (
+    LABELS,
+    legend_columns,
+    line_styles,
+    literal,
+    mean_and_range,
+    tidy,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,8 +57,8 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
     styles = line_styles(list(table[lines].unique()), lines == "recommender")
     # Margins are in inches and fixed: automatic layout would take longer than the drawing.
     width = max(_PANEL_WIDTH * len(panels) + 0.9, 6.5)
-    legend_columns = max(1, int(width / (0.7 + 0.09 * max(map(len, styles)))))
-    head = 0.95 + 0.22 * -(-len(styles) // legend_columns)
+    per_row = legend_columns(styles, width)
+    head = 0.95 + 0.22 * -(-len(styles) // per_row)
     height = _PANEL_HEIGHT * len(measures) + head + 0.55
     figure = Figure(figsize=(width, height), dpi=130)
     margins = {
@@ -88,7 +95,7 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
         [literal(name, 100) for name in handles],
         loc="upper center",
         bbox_to_anchor=(0.5, 1 - 0.5 / height),
-        ncols=legend_columns,
+        ncols=per_row,
         frameon=False,
     )
     return figure

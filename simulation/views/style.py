@@ -1,6 +1,7 @@
 """The look that all figures share."""
 
 import textwrap
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from models.catalog import RECOMMENDERS
@@ -20,11 +21,9 @@ LABELS = {
     "mrrd": "Top-rank disparity (MRRD)",
     "exposure_gini": "Gini of exposure",
     "delta_gap": "Popularity lift (ΔGAP, %)",
-    "list_popularity": "Popularity of lists",
     "profile_popularity": "Popularity of profiles",
     "popularity_gini": "Gini of popularity",
     "coverage": "Share of items listed",
-    "mae_listed": "Error of listed items (MAE)",
     "mr": "Minority ratio",
     "hr": "Homophily ratio",
     "deg_mr": "Minority's relative degree",
@@ -71,6 +70,14 @@ def mean_and_range(values: "pd.Series", by: "pd.Series") -> "pd.DataFrame":
     return groups.agg(["mean", "min", "max"]).where(groups.count() == groups.size(), axis="index")
 
 
+def over_replicates(count: int) -> str:
+    return f"mean of {count} replicates" if count > 1 else "one replicate"
+
+
+def legend_columns(labels: Iterable[str], inches: float) -> int:
+    return max(1, int(inches / (0.7 + 0.09 * max(map(len, labels)))))
+
+
 def tidy(ax: "Axes") -> None:
     ax.grid(color="0.92")
     ax.set_axisbelow(True)
@@ -110,7 +117,7 @@ def finished(figure: "Figure", title: str) -> "Figure":
     }
     handles, labels = list(lines.values()), list(lines)
     if labels:
-        columns = max(1, int(figure.get_figwidth() / (0.7 + 0.09 * max(map(len, labels)))))
+        columns = legend_columns(labels, figure.get_figwidth())
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
     figure.suptitle(title, fontweight="bold")
     return figure

@@ -12,6 +12,7 @@ from simulation.views.style import (
     finished,
     line_styles,
     literal,
+    over_replicates,
     panels,
     tidy,
     wrapped,
@@ -37,8 +38,7 @@ def sweep_figures(
 ) -> Iterator[tuple[str, "Figure"]]:
     table, keys = metrics[metrics["k"] == metrics["k"].max()], ["arm", "recommender", *swept]
     last = table[table["step"] == table.groupby(keys, dropna=False)["step"].transform("max")]
-    replicates = last["replicate"].nunique()
-    over = f"mean of {replicates} replicates" if replicates > 1 else "one replicate"
+    over = over_replicates(last["replicate"].nunique())
     title = f"{title}: last step, k = {table['k'].iloc[0]}, {over}"
     runs = last.groupby(keys, dropna=False, sort=False)[
         [m for m in dict.fromkeys([*_measures(last), *_UTILITIES]) if m in last]

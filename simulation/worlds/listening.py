@@ -71,24 +71,17 @@ class ListeningWorld(World):
             errors = with_values(held_out, np.abs(self._predicted.data - held_out.data))
         # Among held-out items alone, a list could not miss.
         has_truth = not (self._lists_only_held_out or self._has_changed)
+        of_items = {"popularity_gini": gini(popularity)}
         rows = {}
         for group, members in self._groups.items():
             profiles, own = self._profiles[members], lists.items[members]
-            data = {
-                "users": len(own),
-                "items": len(popularity),
-                "ratings": profiles.nnz,
-                "popularity_gini": gini(popularity),
-            }
-            given = profiles, popularity / self.graph.size, lists.plain[members]
+            data = {"users": len(own), "items": len(popularity), "ratings": profiles.nnz} | of_items
+            truth = held_out[members] if has_truth else None
+            given = profiles, popularity / self.graph.size, lists.plain[members], truth
+            own_errors = None if errors is None else errors[members]
             for each in k:
-                rows[each, group] = (
-                    data
-                    | item_list_measures(
-                        own, each, *given, held_out[members] if has_truth else None
-                    )
-                    | prediction_errors(own, each, None if errors is None else errors[members])
-                )
+                measures = item_list_measures(own, each, *given)
+                rows[each, group] = data | measures | prediction_errors(own, each, own_errors)
         return [{"k": each, "user_group": g, **rows[each, g]} for each in k for g in self._groups]
 
     def item(self, column: int, people: Sequence["Person"]) -> Item:
