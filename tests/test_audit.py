@@ -80,6 +80,14 @@ def test_order_of_rows_ranks_from_zero_and_other_names_change_nothing():
     assert expected["k"].tolist() == [3]
 
 
+def test_a_total_under_the_table_is_neither_a_rank_nor_a_part(caplog):
+    lists = LISTS.assign(week="1")
+    with_total = pd.concat([lists, frame("user,item,rank,week Total,,9,5")])
+    expected = audit(lists, PEOPLE, by="week")
+    pd.testing.assert_frame_equal(audit(with_total, PEOPLE, by="week"), expected)
+    assert "1 rows with no item" in caplog.text
+
+
 def test_someone_in_neither_group_is_left_out_of_the_top_k_and_counted(caplog):
     lists = frame("user,item,rank a,who,1 a,c,2 a,b,3 who,a,1")
     assert audit(lists, PEOPLE, k=[2, 3])["mv"].tolist() == [0, 0.5]

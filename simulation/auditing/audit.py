@@ -77,8 +77,8 @@ class Audit:
             network = networks.of(key)
             lists = served(table.subset(slices.rows(key)), own_places, network.ids, key)
             accounts.append(lists.account | _oddities(lists, network.graph))
-            if key and not (len(lists.users) or any(key.values())):
-                continue  # a total or a footnote under the table
+            if own_places.isna().all():
+                continue  # no row of this part is an entry
             for measures in self._measures(lists, network):
                 if twice := measures.keys() & key.keys():
                     raise InputError(f"cannot be {twice.pop()!r}, which is a measure's name", "by")

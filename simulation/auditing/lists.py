@@ -16,8 +16,8 @@ _OWN_COLUMNS = ("user", "item", "rank")
 
 
 def ranks_of(table: Table) -> pd.Series:
-    """NaN where a cell is empty."""
-    ranks = table.numbers("rank")
+    """NaN in a row that lacks its user, item or rank, such as a total under the table."""
+    ranks = table.numbers("rank").where((table.text("user") != "") & (table.text("item") != ""))
     if (odd := ranks.notna() & ((ranks < 0) | (ranks != np.floor(ranks)))).any():
         row = odd.idxmax()
         raise table.error(
