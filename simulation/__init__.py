@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from simulation.feedback.offers import Offers
     from simulation.model import Simulation
     from simulation.scenario import Scenario
+    from simulation.views.notebook.live import live_view
+    from simulation.views.paper import paper_figure
 
 # Imported on first use, so that `--help` and a scenario's errors do not wait for Mesa.
 _HOMES = {
@@ -26,7 +28,9 @@ _HOMES = {
     "Scenario": "scenario",
     "Simulation": "model",
     "audit": "auditing.audit",
+    "live_view": "views.notebook.live",
     "load_results": "experiment.results",
+    "paper_figure": "views.paper",
     "run": "experiment.runner",
 }
 __all__ = [
@@ -40,7 +44,9 @@ __all__ = [
     "Scenario",
     "Simulation",
     "audit",
+    "live_view",
     "load_results",
+    "paper_figure",
     "run",
 ]
 

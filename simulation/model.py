@@ -1,7 +1,7 @@
 """One run of a scenario, as a Mesa model."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
 from os import PathLike
@@ -23,13 +23,15 @@ from simulation.networks.base import Snapshot, SocialNetwork
 from simulation.networks.export import as_pyg
 from simulation.networks.ratings import RatingsNetwork
 from simulation.population import Population
-from simulation.scenario import Scenario
+from simulation.scenario import RunKey, Scenario
 from simulation.serving import Service, choose_device
+from simulation.views.notebook.layout import Layout
 from simulation.worlds.base import World
 from simulation.worlds.listening import ListeningWorld
 from simulation.worlds.social import SocialWorld
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
     from torch_geometric.data import Data
 
 
@@ -82,6 +84,7 @@ class Simulation(mesa.Model):
             untrained, choose_device(device, untrained.trains), settings.warm_start
         )
         self._reranker = deepcopy(settings.rerank)
+        self._layout = Layout(self._draws.of("layout"), int(settings.sizes.max()))
         self.feedback_loop = None
         if settings.feedback is not None:
             self.feedback_loop = FeedbackLoop(deepcopy(settings.feedback), self._draws)
@@ -95,6 +98,12 @@ class Simulation(mesa.Model):
             rows = self._measure(step)
             responses = self._respond(step)
             self.rows += [row | responses[row.get("user_group")] for row in rows]
+
+    @property
+    def progress(self) -> str:
+        if self._within_step:
+            return f"step {self.steps_done} was interrupted, so this run cannot go on"
+        return f"{self.steps_done} of {self.settings.steps} steps are done"
 
     @property
     def snapshot(self) -> Snapshot:
@@ -119,6 +128,22 @@ class Simulation(mesa.Model):
         """The Person, or on ratings the Item, that an entry of a list stands for."""
         return self.world.item(column, self.people)
 
+    def recommendations(self, user: Person | int | str, k: int | None = None) -> pd.DataFrame:
+        """The first k of one user's latest list, before and after re-ranking, by rank."""
+        from simulation.views.notebook.one_list import list_table
+
+        self._latest_world()
+        return list_table(self, user, k)
+
+    def plot(
+        self, measures: Sequence[str] | None = None, k: int | None = None, network: bool = True
+    ) -> "Figure":
+        """The latest step's network by group, beside some measures so far (none for `[]`)."""
+        from simulation.views.notebook.picture import picture
+
+        self._latest_world()
+        return picture(self, self._layout if network else None, measures, k)
+
     def to_networkx(self) -> nx.Graph:
         """The latest step's network, by people's own ids, with a `minority` attribute."""
         return self._latest_world().to_networkx()
@@ -133,15 +158,28 @@ class Simulation(mesa.Model):
         """Write the same to a file, which a replay can take as its `edges`."""
         nx.write_graphml(self.to_networkx(), Path(path))
 
+    def __repr__(self) -> str:
+        run = RunKey(self.settings.name, self.recommender_name, self.replicate, self.settings.point)
+        return f"<Simulation of {self.study.name}, {run}: {self.progress}>"
+
+    def _repr_html_(self) -> str:
+        from simulation.views.notebook.cells import simulation_html
+
+        return simulation_html(self)
+
+    def _refuse_if_interrupted(self) -> None:
+        if self._within_step:
+            raise RuntimeError(f"{self.progress}; start a new Simulation. `metrics` is still right")
+
     def _latest_world(self) -> World:
+        self._refuse_if_interrupted()
         if not self.steps_done:
             raise RuntimeError("there is no network before the first step()")
         return self.world
 
     @contextmanager
     def _next_step(self) -> Iterator[int]:
-        if self._within_step:
-            raise RuntimeError(f"step {self.steps_done} was interrupted; start a new Simulation")
+        self._refuse_if_interrupted()
         if self.steps_done == self.settings.steps:
             raise RuntimeError(
                 f"all {self.steps_done} steps are done; raise the scenario's `steps` for more"

@@ -137,6 +137,14 @@ class Scenario:
         """A copy with some settings changed, as `--set` changes them."""
         return type(self)(**_overridden(self._settings, changes))
 
+    def alone(self, arm: str | None = None) -> Self:
+        """A scenario of just one arm, at the sweep's first point, for `override` to change."""
+        name = self.arm(arm).name
+        shared = {key: value for key, value in self._settings.items() if key in _STUDY_KEYS}
+        base = {key: value for key, value in self._settings.items() if key not in shared}
+        _, settings = next(iter(self.sweep.points(base, self._overrides[name])))
+        return type(self)(**shared | settings | dict.fromkeys(("arms", "baseline", "sweep")))
+
     def up_to_date(self) -> Self:
         """Itself, or a copy that has read its files again, if they have changed."""
         return self.override({}) if self.read.have_changed() else self

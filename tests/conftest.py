@@ -1,4 +1,5 @@
 import os
+import shutil
 from functools import partial
 from pathlib import Path
 
@@ -13,6 +14,10 @@ settings.load_profile("seeded")
 
 if data := os.environ.get("FAIRLOOP_DATA"):
     os.environ["FAIRLOOP_DATA"] = str(Path(data).resolve())
+
+
+def lacking(what):
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
 
 
 @pytest.fixture(autouse=True)
@@ -32,8 +37,7 @@ def real_data():
     def folder_of(name):
         folder = Path(os.environ.get("FAIRLOOP_DATA", ""), name)
         if not (data and folder.is_dir()):
-            stop = pytest.fail if os.environ.get("CI") else pytest.skip
-            stop(f"needs the data set's files in $FAIRLOOP_DATA/{name}")
+            lacking(f"needs the data set's files in $FAIRLOOP_DATA/{name}")
         return folder
 
     return folder_of
@@ -47,9 +51,29 @@ def norwegian(real_data):
 @pytest.fixture
 def quickly(monkeypatch):
     """Without figures, which take longer than small runs."""
-    monkeypatch.setattr("simulation.experiment.outputs.figures_of", lambda *args: [])
+    monkeypatch.setattr("simulation.experiment.derived.figures_of", lambda *args: [])
 
 
 @pytest.fixture
 def run(quickly):
     return partial(simulation.run, workers=1, device="cpu", progress=False)
+
+
+@pytest.fixture
+def browser():
+    """A page in headless Chromium, with its `errors`, and the `outside` requests that it tried."""
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
+        lacking("needs chromium on the PATH")
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
+        page.errors, page.outside = [], []
+        page.on("console", lambda m: m.type == "error" and page.errors.append(m.text))
+        page.on("pageerror", lambda error: page.errors.append(str(error)))
+        page.route(
+            lambda url: not url.startswith(("file:", "http://127.0.0.1:")),
+            lambda route: page.outside.append(route.request.url) or route.abort(),
+        )
+        yield page

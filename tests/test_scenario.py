@@ -222,8 +222,9 @@ def test_an_object_is_copied_and_described():
 
 @pytest.mark.parametrize("name", [name for name in shipped_scenarios() if "lfm1b" not in name])
 def test_a_shipped_scenario_asks_a_question_and_its_resolved_form_loads_again(name, real_data):
-    if (dataset := name.partition("_")[0].replace("music", "lastfm")) in DATASETS:
-        real_data(dataset)
+    for dataset in DATASETS:
+        if dataset in shipped_scenarios()[name].read_text().replace("lfm1b", ""):
+            real_data(dataset)
     assert question_of(shipped_scenarios()[name]).endswith("?")
     study = Scenario.load(name)
     again = Scenario.load(written(to_yaml(study.resolved())))

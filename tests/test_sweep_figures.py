@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -7,14 +8,12 @@ from helpers import MR, QUOTA, TARGET, scenario
 import simulation
 from simulation.execution import workers
 from simulation.execution.one_run import Outcome
-from simulation.experiment import outputs
-from simulation.views.figures import figures_of
 
 
 def test_figures_show_each_points_own_mean(run):
     study = scenario(**QUOTA)
-    table = run(study).metrics
-    figures = dict(figures_of(table, "study", study.sweep.labels, 0))
+    results = run(study)
+    table, figures = results.metrics, results.figures()
     assert {"phase", "sweep", "frontier", "visibility"} <= figures.keys()
     means = table.query("k == 20 and step == 1").groupby([MR, TARGET])[["vd", "rvd", "kept"]].mean()
     assert np.allclose(figures["phase"].axes[0].images[0].get_array(), means["vd"].unstack())
@@ -31,9 +30,10 @@ def test_a_point_that_lacks_a_replicate_is_left_out_of_every_mean(run):
     results = run(study)
     table = results.metrics
     lost = (table[MR] == 0.4) & (table[TARGET] == 0.5) & (table["replicate"] == 1)
-    whole = outputs.whole_runs(table[~lost], 2, [MR, TARGET])
-    assert len(whole) == len(table) - 2 * lost.sum()
-    phase = dict(figures_of(whole, "study", study.sweep.labels, 1))["phase"]
+    manifest = results.manifest | {"failed_runs": [{}]}
+    partial = replace(results, metrics=table[~lost], manifest=manifest)
+    assert len(partial.whole) == len(table) - 2 * lost.sum()
+    phase = partial.figures()["phase"]
     assert pd.isna(phase.axes[0].images[0].get_array().filled(np.nan)).tolist() == [
         [False, False],
         [False, True],

@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from simulation.experiment.csv_tables import text_columns
+from simulation.experiment.derived import REPORT, write_report
 from simulation.experiment.fingerprint import fingerprint_of, versions
 from simulation.experiment.folder import Folder, figure_files
+from simulation.experiment.results import Results
 from simulation.views.audit import FIGURES, audit_figures
 
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ def write_audit(audit: "Audit", out: str | PathLike[str] | None, overwrite: bool
     sources = audit.settings.sources().values()
     mark = fingerprint_of(settings, {p: digest for s in sources for p, digest in s.files().items()})
     path = Path("results", f"audit-{mark}") if out is None else Path(out).expanduser()
-    files = ["metrics.csv", *figure_files(FIGURES)]
+    files = ["metrics.csv", REPORT, *figure_files(FIGURES)]
     with Folder.claim(path, mark, files, overwrite) as folder:
         folder.update_manifest(
             name="audit",
@@ -34,6 +36,7 @@ def write_audit(audit: "Audit", out: str | PathLike[str] | None, overwrite: bool
         folder.write_table("metrics.csv", audit.metrics)
         for name, figure in audit_figures(audit.metrics, by, audit.minority_by_rank):
             folder.write_figure(name, figure)
+        write_report(folder, Results(path, folder.manifest, audit.metrics, None))
         folder.update_manifest(status="complete")
         folder.discard_work()
     return path

@@ -5,11 +5,11 @@ import logging
 import sys
 from collections.abc import Sequence
 
-from simulation.cli import audit, listing, simulate
+from simulation.cli import audit, listing, report, simulate
 from simulation.cli.common import BAD_INPUT, DONE, INTERRUPTED, SOME_RUN_FAILED
 from simulation.errors import InputError
 
-_COMMANDS = {"audit": audit.main, "list": listing.main}
+_COMMANDS = {"audit": audit.main, "list": listing.main, "report": report.main}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

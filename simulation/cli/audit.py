@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser
 
-from simulation.cli.common import DONE, add_folder_options, print_summary
+from simulation.cli.common import DONE, add_folder_options, print_folder, print_summary
 
 
 def main(words: list[str]) -> int:
@@ -23,7 +23,7 @@ def main(words: list[str]) -> int:
     results = load_results(write_audit(Audit(settings), out, overwrite))
     print()
     print_summary(results.summary())
-    print(f"\nResults: {results.path}")
+    print_folder(results.path)
     return DONE
 
 

@@ -1,6 +1,7 @@
 """What the commands share."""
 
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -26,6 +27,10 @@ def add_folder_options(parser: ArgumentParser, default: str) -> None:
         default=[],
         help="change a setting; may be repeated",
     )
+
+
+def print_folder(folder: Path) -> None:
+    print(f"\nReport:  {folder / 'report.html'}\nResults: {folder}")
 
 
 def print_summary(summary: "pd.DataFrame") -> None:

@@ -14,7 +14,7 @@ def main(words: list[str]) -> int:
 
     print("Scenarios")
     for name, path in shipped_scenarios().items():
-        print(f"  {name:<20}{question_of(path)}")
+        print(f"  {name:<{31 if '/' in name else 20}}{question_of(path)}")
     print("\nData sets")
     for name, dataset in DATASETS.items():
         print(f"  {name:<20}{dataset.description}")

@@ -3,7 +3,13 @@
 from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
-from simulation.cli.common import DONE, SOME_RUN_FAILED, add_folder_options, print_summary
+from simulation.cli.common import (
+    DONE,
+    SOME_RUN_FAILED,
+    add_folder_options,
+    print_folder,
+    print_summary,
+)
 
 if TYPE_CHECKING:
     from simulation.experiment.results import Results
@@ -36,15 +42,16 @@ def main(words: list[str]) -> int:
         scheduler=arguments.scheduler,
         overwrite=arguments.overwrite,
     )
-    _report(results)
+    _conclude(results)
     return SOME_RUN_FAILED if results.failed else DONE
 
 
 def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         description="Simulate recommendation fairness in social networks over time.",
-        epilog="`%(prog)s list` shows what ships, and `%(prog)s audit` measures lists that were "
-        "made anywhere. Exit status: 0 done, 1 some run failed, 2 bad input.",
+        epilog="`%(prog)s list` shows what ships, `%(prog)s report DIR` makes a report again, "
+        "and `%(prog)s audit` measures lists that were made anywhere. "
+        "Exit status: 0 done, 1 some run failed, 2 bad input.",
     )
     add = parser.add_argument
     add("scenario", metavar="SCENARIO", help="a YAML file or a shipped scenario's name")
@@ -70,7 +77,7 @@ def _parser() -> ArgumentParser:
     return parser
 
 
-def _report(results: "Results") -> None:
+def _conclude(results: "Results") -> None:
     from simulation.views.style import over_replicates
 
     if len(results.metrics) and len(summary := results.summary()):
@@ -82,4 +89,4 @@ def _report(results: "Results") -> None:
     for failure in results.failed[:_MOST_FAILURES]:
         settings = (f"{key} {value}" for key, value in failure.items() if key not in _OF_ERROR)
         print(f"  {', '.join(settings)}: {failure['error']}")
-    print(f"\nResults: {results.path}")
+    print_folder(results.path)

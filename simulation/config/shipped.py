@@ -8,7 +8,8 @@ from simulation.errors import InputError, suggestion
 
 def shipped_scenarios() -> dict[str, Path]:
     folder = Path(__file__).parents[2] / "scenarios"
-    return {path.stem: path for path in sorted(folder.glob("*.yaml"))}
+    paths = [*sorted(folder.glob("*.yaml")), *sorted(folder.glob("*/*.yaml"))]
+    return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
 
 
 def question_of(path: Path) -> str:

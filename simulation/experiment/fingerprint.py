@@ -43,4 +43,6 @@ def fingerprint_of(settings: Any, files: dict[Path, str]) -> str:
 def _own_code() -> str:
     root = Path(__file__).parents[2]
     files = (file for package in OWN_PACKAGES for file in (root / package).rglob("*.py"))
-    return digest_of(file for file in files if file.parent.name not in ("views", "cli"))
+    return digest_of(
+        file for file in files if not {"views", "cli"} & set(file.relative_to(root).parts)
+    )

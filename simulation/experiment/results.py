@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,12 +10,16 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 import pyarrow.parquet as pq
 
-from simulation.errors import InputError, refuse_unknown_keys
+from metrics.correlations import correlations
+from metrics.forecast import forecast
+from simulation.errors import InputError, refuse_unknown_keys, suggestion
 from simulation.experiment.csv_tables import read_csv
 from simulation.experiment.folder import FORMAT, MANIFEST, read_manifest
+from simulation.views.glossary import OF_LISTS, OF_THE_NETWORK
 
 if TYPE_CHECKING:
     import networkx as nx
+    from matplotlib.figure import Figure
 
 KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
 _OF_A_RUN = ["mr", "hr", "degree_gini", "vd", "vd_excess", "mv", "delta_gap", "recall", "accepted"]
@@ -43,6 +48,10 @@ class Results:
     """`effects.csv`, which a scenario with one arm does not have."""
 
     @property
+    def name(self) -> str:
+        return self.manifest["name"]
+
+    @property
     def failed(self) -> list[dict[str, Any]]:
         """The runs that are missing from the tables, each with its error."""
         return self.manifest["failed_runs"]
@@ -51,6 +60,49 @@ class Results:
     def swept(self) -> list[str]:
         """The swept keys, each of which is a column."""
         return list(self.manifest.get("sweep", ()))
+
+    @property
+    def keys(self) -> list[str]:
+        """The columns that replicates of one run share."""
+        return ["arm", *self.swept, "recommender"]
+
+    @cached_property
+    def whole(self) -> pd.DataFrame:
+        """`metrics` without runs that lack a fellow replicate, so that no mean is of only some."""
+        return self.whole_of(self.metrics)
+
+    def whole_of(self, table: pd.DataFrame) -> pd.DataFrame:
+        if "audit" in self.manifest:
+            raise InputError(f"{self.path} holds an audit, which has no runs or steps")
+        replicates = table.groupby(self.keys, dropna=False)["replicate"].transform("nunique")
+        return table[replicates == self.manifest["seeds"]["replicates"]]
+
+    def correlations(self) -> pd.DataFrame:
+        """`correlations.csv`: each network measure against each list measure, over time."""
+        return self._correlations.copy()
+
+    def forecast(self, measure: str = "vd") -> pd.DataFrame:
+        """`forecast.csv`: how well network properties foretell `vd`, or another measure."""
+        if "user_group" in self.metrics:
+            raise InputError("a forecast is from the properties of a social network, not ratings")
+        self._refuse_unknown(measure)
+        return self._forecast.copy() if measure == "vd" else self._forecast_of(measure)
+
+    def plot(self, *measures: str, k: int | None = None) -> "Figure":
+        """Any measures over time, at a k that defaults to the largest."""
+        from simulation.views.figures import chosen_over_time
+
+        measures = measures or ("vd" if "vd" in self.metrics else "delta_gap",)
+        self._refuse_unknown(*measures)
+        if k is not None and k not in (known := self.metrics["k"].unique().tolist()):
+            raise InputError(f"was measured only at {known}, not at {k!r}", "k")
+        return chosen_over_time(self, measures, k)
+
+    def figures(self) -> dict[str, "Figure"]:
+        """Those of the folder, drawn afresh, to be changed or saved in other formats."""
+        from simulation.views.figures import figures_of
+
+        return dict(figures_of(self))
 
     def saved(self, table: str, **which: Any) -> pd.DataFrame:
         """One of the Parquet files, such as `lists`: all rows, or those of such as `step=3`."""
@@ -82,9 +134,9 @@ class Results:
         """
         if "audit" in self.manifest:
             return self.metrics.set_index([*self.manifest["audit"]["by"], "k"]).filter(_OF_AN_AUDIT)
-        keys = ["arm", *self.swept, "recommender", *self.metrics.filter(["user_group"])]
+        keys = [*self.keys, *self.metrics.filter(["user_group"])]
         main, shown = ("delta_gap", _OF_RATINGS) if "user_group" in keys else ("vd", _OF_A_RUN)
-        table = whole_runs(self.metrics, self.manifest["seeds"]["replicates"], self.swept)
+        table = self.whole
         table = table[table["k"] == table["k"].max()].filter([*keys, "step", *shown])
         runs = table.groupby(keys, sort=False, dropna=False)
         if (table["step"] > 0).any():
@@ -103,11 +155,34 @@ class Results:
         failed = f", {len(self.failed)} runs failed" if self.failed else ""
         return f"<Results in {self.path}: {len(self.metrics)} rows{failed}>"
 
+    def _repr_html_(self) -> str:
+        from simulation.views.notebook.cells import results_html
 
-def whole_runs(metrics: pd.DataFrame, replicates: int, swept: list[str]) -> pd.DataFrame:
-    """Without the runs that lack a fellow replicate, so that no mean is over only some."""
-    runs = metrics.groupby(["arm", "recommender", *swept], dropna=False)
-    return metrics[runs["replicate"].transform("nunique") == replicates]
+        return results_html(self)
+
+    @property
+    def _series_keys(self) -> list[str]:
+        return ["arm", "recommender", "k", *self.swept, *self.metrics.filter(["user_group"])]
+
+    @cached_property
+    def _correlations(self) -> pd.DataFrame:
+        measures = ([m for m in side if m in self.metrics] for side in (OF_THE_NETWORK, OF_LISTS))
+        return correlations(self.whole, self._series_keys, *measures)
+
+    @cached_property
+    def _forecast(self) -> pd.DataFrame:
+        return self._forecast_of("vd")
+
+    def _forecast_of(self, measure: str) -> pd.DataFrame:
+        return forecast(self.whole, self._series_keys, measure, self.manifest["seeds"]["seed"])
+
+    def _refuse_unknown(self, *measures: str) -> None:
+        if self.whole.empty:
+            raise InputError(f"nothing in {self.path} has all its replicates")
+        known = [m for m in self.metrics if m not in (*KEY_COLUMNS, *self._series_keys)]
+        for measure in measures:
+            if measure not in known:
+                raise InputError(f"no measure is called {measure!r}; {suggestion(measure, known)}")
 
 
 def load_results(folder: str | PathLike[str]) -> Results:

@@ -17,9 +17,10 @@ from simulation.execution.local import jobs_of, local_outcomes
 from simulation.execution.one_run import Outcome
 from simulation.execution.resources import seconds_for
 from simulation.experiment.code_digest import users_modules
+from simulation.experiment.derived import DERIVED_FILES, write_derived, write_effects
 from simulation.experiment.fingerprint import fingerprint, versions
 from simulation.experiment.folder import Folder
-from simulation.experiment.outputs import possible_files, run_tables, write_findings, write_tables
+from simulation.experiment.outputs import run_tables, write_tables
 from simulation.experiment.results import Results, load_results
 from simulation.scenario import RunKey, Scenario
 from simulation.serving import choose_device
@@ -82,11 +83,16 @@ def trains(scenario: Scenario) -> bool:
     return any(each.prototype.trains for each in recommenders)
 
 
+def possible_files(scenario: Scenario) -> list[str]:
+    effects = ["effects.csv"] if len(scenario.arms) > 1 else []
+    return ["scenario.yaml", *run_tables(scenario), *effects, *DERIVED_FILES]
+
+
 def _reused(folder: Folder, scenario: Scenario) -> Results:
     log.info("These results are there already; --overwrite would make them again")
     if not folder.is_complete(folder.manifest["files"]):
         _write_scenario(folder, scenario)
-        write_findings(folder, scenario)
+        write_derived(folder, write_effects(folder, scenario))
     folder.discard_work()
     return load_results(folder.path)
 
@@ -156,20 +162,18 @@ def _finish(
     if len(failed) > _MOST_LOGGED:
         log.error("Failed: %d more, which manifest.json names", len(failed) - _MOST_LOGGED)
     write_tables(folder, scenario, list(finished.values()))
-    write_findings(folder, scenario)
     timings = [
         {**key.description(), "seconds": float((kept / "seconds").read_bytes())}
         for key, kept in finished.items()
     ]
     folder.update_manifest(
-        status="failed" if failed else "complete",
-        overwriting=False,
-        files=[name for name in folder.manifest["files"] if (folder.path / name).exists()],
         failed_runs=[
             {**key.description(), "error": outcome.error, "traceback": outcome.traceback}
             for key, outcome in failed.items()
         ],
         timings={"seconds": round(seconds, 3), "runs": timings},
     )
+    write_derived(folder, write_effects(folder, scenario))
+    folder.update_manifest(status="failed" if failed else "complete", overwriting=False)
     if not failed:
         folder.discard_work()

@@ -2,6 +2,8 @@
 
 import logging
 from collections import Counter
+from collections.abc import Iterator
+from logging import INFO, WARNING
 from typing import Any
 
 log = logging.getLogger("fairloop")
@@ -10,33 +12,41 @@ _COUNTED = ("people", "links", "lists", "users", "items", "ratings")
 
 
 def log_account(name: str, read: dict[str, Any]) -> None:
-    """Whatever was left out is a warning, so that it shows in a notebook too."""
+    for level, line in account_lines(name, read):
+        log.log(level, line)
+
+
+def account_lines(name: str, read: dict[str, Any]) -> Iterator[tuple[int, str]]:
+    """With their levels. Whatever was left out is a warning, so that a notebook shows it too."""
     made = ", ".join(f"{read[key]:,} {key}" for key in _COUNTED if key in read)
     made = (
         f"{made} from {read['rows_read']:,} rows" if made else f"{read['people_listed']:,} people"
     )
     merged = f", {read['rows_merged']:,} of them repeats" if read.get("rows_merged") else ""
     parts = f" (summed over {read['parts']:,} parts)" if "parts" in read else ""
-    log.info(f"{name}: {made}{merged}{parts}")
+    yield (INFO, f"{name}: {made}{merged}{parts}")
     if "snapshots" in read:
-        log.info(f"  Snapshots: {read['snapshots']}")
+        yield (INFO, f"  Snapshots: {read['snapshots']}")
     if "minority" in read:
         why = ", the smaller group" if read.get("minority_by_size") else ""
-        log.info(
-            f"  The minority is {read['minority']!r}{why}; the majority is {read['majority']!r}"
-        )
+        others = f"; the majority is {read['majority']!r}" if "majority" in read else ""
+        yield INFO, f"  The minority is {read['minority']!r}{why}{others}"
     if read.get("features"):
         columns = ", ".join(f"{column} ({kind})" for column, kind in read["features"].items())
-        log.info(f"  Features: {columns}")
+        yield (INFO, f"  Features: {columns}")
     if read.get("people_rows_merged"):
-        log.info(f"  {read['people_rows_merged']:,} rows of people repeat someone")
+        yield (INFO, f"  {read['people_rows_merged']:,} rows of people repeat someone")
     if read.get("people_without_links"):
-        log.info(f"  {read['people_without_links']:,} people never have a link, so never appear")
+        yield (
+            INFO,
+            f"  {read['people_without_links']:,} people never have a link, so never appear",
+        )
     if "gender_estimated_by" in read:
         unknown, everyone = read["people_listed_without_group"], read["people_listed"]
-        log.warning(
+        yield (
+            WARNING,
             f"  {name}: gender is estimated from names, and {unknown:,} of {everyone:,} people "
-            f"({unknown / everyone:.0%}) stay unclassified"
+            f"({unknown / everyone:.0%}) stay unclassified",
         )
     left_out = [
         f"{count:,} rows with {why}" for why, count in read.get("rows_dropped_for", {}).items()
@@ -49,15 +59,21 @@ def log_account(name: str, read: dict[str, Any]) -> None:
     if read.get("people_rows_without_id"):
         left_out.append(f"{read['people_rows_without_id']:,} rows of people without an id")
     if left_out:
-        log.warning(f"  Left out of {name}: {'; '.join(left_out)}")
+        yield (WARNING, f"  Left out of {name}: {'; '.join(left_out)}")
     if odd := [f"{count:,} {what}" for what, count in read.get("entries_that", {}).items()]:
-        log.warning(f"  Of the entries in {name}, which are measured as served, {'; '.join(odd)}")
+        yield (
+            WARNING,
+            f"  Of the entries in {name}, which are measured as served, {'; '.join(odd)}",
+        )
     if alike := read.get("ids_that_look_alike"):
-        log.warning(f"  {name} has ids that look alike, but count as two: {alike}")
+        yield (WARNING, f"  {name} has ids that look alike, but count as two: {alike}")
     for event in read.get("events_like_empty_cells", []):
-        log.warning(f"  {name} has an event called {event!r}. Empty those cells if it is none")
+        yield (WARNING, f"  {name} has an event called {event!r}. Empty those cells if it is none")
     if read.get("parts_without_links"):
-        log.warning(f"  {name} has no links for {read['parts_without_links']:,} parts of the lists")
+        yield (
+            WARNING,
+            f"  {name} has no links for {read['parts_without_links']:,} parts of the lists",
+        )
 
 
 def summed(accounts: list[dict[str, Any]]) -> dict[str, Any]:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from simulation.auditing.slices import natural_order
-from simulation.views.style import COLOURS, LABELS, finished, line_styles, literal, panels, tidy
+from simulation.views.glossary import BY_CHANCE, LABELS
+from simulation.views.style import CHANCE, COLOURS, finished, line_styles, literal, panels, tidy
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -15,9 +16,7 @@ if TYPE_CHECKING:
 
 FIGURES = ("measures", "by_rank")
 
-_MEASURES = ("mv", "exposure", "vd", "rvd", "same_group", "exposure_gini")
-_REFERENCES = {"mv": "mr", "exposure": "mr", "vd": "vd_random", "rvd": "rvd_random"}
-_REFERENCE_STYLE: dict[str, Any] = {"color": "black", "linestyle": (0, (1, 2)), "linewidth": 1.2}
+MEASURES = ("mv", "exposure", "vd", "rvd", "same_group", "exposure_gini")
 _MOST_NAMED_LINES = 14
 
 
@@ -38,20 +37,13 @@ def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
     values = sorted(metrics[across].unique(), key=lambda value: natural_order(str(value)))
     positions = pd.Index(values).get_indexer(metrics[across])
     names = _names(metrics, [column for column in by if column != across])
-    figure, grid = panels(len(_MEASURES), width=3.7, height=3.1)
-    for ax, measure in zip(grid, _MEASURES, strict=True):
+    figure, grid = panels(len(MEASURES), width=3.7, height=3.1)
+    for ax, measure in zip(grid, MEASURES, strict=True):
         lines = {n: (positions[names == n], metrics[measure][names == n]) for n in names.unique()}
         _draw(ax, lines)
-        if (reference := _REFERENCES.get(measure)) in metrics:
+        if (reference := BY_CHANCE.get(measure)) in metrics:
             means = metrics[reference].groupby(positions).mean()
-            label = "Expected by chance"
-            ax.plot(
-                means,
-                marker="_" if len(means) == 1 else None,
-                markersize=30,
-                label=label,
-                **_REFERENCE_STYLE,
-            )
+            ax.plot(means, marker="_" if len(means) == 1 else None, markersize=30, **CHANCE)
         ticks = range(0, len(values), -(-len(values) // 6))
         labels = [literal(values[tick], 14) for tick in ticks]
         slanted: dict[str, Any] = (
@@ -66,7 +58,7 @@ def _by_rank(metrics: pd.DataFrame, by: list[str], shares: np.ndarray) -> "Figur
     figure, (ax,) = panels(1, width=7.5, height=4.1)
     ranks = np.arange(shares.shape[1]) + 1
     _draw(ax, {name: (ranks, row) for name, row in zip(_names(metrics, by), shares, strict=True)})
-    ax.axhline(metrics["mr"].mean(), label="Share of people", **_REFERENCE_STYLE)
+    ax.axhline(metrics["mr"].mean(), **CHANCE).set_label("Share of people")
     ax.locator_params(axis="x", integer=True)
     ax.set(xlabel="Rank", ylabel="Minority share of entries")
     return finished(figure, "Audit: who is at each rank")
@@ -92,7 +84,7 @@ def _draw(ax: "Axes", lines: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
         }
         ax.fill_between(spread.index, spread[0.05], spread[0.95], **band)
         return
-    styles = line_styles(["random", *lines], are_recommenders=False)  # grey is for chance
+    styles = line_styles(list(lines), are_recommenders=False)
     for name, (x, y) in lines.items():
         colour, dashes = styles[name]
         marker = "o" if len(x) <= 20 else None

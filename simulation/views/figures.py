@@ -1,52 +1,89 @@
 """Which figures a scenario's results get."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from simulation.views import listening, over_time, sweep
+from simulation.views import analysis, listening, over_time, sweep
+from simulation.views.style import names_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FIGURES = [*over_time.FIGURES, *sweep.FIGURES, *listening.FIGURES]
+    from simulation.experiment.results import Results
 
-_MOST_ARMS_AND_POINTS = 7
+FIGURES = [*over_time.FIGURES, *sweep.FIGURES, *listening.FIGURES, *analysis.FIGURES]
+
+MOST_ARMS_AND_POINTS = 7
 
 
-def figures_of(
-    metrics: pd.DataFrame,
-    title: str,
-    swept: Mapping[str, Sequence[Any]],
-    failed_runs: int,
-    popularity: pd.DataFrame | None = None,
-) -> Iterator[tuple[str, "Figure"]]:
-    """`metrics` holds only whole sets of replicates, and `swept` each swept key's values."""
-    if metrics.empty:
+def figures_of(results: "Results") -> Iterator[tuple[str, "Figure"]]:
+    if results.whole.empty:
         return
-    for name, figure in _figures(metrics, title, swept, popularity):
-        if failed_runs:
-            note = f"Failed runs: {failed_runs}. Whatever lacks a replicate is left out."
-            figure.text(0.005, 0.003, note, va="bottom", fontsize=8, color="#B00020")
-        yield name, figure
+    for figures in (_of_measures(results), _of_analysis(results)):
+        for name, figure in figures:
+            yield name, noting_failures(figure, len(results.failed))
 
 
-def _figures(
-    metrics: pd.DataFrame,
-    title: str,
-    swept: Mapping[str, Sequence[Any]],
-    popularity: pd.DataFrame | None,
-) -> Iterator[tuple[str, "Figure"]]:
-    everyone = metrics["user_group"] == "all" if "user_group" in metrics else slice(None)
+def chosen_over_time(results: "Results", measures: Sequence[str], k: int | None) -> "Figure":
+    table = with_points_as_arms(headline(results.whole, k), results.swept)
+    title = f"{results.name} at k = {table['k'].iloc[0]}"
+    return noting_failures(over_time.plot_over_time(table, measures, title), len(results.failed))
+
+
+def noting_failures(figure: "Figure", failed_runs: int) -> "Figure":
+    if failed_runs:
+        note = f"Failed runs: {failed_runs}. Whatever lacks a replicate is left out."
+        figure.text(0.005, 0.003, note, va="bottom", fontsize=8, color="#B00020")
+    return figure
+
+
+def headline(table: pd.DataFrame, k: int | None = None) -> pd.DataFrame:
+    """The rows for all users at one k, by default the largest."""
+    table = table[table["k"] == (k or table["k"].max())]
+    return table[table["user_group"] == "all"] if "user_group" in table else table
+
+
+def at_last_step(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    return table[table["step"] == table.groupby(keys, dropna=False)["step"].transform("max")]
+
+
+def last_effects(results: "Results") -> pd.DataFrame:
+    return at_last_step(headline(results.effects), results.keys)
+
+
+def with_points_as_arms(table: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
+    return table.assign(arm=names_of(table, ["arm", *swept])) if swept else table
+
+
+def _of_measures(results: "Results") -> Iterator[tuple[str, "Figure"]]:
+    title, swept = results.name, results.swept
     if swept:
-        yield from sweep.sweep_figures(metrics[everyone], title, swept)
-        metrics = metrics.assign(arm=sweep.names_of(metrics, ["arm", *swept]))
-        if metrics["arm"].nunique() > _MOST_ARMS_AND_POINTS:
-            return
-        if popularity is not None:
-            popularity = popularity.assign(arm=sweep.names_of(popularity, ["arm", *swept]))
-    if popularity is not None:
+        last = at_last_step(headline(results.whole), results.keys)
+        yield from sweep.sweep_figures(last, title, results.manifest["sweep"])
+    metrics = with_points_as_arms(results.whole, swept)
+    if swept and metrics["arm"].nunique() > MOST_ARMS_AND_POINTS:
+        return
+    if on_ratings := "user_group" in metrics:
+        popularity = with_points_as_arms(results.whole_of(results.saved("popularity")), swept)
         yield from listening.listening_figures(metrics, popularity, title)
-    if metrics["step"].nunique() > 1 or not (swept or popularity is not None):
-        yield from over_time.figures_over_time(metrics[everyone], title)
+    if metrics["step"].nunique() > 1 or not (swept or on_ratings):
+        yield from over_time.figures_over_time(headline(metrics), title)
+
+
+def _of_analysis(results: "Results") -> Iterator[tuple[str, "Figure"]]:
+    keys, at_k = results.keys, f"k = {results.whole['k'].max()}"
+    table = headline(results.correlations())
+    of_network, of_lists = analysis.correlated(table)
+    table = table[table["network_measure"].isin(of_network) & table["list_measure"].isin(of_lists)]
+    if table["spearman"].notna().any():
+        title = f"{results.name}: correlations over time at {at_k}"
+        yield "correlations", analysis.correlation_maps(table, keys, title)
+    if "vd" in results.whole and (table := headline(results.forecast()))["rmse"].notna().any():
+        title = f"{results.name}: forecasts of visibility disparity at {at_k}"
+        yield "forecast", analysis.forecast_errors(table, keys, title)
+    if results.effects is not None and len(results.effects):
+        title = f"{results.name}: effects at the last step, {at_k}"
+        title += ", with 95% intervals" if results.effects["low"].notna().any() else ""
+        yield "effects", analysis.effect_intervals(last_effects(results), keys, title)

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from simulation.views.glossary import LABELS
 from simulation.views.style import (
     COLOURS,
-    LABELS,
     finished,
     line_styles,
     literal,

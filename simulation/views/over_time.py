@@ -1,16 +1,18 @@
 """Figures of the measures over time."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
+from simulation.views.glossary import BY_CHANCE, LABELS
 from simulation.views.style import (
-    LABELS,
+    CHANCE,
     legend_columns,
     line_styles,
     literal,
     mean_and_range,
+    new_figure,
     tidy,
 )
 
@@ -32,35 +34,62 @@ _OF_RATINGS = ("popularity_bias", "feedback")
 _PANEL_WIDTH, _PANEL_HEIGHT = 3.9, 2.2
 
 
+class Panel(NamedTuple):
+    table: pd.DataFrame
+    measure: str
+    label: str
+
+
 def figures_over_time(metrics: pd.DataFrame, title: str) -> Iterator[tuple[str, "Figure"]]:
     """The figures that have something to show, at the largest k."""
     table = metrics[metrics["k"] == metrics["k"].max()]
     for name, measures in FIGURES.items():
-        defined = {m: LABELS[m] for m in measures if m in table and table[m].notna().any()}
+        defined = [m for m in measures if m in table and table[m].notna().any()]
         applies = name in _OF_RATINGS if "user_group" in table else name != "popularity_bias"
         if defined and applies:
             at_k = "" if name in ("network", "feedback") else f" at k = {table['k'].iloc[0]}"
             yield name, plot_over_time(table, defined, f"{title}: {name.replace('_', ' ')}{at_k}")
 
 
-def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) -> "Figure":
-    """A row of panels per measure. Lines are means over replicates, and bands their range.
+def plot_over_time(table: pd.DataFrame, measures: Sequence[str], title: str) -> "Figure":
+    """A row of panels per measure.
 
     Of arms and recommenders, the more numerous are lines and the others are columns.
     """
-    from matplotlib.figure import Figure
-
     lines, columns = "recommender", "arm"
-    if table["arm"].nunique() > table["recommender"].nunique():
+    if is_same_for_all_recommenders(table, measures):
+        table, lines, columns = table.assign(recommender="default"), columns, lines
+    elif table["arm"].nunique() > table["recommender"].nunique():
         lines, columns = columns, lines
-    panels = dict(list(table.groupby(columns, sort=False)))
-    styles = line_styles(list(table[lines].unique()), lines == "recommender")
+    panels = {
+        str(name): [Panel(part, measure, LABELS.get(measure, measure)) for measure in measures]
+        for name, part in table.groupby(columns, sort=False)
+    }
+    return time_grid(panels, lines, title)
+
+
+def is_same_for_all_recommenders(table: pd.DataFrame, measures: Sequence[str]) -> bool:
+    """As networks are, without feedback."""
+    distinct = table.groupby(["arm", "replicate", "step"])[list(measures)].nunique(dropna=False)
+    return table["recommender"].nunique() > 1 and bool((distinct == 1).all(axis=None))
+
+
+def time_grid(
+    columns: dict[str, list[Panel]], lines: str, title: str, same_scale: bool = True
+) -> "Figure":
+    """Columns of panels, by heading, with a line for each value of the tables' column `lines`."""
+    tables = [panel.table for panels in columns.values() for panel in panels]
+    names = list(dict.fromkeys(name for table in tables for name in table[lines].unique()))
+    styles, stacks = line_styles(names, lines == "recommender"), list(columns.values())
+    if is_folded := len(stacks) == 1 and len(tables) > 3:  # one column would be too tall
+        stacks, same_scale = [stacks[0][::2], stacks[0][1::2]], False
+    rows = len(stacks[0])
     # Margins are in inches and fixed: automatic layout would take longer than the drawing.
-    width = max(_PANEL_WIDTH * len(panels) + 0.9, 6.5)
-    per_row = legend_columns(styles, width)
-    head = 0.95 + 0.22 * -(-len(styles) // per_row)
-    height = _PANEL_HEIGHT * len(measures) + head + 0.55
-    figure = Figure(figsize=(width, height), dpi=130)
+    width = max((_PANEL_WIDTH + 0.5 * is_folded) * len(stacks) + 0.9, 7.5)
+    per_row = legend_columns(names, width - 1.5)
+    head = 1 + 0.22 * -(-(len(names) + 1) // per_row)
+    height = _PANEL_HEIGHT * rows + head + 0.55
+    figure = new_figure(width, height)
     margins = {
         "left": 0.9 / width,
         "right": 1 - 0.35 / width,
@@ -68,53 +97,87 @@ def plot_over_time(table: pd.DataFrame, measures: dict[str, str], title: str) ->
         "bottom": 0.55 / height,
     }
     grid = figure.subplots(
-        len(measures),
-        len(panels),
+        rows,
+        len(stacks),
         sharex="col",
-        sharey="row",
+        sharey="row" if same_scale else False,
         squeeze=False,
-        gridspec_kw={**margins, "wspace": 0.12, "hspace": 0.14},
+        gridspec_kw={**margins, "wspace": 0.12 if same_scale else 0.3, "hspace": 0.14},
     )
-    handles = {}
-    for axes, (name, panel) in zip(grid.T, panels.items(), strict=True):
-        for ax, (measure, label) in zip(axes, measures.items(), strict=True):
-            for line, runs in panel.groupby(lines, sort=False):
-                handles[line] = _draw(
-                    ax, mean_and_range(runs[measure], runs["step"]), *styles[line]
-                )
-            ax.set_ylabel(label if ax in grid[:, 0] else "")
-            tidy(ax)
-        axes[0].set_title("" if name == "default" else literal(name), fontsize=11)
-        _label_time(axes[-1], panel)
-    replicates = table["replicate"].nunique()
-    note = f"Mean and range of {replicates} replicates" if replicates > 1 else "One replicate"
+    handles: dict[str | None, Line2D] = {}
+    for axes, panels in zip(grid.T, stacks, strict=True):
+        for ax, panel in zip(axes, panels, strict=False):
+            handles |= draw_series(ax, panel.table, panel.measure, lines, styles)
+            ax.set_ylabel(panel.label if is_folded or ax in grid[:, 0] else "")
+        label_time(ax, pd.concat(panel.table[["step", "time"]] for panel in panels))
+        for unused in axes[len(panels) :]:
+            unused.remove()
+    for ax, name in zip(grid[0], columns, strict=False):
+        ax.set_title("" if name == "default" else literal(name), fontsize=11)
     figure.suptitle(title, y=1 - 0.1 / height, fontweight="bold")
-    figure.text(0.5, 1 - 0.48 / height, note, ha="center", fontsize=9, color="0.35")
-    figure.legend(
-        list(handles.values()),
-        [literal(name, 100) for name in handles],
-        loc="upper center",
-        bbox_to_anchor=(0.5, 1 - 0.5 / height),
-        ncols=per_row,
-        frameon=False,
-    )
+    figure.text(0.5, 1 - 0.48 / height, _note(tables), ha="center", fontsize=9, color="0.35")
+    handles.pop("default", None)
+    legend = sorted(handles.values(), key=lambda line: line.get_label() == CHANCE["label"])
+    place = (0.5, 1 - 0.5 / height)
+    if legend:
+        figure.legend(
+            handles=legend, loc="upper center", bbox_to_anchor=place, ncols=per_row, frameon=False
+        )
     return figure
 
 
-def _draw(ax: "Axes", by_step: pd.DataFrame, colour: str, dashes: str) -> "Line2D":
-    ax.fill_between(
-        by_step.index, by_step["min"], by_step["max"], color=colour, alpha=0.18, linewidth=0
-    )
-    lone_point = by_step["mean"].count() == 1
-    return ax.plot(
-        by_step["mean"], color=colour, linestyle=dashes, marker="o" if lone_point else None
-    )[0]
+def draw_series(
+    ax: "Axes", table: pd.DataFrame, measure: str, lines: str, styles: dict[str, tuple[str, str]]
+) -> dict[str | None, "Line2D"]:
+    """Means over replicates, their range as a band, and what chance would give."""
+    drawn: dict[str | None, Line2D] = {}
+    parts = [(str(name), runs) for name, runs in table.groupby(lines, sort=False)]
+    for name, runs in parts:
+        by_step, (colour, dashes) = mean_and_range(runs[measure], runs["step"]), styles[name]
+        ax.fill_between(
+            by_step.index, by_step["min"], by_step["max"], color=colour, alpha=0.18, linewidth=0
+        )
+        marker = "o" if by_step["mean"].count() == 1 else None
+        (drawn[name],) = ax.plot(
+            by_step["mean"], color=colour, linestyle=dashes, marker=marker, label=literal(name, 100)
+        )
+    if BY_CHANCE.get(measure) in table:
+        column = BY_CHANCE[measure]
+        expected = {
+            name: mean_and_range(runs[column], runs["step"])["mean"] for name, runs in parts
+        }
+        drawn[None] = _draw_chance(ax, pd.DataFrame(expected), styles)
+    ax.ticklabel_format(axis="y", useOffset=False)
+    tidy(ax)
+    return drawn
 
 
-def _label_time(ax: "Axes", panel: pd.DataFrame) -> None:
-    """Dates where each step has its own, else step numbers."""
-    times = panel.groupby("step")["time"].first().astype(str)
-    dated = times.is_unique and (times != times.index.astype(str)).any()
+def _draw_chance(
+    ax: "Axes", expected: pd.DataFrame, styles: dict[str, tuple[str, str]]
+) -> "Line2D":
+    """One line; or, where the lines' own expectations differ, one in the colour of each."""
+    look: dict[str, Any] = dict(CHANCE, marker="_" if len(expected) == 1 else None, markersize=20)
+    if (expected.max(axis="columns") - expected.min(axis="columns")).max() < 0.002:
+        return ax.plot(expected.mean(axis="columns"), **look)[0]
+    for name, values in expected.items():
+        ax.plot(values, **dict(look, color=styles[name][0]))
+    return ax.plot([], **look)[0]
+
+
+def label_time(ax: "Axes", table: pd.DataFrame) -> None:
+    """Dates where each step has one of its own, else step numbers."""
+    by_step = table["time"].astype(str).groupby(table["step"])
+    times = by_step.first()
+    is_agreed = times.is_unique and (by_step.nunique() == 1).all()
+    dated = is_agreed and (times != times.index.astype(str)).any()
     ticks = times.iloc[:: max(1, -(-(len(times) - 1) // (3 if dated else 5)))]
     ax.set_xticks(ticks.index, ticks if dated else ticks.index)
+    ax.tick_params(labelbottom=True)
     ax.set_xlabel("Snapshot" if dated else "Step")
+
+
+def _note(tables: list[pd.DataFrame]) -> str:
+    counts = sorted({table["replicate"].nunique() for table in tables})
+    if counts == [1]:
+        return "One replicate"
+    return f"Mean and range of {' or '.join(map(str, counts))} replicates"

@@ -2,69 +2,50 @@
 
 import textwrap
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from models.catalog import RECOMMENDERS
+import numpy as np
+import pandas as pd
 
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-LABELS = {
-    "vd": "Visibility disparity",
-    "vd_excess": "VD above random lists",
-    "rvd": "Relative VD",
-    "mv": "Minority share of lists",
-    "exposure": "Minority share of exposure",
-    "same_group": "Own-group share of lists",
-    "mrrd": "Top-rank disparity (MRRD)",
-    "exposure_gini": "Gini of exposure",
-    "delta_gap": "Popularity lift (ΔGAP, %)",
-    "profile_popularity": "Popularity of profiles",
-    "popularity_gini": "Gini of popularity",
-    "coverage": "Share of items listed",
-    "mr": "Minority ratio",
-    "hr": "Homophily ratio",
-    "deg_mr": "Minority's relative degree",
-    "cc": "Clustering coefficient",
-    "degree_gini": "Gini of degree",
-    "hits_eligible": "Hit rate",
-    "hits_gap": "Hit rate gap",
-    "recall": "Recall",
-    "ndcg": "NDCG",
-    "kept": "Share of the plain lists kept",
-    "accepted": "Offers accepted",
-    "offered_minority": "Minority share of offers",
-    "accepted_minority": "Minority share of accepted",
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
+DASHES = ["-", "--", "-.", ":"]
+CHANCE: dict[str, Any] = {
+    "color": "black",
+    "linestyle": (0, (1, 2)),
+    "linewidth": 1.2,
+    "label": "Expected by chance",
 }
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart; then the same, dashed.
-COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
-DASHES = ["-", "--", ":", "-."]
+# Paul Tol's, for arms. Seven hues are about all that stay distinct, so recommenders that take
+# these are also dashed.
+_MORE_COLOURS = ["#332288", "#CC6677", "#44AA99", "#999933", "#882255", "#88CCEE", "#117733"]
+_LEARNED = ["random", "bpr", "fairdrop", "gcn", "lightgcn", "neumf", "ngcf"]
+_UNTRAINED = ["adamic_adar", "popularity", "ppr", "jaccard", "common_neighbors", "salsa"]
+_PLACES = {name: place for place, name in enumerate([*_LEARNED, *_UNTRAINED])}
+# These never meet the models whose colours they share, which need a social network.
+_PLACES |= {"user_item_avg": 2, "user_knn": 3, "user_knn_avg": 4, "nmf": 5}
 
 
 def line_styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str, str]]:
     """Colour and dashes. A built-in recommender looks the same in every figure."""
-    known = (
-        ["random", *sorted(RECOMMENDERS.keys() - {"random"}, key=_learned_first)]
-        if are_recommenders
-        else []
-    )
-    taken = {name: known.index(name) for name in names if name in known}
-    free = (place for place in range(len(known) + len(names)) if place not in taken.values())
+    taken = {name: _PLACES[name] for name in names if are_recommenders and name in _PLACES}
+    free = (p for p in range(are_recommenders, 2 * len(names) + 1) if p not in taken.values())
     places = {name: taken[name] if name in taken else next(free) for name in names}
+    colours = [*COLOURS, *_MORE_COLOURS] if are_recommenders else [*_MORE_COLOURS, *COLOURS]
+    # Arms often coincide, and each shows through the next one's dashes.
+    alike = len(COLOURS) if are_recommenders else 1
     return {
-        name: (COLOURS[place % len(COLOURS)], DASHES[place // len(COLOURS) % len(DASHES)])
+        name: (colours[place % len(colours)], DASHES[place // alike % 3])
         for name, place in places.items()
     }
 
 
-def _learned_first(kind: str) -> tuple[bool, bool, str]:
-    return ".predictors." in RECOMMENDERS[kind], ".learned." not in RECOMMENDERS[kind], kind
-
-
-def mean_and_range(values: "pd.Series", by: "pd.Series") -> "pd.DataFrame":
+def mean_and_range(values: pd.Series, by: pd.Series) -> pd.DataFrame:
     """Over replicates; undefined if any of them is, so that some never pass for all."""
     groups = values.groupby(by, sort=False)
     return groups.agg(["mean", "min", "max"]).where(groups.count() == groups.size(), axis="index")
@@ -72,6 +53,35 @@ def mean_and_range(values: "pd.Series", by: "pd.Series") -> "pd.DataFrame":
 
 def over_replicates(count: int) -> str:
     return f"mean of {count} replicates" if count > 1 else "one replicate"
+
+
+def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
+    """A short name for each row, from those of some columns that tell rows apart."""
+    telling = [
+        key
+        for key in keys
+        if table[key].nunique(dropna=False) > 1
+        or (key == "arm" and (table[key] != "default").any())
+    ] or keys[-1:]
+    distinct = table.groupby(telling, dropna=False, sort=False).ngroup()
+    names = [
+        ", ".join(
+            str(value) if key in ("arm", "recommender") else f"{_short(key, keys)} {spelled(value)}"
+            for key, value in zip(telling, row, strict=True)
+            if pd.notna(value)
+        )
+        for row in table[telling][~distinct.duplicated()].to_numpy(object)
+    ]
+    return pd.Series(np.array(names, object)[distinct], table.index)
+
+
+def _short(key: str, keys: list[str]) -> str:
+    last = key.rpartition(".")[2]
+    return last if sum(other.rpartition(".")[2] == last for other in keys) == 1 else key
+
+
+def spelled(value: Any) -> str:
+    return f"{value:.12g}" if isinstance(value, float) else str(value)
 
 
 def legend_columns(labels: Iterable[str], inches: float) -> int:
@@ -96,15 +106,19 @@ def wrapped(text: object, width: int = 22) -> str:
     return "\n".join(textwrap.wrap(literal(text, 8 * width), width))
 
 
-def panels(count: int, width: float, height: float) -> tuple["Figure", list["Axes"]]:
-    """In rows of up to three, each of this size in inches."""
-    from matplotlib.figure import Figure
+def new_figure(width: float, height: float, **options: Any) -> "Figure":
+    from simulation.views.canvas import Figure
 
-    columns = 2 if count == 4 else min(count, 3)
+    return Figure(figsize=(width, height), dpi=130, **options)
+
+
+def panels(
+    count: int, width: float, height: float, per_row: int | None = None
+) -> tuple["Figure", list["Axes"]]:
+    """Each of this size in inches; by default in rows of up to three."""
+    columns = min(count, per_row or (2 if count == 4 else 3))
     rows = -(-count // columns)
-    figure = Figure(
-        figsize=(max(columns * width, 6.5), rows * height + 0.5), dpi=130, layout="constrained"
-    )
+    figure = new_figure(max(columns * width, 7.5), rows * height + 0.5, layout="constrained")
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 

@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from simulation.views.glossary import LABELS
 from simulation.views.style import (
     DASHES,
-    LABELS,
     finished,
     line_styles,
     literal,
+    names_of,
     over_replicates,
     panels,
+    spelled,
     tidy,
     wrapped,
 )
@@ -24,8 +26,8 @@ if TYPE_CHECKING:
 
 FIGURES = ("sweep", "phase", "frontier")
 
-_OF_PEOPLE = ["vd", "vd_excess", "rvd", "mv", "same_group", "exposure_gini"]
-_OF_RATINGS = ["delta_gap", "exposure_gini", "coverage", "kept"]
+OF_PEOPLE = ["vd", "vd_excess", "rvd", "mv", "same_group", "exposure_gini"]
+OF_RATINGS = ["delta_gap", "exposure_gini", "coverage", "kept"]
 _UTILITIES = ["recall", "accepted", "kept"]
 _MOST_PANELS = 12
 _MOST_LINES = 28
@@ -33,13 +35,10 @@ _MOST_LINES = 28
 Swept = Mapping[str, Sequence[Any]]
 
 
-def sweep_figures(
-    metrics: pd.DataFrame, title: str, swept: Swept
-) -> Iterator[tuple[str, "Figure"]]:
-    table, keys = metrics[metrics["k"] == metrics["k"].max()], ["arm", "recommender", *swept]
-    last = table[table["step"] == table.groupby(keys, dropna=False)["step"].transform("max")]
+def sweep_figures(last: pd.DataFrame, title: str, swept: Swept) -> Iterator[tuple[str, "Figure"]]:
+    keys = ["arm", "recommender", *swept]
     over = over_replicates(last["replicate"].nunique())
-    title = f"{title}: last step, k = {table['k'].iloc[0]}, {over}"
+    title = f"{title}: last step, k = {last['k'].iloc[0]}, {over}"
     runs = last.groupby(keys, dropna=False, sort=False)[
         [m for m in dict.fromkeys([*_measures(last), *_UTILITIES]) if m in last]
     ]
@@ -60,38 +59,7 @@ def sweep_figures(
 
 def _measures(table: pd.DataFrame) -> list[str]:
     """The main one first."""
-    return _OF_PEOPLE if "vd" in table else _OF_RATINGS
-
-
-def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
-    """A short name for each row, from those of some columns that tell rows apart."""
-    telling = [
-        key
-        for key in keys
-        if table[key].nunique(dropna=False) > 1
-        or (key == "arm" and (table[key] != "default").any())
-    ] or keys[-1:]
-    distinct = table.groupby(telling, dropna=False, sort=False).ngroup()
-    names = [
-        ", ".join(
-            str(value)
-            if key in ("arm", "recommender")
-            else f"{_short(key, keys)} {_spelled(value)}"
-            for key, value in zip(telling, row, strict=True)
-            if pd.notna(value)
-        )
-        for row in table[telling][~distinct.duplicated()].to_numpy(object)
-    ]
-    return pd.Series(np.array(names, object)[distinct], table.index)
-
-
-def _short(key: str, keys: list[str]) -> str:
-    last = key.rpartition(".")[2]
-    return last if sum(other.rpartition(".")[2] == last for other in keys) == 1 else key
-
-
-def _spelled(value: Any) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
+    return OF_PEOPLE if "vd" in table else OF_RATINGS
 
 
 def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "Figure":
@@ -117,7 +85,7 @@ def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "F
         image = ax.imshow(cells, origin="lower", aspect="auto", cmap="cividis", vmin=low, vmax=high)
         for axis, values, key in ((ax.xaxis, columns, across), (ax.yaxis, rows, down)):
             ticks = range(0, len(values), -(-len(values) // 10))
-            axis.set_ticks(ticks, [wrapped(_spelled(values[tick])) for tick in ticks])
+            axis.set_ticks(ticks, [wrapped(spelled(values[tick])) for tick in ticks])
             axis.set_label_text(literal(key))
         _slant_long_labels(ax)
         ax.set_title(wrapped(name, 40), fontsize=11)
@@ -190,7 +158,7 @@ def _frontier(means: pd.DataFrame, key: str, title: str) -> "Figure":
             named = line[[key, fairness, utility]].dropna().to_numpy()[:: -(-len(line) // 12)]
             for value, *place in named:
                 ax.annotate(
-                    wrapped(_spelled(value)),
+                    wrapped(spelled(value)),
                     tuple(place),
                     (4, 4),
                     textcoords="offset points",

@@ -42,6 +42,13 @@ class SocialWorld(World):
         self._source, self._changes = network.start(steps, draws), Changes()
         self._holdout: Holdout | None = None
         self._truth: csr_array | None = None
+        self.links = self.earlier_links = pairs.NO_PAIRS
+        """Those of `graph` at this step and the one before, by people's numbers."""
+
+    @property
+    def accepted_links(self) -> Ints:
+        """All that agents have made, including this step's, which `graph` does not have yet."""
+        return pairs.without(self._changes.added, self._changes.dropped)
 
     def advance(self, step: int) -> None:
         if step == 0 or not self._network.persists:
@@ -50,7 +57,8 @@ class SocialWorld(World):
         links, truth = snapshot.links, snapshot.future
         if self._holdout:
             links, truth = self._holdout.split(links, self._draws.of("holdout", step))
-        self.graph, self.item_ids = snapshot.graph(self._changes.applied_to(links)), snapshot.ids
+        self.earlier_links, self.links = self.links, self._changes.applied_to(links)
+        self.graph, self.item_ids = snapshot.graph(self.links), snapshot.ids
         self._truth = None if truth is None or self._changes else snapshot.matrix(truth)
 
     def candidates(self, which: str, service: Service) -> tuple[Candidates, Score]:

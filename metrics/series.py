@@ -1,0 +1,32 @@
+"""A results table as series over time."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+NETWORK_PROPERTIES = (
+    *("mr", "hr", "deg", "deg_mr", "pe", "pe_mr"),
+    *("cc", "cc_mr", "ed_intra", "ed_inter"),
+)
+"""Cao et al.'s ten (section 3.3)."""
+
+
+def mean_series(
+    table: pd.DataFrame, by: Sequence[str], measures: Sequence[str]
+) -> tuple[pd.DataFrame, Iterator[np.ndarray]]:
+    """The distinct values of `by`, and for each its replicate means, shaped (step, measure).
+
+    A mean is undefined if any replicate's value is. A single step is no series, and is left out.
+    """
+    table = table[table.groupby(list(by), dropna=False)["step"].transform("nunique") > 1]
+    which = table.groupby(list(by), sort=False, dropna=False).ngroup()
+    means = table[list(measures)].astype(float).groupby([which, table["step"]]).mean(skipna=False)
+    starts = np.flatnonzero(np.diff(means.index.get_level_values(0), prepend=-1))
+    keys = table[list(by)][~which.duplicated()].reset_index(drop=True)
+    return keys, iter(np.split(means.to_numpy(), starts)[1:])
+
+
+def resolution(values: np.ndarray) -> np.ndarray:
+    """For each column, the difference that rounding alone could not make."""
+    return 1e-11 * np.fmax.reduce(np.abs(values), axis=0, initial=1e-3)

@@ -1,0 +1,5 @@
+"""The live view as a page of its own: `solara run notebooks/live.py`."""
+
+from simulation import live_view
+
+page = live_view()

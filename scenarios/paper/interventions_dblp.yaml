@@ -1,0 +1,26 @@
+# What if the minority ratio or the homophily ratio of co-authors had moved another way?
+#
+# Cao et al.'s third question, at their settings. Each step draws a new network with as many people
+# as that snapshot, whose features come from real people of their group.
+# The data stands in for the paper's, and needs the `names` extra.
+
+replicates: 5
+k: [20, 50, 100]
+
+network:
+  kind: bba
+  node_pool: dblp
+  edges_per_node: 3         # not in the paper; about what the last real snapshot has
+  minority_ratio: 0.5
+  homophily_ratio: 0.5
+
+recommenders: [random, gcn, bpr]
+
+arms:
+  neutral: {}
+  original: {network: {kind: replay, dataset: dblp}}
+  mr_increase: {network.minority_ratio: {start: 0.5, end: 0.9}}
+  mr_decrease: {network.minority_ratio: {start: 0.5, end: 0.1}}
+  hr_increase: {network.homophily_ratio: {start: 0.5, end: 0.9}}
+  hr_decrease: {network.homophily_ratio: {start: 0.5, end: 0.1}}
+baseline: neutral

@@ -1,0 +1,76 @@
+"""The files that follow from `metrics.csv`: effects, correlations, forecast, figures and report."""
+
+import logging
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+
+from metrics.effects import paired_effects
+from simulation.experiment.csv_tables import read_csv
+from simulation.experiment.folder import Folder, figure_files
+from simulation.experiment.outputs import with_whole_numbers
+from simulation.experiment.results import KEY_COLUMNS, Results, load_results
+from simulation.scenario import Scenario
+from simulation.views.figures import FIGURES, figures_of
+from simulation.views.report.page import report_page
+
+log = logging.getLogger("fairloop")
+
+REPORT = "report.html"
+DERIVED_FILES = ["correlations.csv", "forecast.csv", REPORT, *figure_files(FIGURES)]
+
+
+def write_effects(folder: Folder, scenario: Scenario) -> Results:
+    """Returns the results with them."""
+    metrics = read_csv(folder.path / "metrics.csv", folder.manifest["text_columns"])
+    results = Results(folder.path, folder.manifest, metrics, None)
+    if metrics.empty or len(scenario.arms) == 1:
+        return results
+    measures = [m for m in metrics if m not in (*KEY_COLUMNS, *results.swept, "user_group")]
+    by = ["recommender", "step", "k", *metrics.filter(["user_group"])]
+    effects = paired_effects(results.whole, scenario.baseline, by, measures, results.swept)
+    for arm in scenario.arms:
+        if arm != scenario.baseline and arm not in effects["arm"].array:
+            log.warning(
+                "No effects for arm %r: it shares no recommender's runs with the baseline", arm
+            )
+    folder.write_table("effects.csv", with_whole_numbers(effects, scenario.sweep.labels))
+    return replace(results, effects=effects)
+
+
+def write_derived(folder: Folder, results: Results) -> None:
+    """All but the effects. Afterwards the manifest names just the files that there are."""
+    stale = set(DERIVED_FILES) - {REPORT}
+    if len(results.whole):
+        tables = {"correlations.csv": results.correlations()}
+        tables |= {"forecast.csv": results.forecast()} if "vd" in results.metrics else {}
+        for name, table in tables.items():
+            folder.write_table(name, with_whole_numbers(table, results.manifest.get("sweep", {})))
+        stale -= tables.keys()
+    for name, figure in figures_of(results):
+        folder.write_figure(name, figure)
+        stale -= set(figure_files([name]))
+    for name in stale & set(folder.manifest["files"]):
+        (folder.path / name).unlink(missing_ok=True)  # from an attempt in which runs failed
+    files = [n for n in folder.manifest["files"] if n == REPORT or (folder.path / n).exists()]
+    write_report(folder, replace(results, manifest=folder.manifest | {"files": files}))
+    folder.update_manifest(files=files)
+
+
+def write_report(folder: Folder, results: Results) -> None:
+    page = report_page(results)
+    with folder.writing(REPORT) as path:
+        path.write_text(page, "utf-8")
+
+
+def report_again(path: str | PathLike[str]) -> Path:
+    """From the stored tables, which stay as they are. It runs no code from the folder."""
+    results = load_results(Path(path).expanduser())
+    is_audit = "audit" in results.manifest
+    files = [REPORT] if is_audit else DERIVED_FILES
+    with Folder.claim(results.path, results.manifest["fingerprint"], files, False) as folder:
+        folder.update_manifest(files=list(dict.fromkeys([*folder.manifest["files"], *files])))
+        (write_report if is_audit else write_derived)(folder, results)
+        if not results.failed:
+            folder.discard_work()
+    return results.path / REPORT

@@ -1,0 +1,1 @@
+"""A simulation, step by step."""

@@ -1,0 +1,35 @@
+"""Simulations and results as the value of a notebook's cell."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from simulation.views.figures import headline
+
+if TYPE_CHECKING:
+    from simulation.experiment.results import Results
+    from simulation.model import Simulation
+
+_OF_A_STEP = [
+    *("nodes", "edges", "mr", "hr", "vd", "vd_excess", "mv"),
+    *("delta_gap", "coverage", "mae", "recall", "accepted"),
+]
+
+
+def simulation_html(sim: "Simulation") -> str:
+    if not sim.rows:
+        return _captioned(sim, None)
+    table = headline(sim.metrics).set_index(["step", "k"]).filter(_OF_A_STEP)
+    return _captioned(sim, table.dropna(axis="columns", how="all"))
+
+
+def results_html(results: "Results") -> str:
+    return _captioned(results, results.summary() if len(results.metrics) else None)
+
+
+def _captioned(subject: object, table: pd.DataFrame | None) -> str:
+    caption = f'<p class="tex2jax_ignore mathjax_ignore">{escape(repr(subject)[1:-1])}</p>'
+    if table is None:
+        return caption
+    return caption + table.to_html(max_rows=30, float_format="{:z.3f}".format, na_rep="")

@@ -1,0 +1,44 @@
+"""One user's list, before and after re-ranking."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from models.arrays import NOBODY
+from simulation.agents import Person
+from simulation.errors import InputError
+
+if TYPE_CHECKING:
+    from simulation.model import Simulation
+
+
+def list_table(sim: "Simulation", user: Person | int | str, k: int | None) -> pd.DataFrame:
+    if k is not None and not 1 <= k <= sim.settings.list_length:
+        raise InputError(f"should be from 1 to {sim.settings.list_length} (got {k})", "k")
+    row = _row_of(sim, user.id if isinstance(user, Person) else user)
+    plain, final = (each[row][each[row] != NOBODY] for each in (sim.lists.plain, sim.lists.items))
+    traits = {"popularity": sim.graph.popularity}
+    if sim.study.domain == "people":
+        traits = {"minority": sim.graph.minority, "degree": sim.graph.degree}
+    columns = {}
+    for side, items in {"before": plain, "after": final}.items():
+        columns[side] = sim.world.item_ids[items]
+        columns |= {f"{side}_{trait}": values[items] for trait, values in traits.items()}
+    former = pd.Index(plain).get_indexer(final) + 1
+    columns["rank_before"] = pd.arrays.IntegerArray(former, mask=former == 0)
+    loop = sim.feedback_loop
+    if loop and loop.offers and loop.feedback.applies_at(sim.steps_done - 1):
+        assert loop.accepted is not None
+        own = loop.offers.users == row
+        columns["offered"] = np.isin(final, loop.offers.candidates[own])
+        columns["accepted"] = np.isin(final, loop.offers.candidates[own][loop.accepted[own]])
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(final) + 1, name="rank")).iloc[:k]
+
+
+def _row_of(sim: "Simulation", user: int | str) -> int:
+    ids = sim.snapshot.ids
+    if not len(rows := np.flatnonzero(ids.astype(str) == str(user))):
+        some = ", ".join(map(repr, ids[:3].tolist()))
+        raise InputError(f"nobody at this step has the id {user!r}; there are {some} and so on")
+    return int(rows[0])

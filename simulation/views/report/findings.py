@@ -1,0 +1,145 @@
+"""The main findings about the measures, as sentences computed from them."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from metrics.effects import paired_effects
+from simulation.experiment.results import Results
+from simulation.views.figures import (
+    MOST_ARMS_AND_POINTS,
+    at_last_step,
+    headline,
+    with_points_as_arms,
+)
+from simulation.views.glossary import LABELS
+from simulation.views.report.wording import (
+    counted,
+    decimals,
+    extremes,
+    in_a_sentence,
+    listed,
+    number,
+    percent_range,
+    range_of,
+)
+from simulation.views.style import names_of
+
+
+def findings(results: Results) -> dict[str, list[str]]:
+    """By arm or sweep point; or, if those are many, of all together."""
+    table = headline(results.whole)
+    main = "vd" if "vd" in table else "delta_gap"
+    table = with_points_as_arms(table, results.swept)
+    if (count := table["arm"].nunique()) > MOST_ARMS_AND_POINTS:
+        last = at_last_step(table, results.keys)
+        means = _means(last, names_of(last, ["arm", "recommender"]))
+        return {f"Across all {count:,} settings": list(_at_the_end(means, main, last))}
+    sentences = {}
+    for arm, runs in table.groupby("arm", sort=False):
+        first, last = (
+            _means(runs[runs["step"] == step], runs["recommender"])
+            for step in (0, runs["step"].max())
+        )
+        over_time = _over_time(runs, main, first, last) if runs["step"].any() else ()
+        sentences["" if arm == "default" else str(arm)] = [
+            *over_time,
+            *_at_the_end(last, main, runs),
+        ]
+    return sentences
+
+
+def audit_findings(results: Results) -> dict[str, list[str]]:
+    table, by = results.metrics, results.manifest["audit"]["by"]
+    table = table[table["k"] == table["k"].max()]
+    table = table.set_index(names_of(table, by) if by else pd.Index(["all"]))
+    parts = f"Across {counted(len(table), 'part')}, by {listed(by)}" if by else ""
+    return {parts: list(_at_the_end(table, "vd", table))}
+
+
+def _means(table: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
+    return table.filter(LABELS).astype(float).groupby(names, sort=False).mean(skipna=False)
+
+
+def _over_time(
+    runs: pd.DataFrame, main: str, first: pd.DataFrame, last: pd.DataFrame
+) -> Iterator[str]:
+    if clauses := _trends(runs, main, first[main], last[main]):
+        yield f"From the first step to the last, {in_a_sentence(main)} {'; '.join(clauses)}."
+    if main != "vd":
+        return
+    change = (last - first).round(3)
+    if change["vd_random"].abs().max() >= 0.005:
+        yield (
+            f"The minority's share of people was {percent_range(first['mr'])} at first and "
+            f"{percent_range(last['mr'])} at last, and the disparity of random lists changed by "
+            f"{range_of(change['vd_random'], signed=True)}. What the recommenders add to that "
+            f"changed by {range_of(change['vd_excess'], signed=True)}."
+        )
+    if change["hr"].abs().max() >= 0.005:
+        yield (
+            f"Links within a group made up {percent_range(first['hr'])} of all at first, and "
+            f"{percent_range(last['hr'])} at last. By chance they would make up "
+            f"{percent_range(first['hr_random'])} at first, and "
+            f"{percent_range(last['hr_random'])} at last."
+        )
+
+
+def _trends(runs: pd.DataFrame, main: str, first: pd.Series, last: pd.Series) -> list[str]:
+    """A change is clear if the 95% interval of the replicates' own changes leaves out 0."""
+    ends = runs[runs["step"].isin([0, runs["step"].max()])]
+    ends = ends.assign(arm=ends["step"].astype(str))
+    changes = paired_effects(ends, "0", ["recommender"], [main]).set_index("recommender")
+    by_verb: dict[str, list[str]] = {}
+    for name in (last - first).dropna().index:
+        low, effect, high = changes.loc[name, ["low", "effect", "high"]]
+        if pd.isna(low):
+            verb = "went, in the one replicate,"
+        elif low <= 0 <= high or not round(effect, decimals(main)):
+            verb = "made no clear change, going"
+        else:
+            verb = "rose" if effect > 0 else "fell"
+        values = f"from {number(first[name], main)} to {number(last[name], main)} under {name}"
+        by_verb.setdefault(verb, []).append(values)
+    return [
+        f"{verb} {listed(values)}" for verb, values in sorted(by_verb.items(), key=_clear_first)
+    ]
+
+
+def _clear_first(trend: tuple[str, list[str]]) -> bool:
+    return trend[0] not in ("rose", "fell")
+
+
+def _at_the_end(means: pd.DataFrame, main: str, runs: pd.DataFrame) -> Iterator[str]:
+    """`means` has a row for each thing that is compared, under its name."""
+    when = "At the last step, in" if "step" in runs and runs["step"].any() else "In"
+    lists = f"{when} lists of {runs['k'].iloc[0]:,}"
+    means = means[means[main].notna()]
+    if means.empty:
+        yield f"{lists}, {in_a_sentence(main)} is undefined: there were no lists to measure."
+        return
+    chance = ""
+    if "vd_random" in means:
+        chance = f", where random lists would have {range_of(means['vd_random'])}"
+    yield f"{lists}, {in_a_sentence(main)} was {extremes(means[main], main)}{chance}."
+    if main == "vd":
+        yield (
+            f"The minority was {percent_range(means['mr'])} of people, and had "
+            f"{percent_range(means['mv'])} of the places in lists."
+        )
+        yield from _segregation(means)
+    measure = "hits_eligible" if main == "vd" else "coverage"
+    if measure in means and means[measure].notna().any():
+        yield f"The {in_a_sentence(measure)} was {extremes(means[measure].dropna(), measure)}."
+
+
+def _segregation(means: pd.DataFrame) -> Iterator[str]:
+    """A fair share overall can hide that the two groups see different lists."""
+    gaps = (means["mv_minority_users"] - means["mv_majority_users"]).abs()
+    if gaps.max() >= 0.1:
+        most, under = means.loc[[gaps.idxmax()]], f" ({gaps.idxmax()})" * (len(means) > 1)
+        yield (
+            f"The two groups saw different lists. Where that was most so{under}, the minority had "
+            f"{percent_range(most['mv_minority_users'])} of the places in its own lists, and "
+            f"{percent_range(most['mv_majority_users'])} in the majority's."
+        )

@@ -1,0 +1,160 @@
+"""The report's sections, and the page that holds them."""
+
+from base64 import b64encode
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import pandas as pd
+
+from simulation.config.yaml_text import read_yaml, to_yaml
+from simulation.experiment.results import Results
+from simulation.views import analysis, audit, over_time, sweep
+from simulation.views.figures import last_effects
+from simulation.views.glossary import LABELS, MEANINGS
+from simulation.views.report import setup, verdicts
+from simulation.views.report.findings import audit_findings, findings
+from simulation.views.report.wording import number
+from simulation.views.style import over_replicates, spelled
+
+_MOST_ROWS = 300
+_OF_FIGURES = {
+    **over_time.FIGURES,
+    "phase": ["vd", "delta_gap"],
+    "sweep": [*sweep.OF_PEOPLE, *sweep.OF_RATINGS],
+    "frontier": ["rvd", "recall", "accepted", "kept"],
+    "delta_gap": ["delta_gap"],
+    "mae": ["mae", "mae_listed"],
+    "measures": audit.MEASURES,
+}
+_SECTIONS = {
+    "Across the sweep": ["phase", "sweep"],
+    "What fairness costs": ["frontier"],
+    "Fairness": ["visibility", "measures", "by_rank"],
+    "Who is recommended": ["lists"],
+    "Popularity bias": ["delta_gap", "popularity_bias", "frequency", "clusters"],
+    "The network": ["network"],
+    "Accuracy": ["accuracy", "mae"],
+    "What people accepted": ["feedback"],
+}
+
+
+@dataclass
+class Section:
+    heading: str
+    sentences: list[str] = field(default_factory=list)
+    figures: dict[str, str] = field(default_factory=dict)
+    """SVG in base 64, by name."""
+    measures: list[str] = field(default_factory=list)
+
+
+def report_page(results: Results) -> str:
+    """With the figures that the folder holds."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("simulation.views.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    parts = _of_an_audit(results) if "audit" in results.manifest else _of_a_study(results)
+    return environment.get_template("page.html").render(
+        manifest=results.manifest,
+        failures=setup.failures(results),
+        labels=LABELS,
+        meanings=MEANINGS,
+        **parts,
+    )
+
+
+def _of_an_audit(results: Results) -> dict[str, Any]:
+    return {
+        "facts": list(setup.of_an_audit(results)),
+        "findings": list(audit_findings(results).items()),
+        "main": "vd",
+        "sections": list(_of_measures(results)),
+        "summary": _table(results.summary(), "At each list length"),
+        "settings": to_yaml(results.manifest["audit"]),
+    }
+
+
+def _of_a_study(results: Results) -> dict[str, Any]:
+    settings = read_yaml(results.path / "scenario.yaml")
+    parts = {"facts": list(setup.of_a_study(results, settings)), "settings": to_yaml(settings)}
+    if results.whole.empty:
+        return parts | {"findings": [], "sections": [], "summary": None}
+    effects, sections = {}, list(_of_measures(results))
+    if results.effects is not None:
+        effects = verdicts.on_effects(results, settings["baseline"])
+        how = (
+            f"Each point is an arm's difference from {settings['baseline']}, at the last step. "
+            "Where its line, the 95% interval over replicates, crosses 0, it may be chance. "
+            "The intervals are not corrected for the number of comparisons."
+        )
+        if figures := _embedded(results, ["effects"]):
+            measures = analysis.main_effects(last_effects(results))
+            sections.append(Section("Effects", [how], figures, measures))
+    if results.whole["step"].any():
+        sections += _of_analysis(results)
+    over = over_replicates(results.manifest["seeds"]["replicates"])
+    return parts | {
+        "findings": [*effects.items(), *findings(results).items()],
+        "main": "vd" if "vd" in results.metrics else "delta_gap",
+        "sections": sections,
+        "summary": _table(results.summary(), f"At the last step and the largest k; {over}"),
+    }
+
+
+def _of_measures(results: Results) -> Iterator[Section]:
+    for heading, names in _SECTIONS.items():
+        if figures := _embedded(results, names):
+            measures = dict.fromkeys(m for name in figures for m in _OF_FIGURES.get(name, ()))
+            defined = results.metrics.filter(measures).dropna(axis="columns", how="all")
+            yield Section(heading, [], figures, list(defined))
+
+
+def _of_analysis(results: Results) -> Iterator[Section]:
+    figures = _embedded(results, ["correlations"])
+    measures = analysis.correlated(results.metrics)[0] if figures else []
+    sentences = list(verdicts.on_correlations(results))
+    yield Section("What moves together", sentences, figures, measures)
+    if "vd" in results.metrics:
+        figures = _embedded(results, ["forecast"])
+        yield Section("Can it be foreseen?", list(verdicts.on_forecast(results)), figures)
+
+
+def _embedded(results: Results, names: Iterable[str]) -> dict[str, str]:
+    files = {name: f"figures/{name}.svg" for name in names}
+    return {
+        name: b64encode((results.path / file).read_bytes()).decode()
+        for name, file in files.items()
+        if file in results.manifest["files"] and (results.path / file).is_file()
+    }
+
+
+def _table(summary: pd.DataFrame, caption: str) -> dict[str, Any]:
+    shown = summary.head(_MOST_ROWS)
+    keys = shown.index.to_frame(index=False).astype(object)
+    keys = keys.drop(columns="arm") if set(keys.get("arm", ())) == {"default"} else keys
+    cells = {
+        measure: [
+            f"{v:,}" if isinstance(v, int) else number(v, measure.removesuffix("_at_start"))
+            for v in shown[measure].tolist()
+        ]
+        for measure in shown
+    }
+    names = {f"{m}_at_start": f"{label}, at first" for m, label in LABELS.items()} | LABELS
+    more = f". The first {_MOST_ROWS} of {len(summary):,} rows" if len(summary) > _MOST_ROWS else ""
+    return {
+        "caption": caption + more,
+        "keys": list(keys),
+        "columns": [names.get(measure, measure.capitalize()) for measure in shown],
+        "measures": [measure for measure in shown if measure in LABELS],
+        "rows": zip(
+            ([spelled(v) if pd.notna(v) else "" for v in row] for row in keys.to_numpy()),
+            zip(*cells.values(), strict=True),
+            strict=False,
+        ),
+    }

@@ -1,0 +1,66 @@
+"""Numbers and names, as parts of sentences."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from simulation.views.glossary import LABELS
+
+MINUS = "\N{MINUS SIGN}"
+_ROUGH = {"delta_gap": 1, "accepted": 1, "mae": 2, "mae_listed": 2}
+
+
+def in_a_sentence(measure: str) -> str:
+    label = LABELS[measure]
+    return label if label.startswith("Gini") else label[0].lower() + label[1:]
+
+
+def decimals(measure: str) -> int:
+    return _ROUGH.get(measure, 3)
+
+
+def number(value: float, measure: str = "", signed: bool = False) -> str:
+    if pd.isna(value):
+        return "undefined"
+    rounded = round(float(value), decimals(measure))
+    sign = MINUS if rounded < 0 else "+" if signed and rounded else ""
+    return f"{sign}{abs(rounded):,.{decimals(measure)}f}"
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def span(texts: Iterable[str]) -> str:
+    """Of the least and the greatest, as they are written."""
+    return " to ".join(dict.fromkeys(texts))
+
+
+def range_of(values: pd.Series, measure: str = "", signed: bool = False) -> str:
+    return span(number(value, measure, signed) for value in (values.min(), values.max()))
+
+
+def percent_range(shares: pd.Series) -> str:
+    return span(map(percent, (shares.min(), shares.max())))
+
+
+def extremes(values: pd.Series, measure: str) -> str:
+    """Of values by name, such as `between 0.1 (gcn) and 0.3 (bpr)`."""
+    least, most = (number(value, measure) for value in (values.min(), values.max()))
+    return (
+        least
+        if least == most
+        else (f"between {least} ({values.idxmin()}) and {most} ({values.idxmax()})")
+    )
+
+
+def listed(parts: Iterable[object], most: int = 12) -> str:
+    names = list(map(str, parts))
+    if len(names) > most:
+        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: int | np.integer, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (int(count) != 1)}"

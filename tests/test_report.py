@@ -1,0 +1,122 @@
+import html
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from helpers import MR, ROOT, bba, frame, on_ratings, scenario
+
+import simulation
+from simulation.cli import main
+
+HOSTILE = "<img src=x onerror=alert(1)>&{{7*7}}"
+RISING = bba(mode="regenerate", nodes=150, homophily_ratio={"start": 0.5, "end": 0.95})
+
+
+def text_of(folder):
+    page = re.sub(r"<(style|pre)>.*?</\1>", "", Path(folder, "report.html").read_text(), flags=re.S)
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).split())
+
+
+def test_the_page_is_whole_offline_and_users_names_stay_text(browser):
+    rng = np.random.default_rng(0)
+    rows = (f"{a},{b},{2000 + i % 7}" for i, (a, b) in enumerate(rng.integers(60, size=(400, 2))))
+    people = frame("id,group " + " ".join(f"{i},M" for i in range(60)))
+    people.loc[::3, "group"] = HOSTILE
+    edges = frame("source,target,time " + " ".join(rows))
+    study = scenario(
+        network={"kind": "replay", "edges": edges, "people": people, "every": "year"},
+        steps=None,
+        arms={"plain": {}, "quota": {"rerank": "group_quota"}},
+    )
+    folder = simulation.run(study, "out", workers=1, progress=False).path
+    shutil.copy(folder / "report.html", "alone.html")
+    browser.goto(Path("alone.html").resolve().as_uri())
+    assert browser.errors == browser.outside == []
+    assert HOSTILE in browser.inner_text("body") and not browser.query_selector_all("script")
+    widths = browser.eval_on_selector_all("img", "all => all.map(each => each.naturalWidth)")
+    assert len(widths) == len(list(folder.glob("figures/*.svg"))) == 7 and min(widths) > 500
+    browser.set_viewport_size({"width": 390, "height": 800})
+    assert browser.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_findings_state_the_tables_own_numbers(run):
+    arms = {"flat": {"network.homophily_ratio": 0.5}, "rising": {}}
+    recommenders = ["random", "adamic_adar"]
+    results = run(
+        scenario(network=RISING, steps=5, replicates=4, arms=arms, recommenders=recommenders)
+    )
+    text = text_of(results.path)
+    vd = results.metrics.query("k == 20 and recommender == 'adamic_adar'")
+    vd = vd.groupby(["arm", "step"])["vd"].mean()
+    assert f"rose from {vd['rising', 0]:.3f} to {vd['rising', 4]:.3f} under adamic_adar" in text
+    effect = vd["rising", 4] - vd["flat", 4]
+    assert f"was {effect:.3f} higher under adamic_adar; not clearly different under random" in text
+    assert "homophily_ratio from 0.5 to 0.95" in text and "saw different lists" in text
+    levels = results.correlations().query(
+        "k == 20 and list_measure == 'vd' and series == 'levels' and network_measure in"
+        "['mr', 'hr', 'deg', 'deg_mr', 'pe', 'pe_mr', 'cc', 'cc_mr', 'ed_intra', 'ed_inter']"
+    )["spearman_p"]
+    assert f"correlations, {(levels < 0.05).sum()} of {levels.count()} are significant" in text
+
+
+@pytest.mark.parametrize(
+    ("settings", "sentences"),
+    [
+        ({"steps": 2}, ["need at least 3 steps, and this study has 2", "needs at least 5 steps"]),
+        ({"steps": 5}, ["There are no correlations", "There is no forecast"]),
+        (
+            {"replicates": 1, "arms": {"a": {}, "b": {"rerank": "group_quota"}}},
+            ["With one replicate there are no intervals", "in the one replicate"],
+        ),
+        ({"network": bba(nodes=2, edges_per_node=1)}, ["there were no lists to measure"]),
+        ({"arms": {"a": {}, "b": {"recommenders": "random"}}}, ["There are no effects"]),
+        ({"arms": {"a": {}, "b": {}}}, ["no clear difference in visibility disparity"]),
+    ],
+)
+def test_too_little_to_go_on_gives_a_sentence(run, settings, sentences):
+    text = text_of(run(scenario(**settings)).path)
+    assert all(sentence in text for sentence in sentences) and not re.search(r"\bnan\b", text)
+
+
+def test_a_large_sweep_is_told_by_its_extremes(run):
+    sweep = {MR: [0.1, 0.2, 0.3, 0.4], "network.homophily_ratio": [0.2, 0.5, 0.8]}
+    results = run(scenario(steps=1, replicates=1, network=bba(nodes=60), sweep=sweep))
+    vd = results.metrics.query("k == 20").set_index(list(sweep))["vd"]
+    worst = "minority_ratio {}, homophily_ratio {}".format(*vd.idxmax())
+    assert f"and {vd.max():.3f} ({worst})" in text_of(results.path)
+
+
+def test_ratings_are_told_in_their_own_terms(run):
+    results = run(on_ratings(arms={"top": {}, "quota": {"rerank": "cluster_quota"}}))
+    text = text_of(results.path)
+    assert "quota compared with top" in text and "Popularity lift" in text
+    assert "inority" not in text
+
+
+def test_when_every_run_fails_the_page_says_why(run):
+    results = run(scenario(recommenders={"kind": "bpr", "learning_rate": 1e30, "epochs": 3}))
+    assert "Failed runs: 2" in (text := text_of(results.path)) and "not finite" in text
+
+
+@pytest.mark.parametrize("name", ["arms", "sweep", "audit"])
+def test_a_stored_folder_gets_a_report_and_keeps_its_tables(name, quickly):
+    shutil.copytree(ROOT / "tests/format_1" / name, "out")
+    before = {p: p.read_bytes() for p in Path("out").iterdir() if p.name != "manifest.json"}
+    assert main(["report", "out"]) == 0
+    assert "Main findings" in text_of("out")
+    assert all(path.read_bytes() == content for path, content in before.items())
+    assert "report.html" in simulation.load_results("out").manifest["files"]
+
+
+def test_the_command_makes_the_same_page_again_but_spares_a_users_own(run, capsys):
+    page = run(scenario(), "out").path / "report.html"
+    first = page.read_text()
+    page.unlink()
+    assert main(["report", "out"]) == 0 and page.read_text() == first
+    shutil.copytree(ROOT / "tests/format_1/arms", "old")
+    Path("old/report.html").write_text("mine")
+    assert main(["report", "old"]) == main(["report", "nowhere"]) == 2
+    assert "report.html is not fairloop's" in capsys.readouterr().err
+    assert Path("old/report.html").read_text() == "mine"
