@@ -1,5 +1,7 @@
+import gc
 import hashlib
 import threading
+import warnings
 import zipfile
 from dataclasses import replace
 from functools import partial
@@ -40,6 +42,8 @@ def url(tmp_path, monkeypatch):
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield f"http://127.0.0.1:{server.server_port}/"
         server.shutdown()
+    with warnings.catch_warnings(action="ignore"):  # pooch leaves a refused download's socket open
+        gc.collect()
 
 
 def test_a_file_is_downloaded_once_and_again_if_it_is_damaged(url, tmp_path):

@@ -160,7 +160,7 @@ def _draw_chance(
     if (expected.max(axis="columns") - expected.min(axis="columns")).max() < 0.002:
         return ax.plot(expected.mean(axis="columns"), **look)[0]
     for name, values in expected.items():
-        ax.plot(values, **dict(look, color=styles[name][0]))
+        ax.plot(values, **look)[0].set_color(styles[name][0])
     return ax.plot([], **look)[0]
 
 

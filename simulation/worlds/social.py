@@ -41,7 +41,7 @@ class SocialWorld(World):
         self._network, self._draws = network, draws
         self._source, self._changes = network.start(steps, draws), Changes()
         self._holdout: Holdout | None = None
-        self._truth: csr_array | None = None
+        self.truth: csr_array | None = None
         self.links = self.earlier_links = pairs.NO_PAIRS
         """Those of `graph` at this step and the one before, by people's numbers."""
 
@@ -59,19 +59,19 @@ class SocialWorld(World):
             links, truth = self._holdout.split(links, self._draws.of("holdout", step))
         self.earlier_links, self.links = self.links, self._changes.applied_to(links)
         self.graph, self.item_ids = snapshot.graph(self.links), snapshot.ids
-        self._truth = None if truth is None or self._changes else snapshot.matrix(truth)
+        self.truth = None if truth is None or self._changes else snapshot.matrix(truth)
 
     def candidates(self, which: str, service: Service) -> tuple[Candidates, Score]:
         listable = service.knows(self.graph)
         if which == "test":
-            assert self._truth is not None  # the scenario refuses `test` otherwise
-            listable &= np.diff(self._truth.indptr) > 0
+            assert self.truth is not None  # the scenario refuses `test` otherwise
+            listable &= np.diff(self.truth.indptr) > 0
         kind = TwoHopCandidates if which == "two_hop" else Candidates.among
         self._candidates = kind(self.graph, listable)
         return self._candidates, service.scorer(self.graph)
 
     def measure(self, lists: Lists, k: list[int], service: Service) -> list[dict[str, Any]]:
-        graph, truth = self.graph, self._truth
+        graph, truth = self.graph, self.truth
         network = network_measures(graph.adjacency, graph.minority) | {
             "future_links": np.nan if truth is None else truth.nnz // 2,
             "cold_users": int((~service.knows(graph)).sum()),

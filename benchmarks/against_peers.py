@@ -1,0 +1,152 @@
+"""fairloop and its peers, side by side on the same input and cores. Prints Markdown tables."""
+
+from argparse import ArgumentParser
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from benchmarks.inputs import SIZES, K, network
+from benchmarks.peers import lists as peer_lists
+from benchmarks.timing import Work, timed
+from metrics import network_measures
+from models import Candidates, Draws, Training, recommend
+from models.catalog import RECOMMENDERS
+from simulation.networks.base import Changes
+from simulation.networks.bba import BBA
+
+PEERS = {"gcn": "PyG", "lightgcn": "PyG", "fairdrop": "PyG"}
+PEERS |= {"bpr": "RecBole", "neumf": "RecBole", "ngcf": "RecBole"}
+# The percentage of the 100 epochs, and of people who get a list, where a peer would take too long.
+_PERCENT = {
+    "enron_shape": 20,
+    "dblp_shape": 20,
+    ("dblp_shape", "neumf"): 2,
+    ("dblp_shape", "ngcf"): 2,
+}
+_HEADER = "| Seconds | GB | Result | Peer | Seconds | GB | Result | Times as fast |"
+
+
+def percent_of(size: str, kind: str) -> int:
+    return _PERCENT.get((size, kind), _PERCENT.get(size, 100))
+
+
+def training(side: str, kind: str, size: str, device: str, repeat: int | None) -> Work:
+    given, epochs = network(size), percent_of(size, kind)
+    graph, users, seed = given.graph, given.graph.size * epochs // 100, repeat or 0
+    if repeat is None:
+        epochs, users = 1, 10
+
+    def with_fairloop() -> np.ndarray:
+        recommender = resolve_name(RECOMMENDERS[kind])(epochs=epochs)
+        recommender.fit(graph, Training(np.random.default_rng(seed), device))
+        candidates = Candidates(graph.excluded[:users])
+        return recommend(recommender.score, graph, candidates, K, Draws(seed)).items
+
+    def with_implicit() -> np.ndarray:
+        from implicit.cpu.bpr import BayesianPersonalizedRanking
+
+        model = BayesianPersonalizedRanking(factors=64, iterations=epochs, random_state=seed)
+        model.fit(csr_matrix(graph.adjacency, dtype=np.float32), show_progress=False)
+        return model.recommend(np.arange(users), csr_matrix(graph.excluded[:users]), N=K)[0]
+
+    if side == "PyG":
+        from benchmarks.peers.pyg import lists_by_pyg
+
+        return partial(lists_by_pyg, kind, graph, epochs, users, seed, device), given.quality
+    if side == "RecBole":
+        from benchmarks.peers.recbole import prepared_recbole
+
+        return prepared_recbole(kind, graph, epochs, users, seed, device), given.quality
+    return with_fairloop if side == "fairloop" else with_implicit, given.quality
+
+
+def top_100(side: str, repeat: int | None) -> Work:
+    import torch
+
+    from models.learned.scorers import DotScorer
+
+    graph = network("dblp_shape").graph
+    users, items = np.random.default_rng(0).standard_normal((2, graph.size, 64), np.float32)
+    left, right, excluded = torch.tensor(users), torch.tensor(items), graph.excluded
+    works = {
+        "fairloop": lambda: (
+            recommend(DotScorer(left, right), graph, Candidates(excluded), K, Draws(0)).items
+        ),
+        "torch.topk": lambda: peer_lists.by_torch(lambda rows: left[rows] @ right.T, excluded),
+        "faiss": lambda: peer_lists.by_faiss(users, items, excluded),
+        "implicit": lambda: peer_lists.by_implicit(users, items, excluded),
+    }
+    return works[side], lambda lists: f"mean id {lists.mean():.2f}"
+
+
+def measuring(side: str, repeat: int | None) -> Work:
+    """NetworkX has no power-law fit, so it is spared those two measures."""
+    import networkx as nx
+
+    graph = network("enron_shape").graph
+    people = nx.from_scipy_sparse_array(graph.adjacency)
+    nx.set_node_attributes(people, dict(enumerate(graph.minority.tolist())), "minority")
+
+    def with_networkx() -> dict[str, Any]:
+        mixing = nx.attribute_mixing_matrix(people, "minority")
+        return {
+            "cc": np.mean(list(nx.clustering(people).values())),
+            "hr": mixing.trace(),
+            "assortativity": nx.attribute_assortativity_coefficient(people, "minority"),
+            "deg": np.mean([degree for _, degree in people.degree]),
+        }
+
+    ours = partial(network_measures, graph.adjacency, graph.minority)
+    return ours if side == "fairloop" else with_networkx, "cc {cc:.4f}, HR {hr:.4f}".format_map
+
+
+def growing(side: str, people: int, repeat: int | None) -> Work:
+    import networkx as nx
+
+    people = 100 if repeat is None else people
+    if side == "fairloop":
+        source = BBA(nodes=people, minority_ratio=0.3, homophily_ratio=0.8).start(1, Draws(0))
+        return lambda: len(source.advance(0, Changes()).links), "{:,} links".format
+    return lambda: nx.barabasi_albert_graph(people, 5, 0).size(), "{:,} links".format
+
+
+def compare(work: str, prepare: Any, peers: list[str], *arguments: Any) -> tuple[float, float]:
+    """Prints a row for each peer. Returns the seconds of fairloop and of the first."""
+    ours, seconds = timed(prepare, "fairloop", *arguments), []
+    for peer in peers:
+        theirs = timed(prepare, peer, *arguments)
+        seconds.append(theirs.seconds)
+        print(
+            f"| {work} | {ours} | {peer} | {theirs} | {seconds[-1] / ours.seconds:.1f} |",
+            flush=True,
+        )
+    return ours.seconds, seconds[0]
+
+
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(SIZES)} and others")
+    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
+    arguments = parser.parse_args()
+    for part in arguments.parts or (*SIZES, "others"):
+        print(f"\n| {part} {_HEADER}\n{'|---' * 9}|", flush=True)
+        if part == "others":
+            compare("Masked top 100", top_100, ["implicit", "torch.topk", "faiss"])
+            compare("Network measures", measuring, ["NetworkX"])
+            compare("BBA, a million people", growing, ["NetworkX"], 1_000_000)
+            continue
+        totals = np.zeros(2)
+        for kind, peer in PEERS.items():
+            percent, peers = percent_of(part, kind), [peer, *["implicit"] * (kind == "bpr")]
+            work = f"`{kind}`" + f", {percent}%" * (percent < 100)
+            seconds = compare(work, training, peers, kind, part, arguments.device)
+            totals += np.array(seconds) * 100 / percent
+        ours, theirs = totals
+        print(f"| All six, in full | {ours:.0f} | | | | {theirs:.0f} | | | {theirs / ours:.1f} |")
+
+
+if __name__ == "__main__":
+    main()
