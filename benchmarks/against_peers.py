@@ -5,36 +5,33 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
+import loky
 import numpy as np
 from scipy.sparse import csr_matrix
 
 from benchmarks.inputs import SIZES, K, network
 from benchmarks.peers import lists as peer_lists
-from benchmarks.timing import Work, timed
+from benchmarks.timing import Work, side_by_side
 from metrics import network_measures
 from models import Candidates, Draws, Training, recommend
 from models.catalog import RECOMMENDERS
+from models.ranking.top_k import TensorScores
 from simulation.networks.base import Changes
 from simulation.networks.bba import BBA
 
 PEERS = {"gcn": "PyG", "lightgcn": "PyG", "fairdrop": "PyG"}
 PEERS |= {"bpr": "RecBole", "neumf": "RecBole", "ngcf": "RecBole"}
 # The percentage of the 100 epochs, and of people who get a list, where a peer would take too long.
-_PERCENT = {
-    "enron_shape": 20,
-    "dblp_shape": 20,
-    ("dblp_shape", "neumf"): 2,
-    ("dblp_shape", "ngcf"): 2,
-}
+_PERCENT: dict[str | tuple[str, str], int] = {"enron_shape": 10, "dblp_shape": 10}
+_PERCENT |= {("dblp_shape", kind): 2 for kind in ("neumf", "ngcf")}
+_PERCENT |= {("study", kind): 20 for kind in ("neumf", "ngcf")}
 _HEADER = "| Seconds | GB | Result | Peer | Seconds | GB | Result | Times as fast |"
 
 
-def percent_of(size: str, kind: str) -> int:
-    return _PERCENT.get((size, kind), _PERCENT.get(size, 100))
-
-
-def training(side: str, kind: str, size: str, device: str, repeat: int | None) -> Work:
-    given, epochs = network(size), percent_of(size, kind)
+def training(
+    side: str, kind: str, size: str, percent: int, device: str, repeat: int | None
+) -> Work:
+    given, epochs = network(size), percent
     graph, users, seed = given.graph, given.graph.size * epochs // 100, repeat or 0
     if repeat is None:
         epochs, users = 1, 10
@@ -43,7 +40,7 @@ def training(side: str, kind: str, size: str, device: str, repeat: int | None) -
         recommender = resolve_name(RECOMMENDERS[kind])(epochs=epochs)
         recommender.fit(graph, Training(np.random.default_rng(seed), device))
         candidates = Candidates(graph.excluded[:users])
-        return recommend(recommender.score, graph, candidates, K, Draws(seed)).items
+        return recommend(recommender.scorer(), graph, candidates, K, Draws(seed)).items
 
     def with_implicit() -> np.ndarray:
         from implicit.cpu.bpr import BayesianPersonalizedRanking
@@ -71,10 +68,15 @@ def top_100(side: str, repeat: int | None) -> Work:
     graph = network("dblp_shape").graph
     users, items = np.random.default_rng(0).standard_normal((2, graph.size, 64), np.float32)
     left, right, excluded = torch.tensor(users), torch.tensor(items), graph.excluded
+
+    def with_fairloop() -> np.ndarray:
+        scorer, candidates = DotScorer(left, right), Candidates(excluded)
+        return recommend(
+            lambda rows: TensorScores(scorer(rows)), graph, candidates, K, Draws(0)
+        ).items
+
     works = {
-        "fairloop": lambda: (
-            recommend(DotScorer(left, right), graph, Candidates(excluded), K, Draws(0)).items
-        ),
+        "fairloop": lambda: with_fairloop(),
         "torch.topk": lambda: peer_lists.by_torch(lambda rows: left[rows] @ right.T, excluded),
         "faiss": lambda: peer_lists.by_faiss(users, items, excluded),
         "implicit": lambda: peer_lists.by_implicit(users, items, excluded),
@@ -113,39 +115,44 @@ def growing(side: str, people: int, repeat: int | None) -> Work:
     return lambda: nx.barabasi_albert_graph(people, 5, 0).size(), "{:,} links".format
 
 
-def compare(work: str, prepare: Any, peers: list[str], *arguments: Any) -> tuple[float, float]:
+def compare(
+    work: str, prepare: Any, peers: list[str], *arguments: Any, at_once: int = 1
+) -> tuple[float, float]:
     """Prints a row for each peer. Returns the seconds of fairloop and of the first."""
-    ours, seconds = timed(prepare, "fairloop", *arguments), []
-    for peer in peers:
-        theirs = timed(prepare, peer, *arguments)
-        seconds.append(theirs.seconds)
-        print(
-            f"| {work} | {ours} | {peer} | {theirs} | {seconds[-1] / ours.seconds:.1f} |",
-            flush=True,
-        )
-    return ours.seconds, seconds[0]
+    sides = [partial(prepare, side, *arguments) for side in ("fairloop", *peers)]
+    ours, *others = side_by_side(sides, at_once=at_once)
+    for peer, theirs in zip(peers, others, strict=True):
+        ratio = theirs.seconds / ours.seconds
+        print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.1f} |", flush=True)
+    return ours.seconds, others[0].seconds
+
+
+def compare_learned(part: str, device: str) -> None:
+    size, at_once = ("norwegian", loky.cpu_count()) if part == "study" else (part, 1)
+    totals = np.zeros(2)
+    for kind, peer in PEERS.items():
+        percent = _PERCENT.get((part, kind), _PERCENT.get(part, 100))
+        peers = [peer, "implicit"] if kind == "bpr" else [peer]
+        work = f"`{kind}`" + f", {percent}%" * (percent < 100)
+        seconds = compare(work, training, peers, kind, size, percent, device, at_once=at_once)
+        totals += np.array(seconds) * 100 / percent
+    ours, theirs = totals
+    print(f"| All six, at 100% | {ours:.1f} | | | | {theirs:.1f} | | | {theirs / ours:.1f} |")
 
 
 def main() -> None:
-    parser = ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(SIZES)} and others")
+    parser, parts = ArgumentParser(description=__doc__), (*SIZES, "study", "others")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
     parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
     arguments = parser.parse_args()
-    for part in arguments.parts or (*SIZES, "others"):
+    for part in arguments.parts or parts:
         print(f"\n| {part} {_HEADER}\n{'|---' * 9}|", flush=True)
         if part == "others":
             compare("Masked top 100", top_100, ["implicit", "torch.topk", "faiss"])
             compare("Network measures", measuring, ["NetworkX"])
             compare("BBA, a million people", growing, ["NetworkX"], 1_000_000)
-            continue
-        totals = np.zeros(2)
-        for kind, peer in PEERS.items():
-            percent, peers = percent_of(part, kind), [peer, *["implicit"] * (kind == "bpr")]
-            work = f"`{kind}`" + f", {percent}%" * (percent < 100)
-            seconds = compare(work, training, peers, kind, part, arguments.device)
-            totals += np.array(seconds) * 100 / percent
-        ours, theirs = totals
-        print(f"| All six, in full | {ours:.0f} | | | | {theirs:.0f} | | | {theirs / ours:.1f} |")
+        else:
+            compare_learned(part, arguments.device)
 
 
 if __name__ == "__main__":

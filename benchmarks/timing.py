@@ -1,19 +1,25 @@
-"""Timing a piece of work in a process of its own."""
+"""Timing pieces of work, each in a process of its own."""
 
+import os
 import resource
 import statistics
 import sys
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import chdir
+from contextlib import ExitStack, chdir
 from multiprocessing import get_context
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 Work = tuple[Callable[[], Any], Callable[[Any], str]]
 """What to time, and how to describe its result."""
+Prepare = Callable[[int | None], Work]
+"""Given the repeat's number, or None for the warm-up. It is not timed."""
+
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
 
 
 class Timing(NamedTuple):
@@ -22,28 +28,42 @@ class Timing(NamedTuple):
     result: str
 
     def __str__(self) -> str:
-        return f"{self.seconds:.3g} | {self.gigabytes:.1f} | {self.result}"
+        seconds = f"{self.seconds:.0f}" if self.seconds >= 100 else f"{self.seconds:#.3g}"
+        return f"{seconds} | {self.gigabytes:.1f} | {self.result}"
 
 
-def timed(prepare: Callable[..., Work], *arguments: Any, repeats: int = 3) -> Timing:
-    """The median time and the peak memory, after a warm-up.
+def side_by_side(sides: Sequence[Prepare], repeats: int = 3, at_once: int = 1) -> list[Timing]:
+    """Each side's median time and peak memory. They take turns, so that a slow minute hits all.
 
-    `prepare(*arguments, repeat)` is not timed. For the warm-up, `repeat` is None.
+    With `at_once` above 1, so many single-threaded copies run together, and share their time.
     """
-    with ProcessPoolExecutor(1, get_context("spawn")) as process:
-        return process.submit(_timed_here, prepare, arguments, repeats).result()
-
-
-def _timed_here(prepare: Callable[..., Work], arguments: tuple[Any, ...], repeats: int) -> Timing:
-    sys.argv[1:], times = [], []  # RecBole takes settings from the command line
-    warnings.simplefilter("ignore")  # peers have many
-    with TemporaryDirectory() as folder, chdir(folder):
+    with ExitStack() as stack:
+        stack.enter_context(patch.dict(os.environ, _ONE_THREAD if at_once > 1 else {}))
+        processes = [
+            [
+                stack.enter_context(ProcessPoolExecutor(1, get_context("spawn")))
+                for _ in range(at_once)
+            ]
+            for _ in sides
+        ]
+        timings: list[list[Timing]] = [[] for _ in sides]
         for repeat in (None, *range(repeats)):
-            work, describe = prepare(*arguments, repeat)
-            began = time.perf_counter()
-            result = work()
-            times.append(time.perf_counter() - began)
+            for prepare, copies, own in zip(sides, processes, timings, strict=True):
+                futures = [copy.submit(_timed, prepare, repeat) for copy in copies]
+                own.append(max(future.result() for future in futures))
+    return [
+        own[-1]._replace(seconds=statistics.median(each.seconds for each in own[1:]) / at_once)
+        for own in timings
+    ]
+
+
+def _timed(prepare: Prepare, repeat: int | None) -> Timing:
+    sys.argv[1:] = []  # RecBole takes settings from the command line
+    with TemporaryDirectory() as folder, chdir(folder), warnings.catch_warnings(action="ignore"):
+        work, describe = prepare(repeat)
+        began = time.perf_counter()
+        result = work()
+        seconds = time.perf_counter() - began
         users = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
         peak = max(resource.getrusage(who).ru_maxrss for who in users)
-        unit = 1e9 if sys.platform == "darwin" else 1e6
-        return Timing(statistics.median(times[1:]), peak / unit, describe(result))
+        return Timing(seconds, peak / (1e9 if sys.platform == "darwin" else 1e6), describe(result))

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from models.arrays import Ints, Scores
+from models.ranking.top_k import Score
 from models.settings import Configurable
 
 
@@ -39,3 +40,7 @@ class Recommender(Configurable, ABC):
 
         Dense or sparse, where a missing entry scores 0. Every score must be finite.
         """
+
+    def scorer(self) -> Score:
+        """`score`, in the form that is quickest to select from."""
+        return self.score

@@ -54,7 +54,7 @@ class Service:
     def scorer(self, graph: Graph) -> Score:
         """Scores by the rows of `graph`. A newcomer's are all 0, which makes a random list."""
         if np.array_equal(graph.people, self._trained_on):
-            return self.recommender.score
+            return self.recommender.scorer()
         _, now, then = np.intersect1d(graph.people, self._trained_on, return_indices=True)
         same_person = csr_array(
             (np.ones(len(now)), (now, then)), (graph.size, len(self._trained_on))

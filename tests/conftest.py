@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import simulation
+from models.device import has_cuda
 
 # No deadline, because a first call may have to compile.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -14,6 +15,11 @@ settings.load_profile("seeded")
 
 if data := os.environ.get("FAIRLOOP_DATA"):
     os.environ["FAIRLOOP_DATA"] = str(Path(data).resolve())
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and not has_cuda():
+        pytest.skip("no GPU")
 
 
 def lacking(what):

@@ -4,6 +4,7 @@ from pkgutil import resolve_name
 import networkx as nx
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import strategies as st
 
 from models import Candidates, Draws, Graph, Training, recommend
@@ -13,6 +14,7 @@ from simulation import Scenario, Simulation
 ROOT = Path(__file__).parents[1]
 ON_PEOPLE = [kind for kind, path in RECOMMENDERS.items() if ".predictors." not in path]
 LEARNED = [kind for kind, path in RECOMMENDERS.items() if ".learned." in path]
+DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 
 MR, TARGET = "network.minority_ratio", "rerank.target"
 QUOTA = {

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
-from helpers import LEARNED, fitted, graph_of, graphs, lists_from
+from helpers import DEVICES, LEARNED, fitted, graph_of, graphs, lists_from
 from hypothesis import given
 from pytest import approx
 from scipy import stats
@@ -13,11 +13,10 @@ from scipy.sparse import csr_array, random_array
 from torch.nn import functional as f
 from torch.testing import assert_close
 
-from models import Training
+from models import Candidates, Draws, Training, recommend
 from models.catalog import RECOMMENDERS
-from models.learned import trainer
+from models.learned import adam, cpu_loops, trainer
 from models.learned.cpu_ops import CpuOps
-from models.learned.negatives import NegativeSampler
 from models.learned.ops import Ops
 
 SIZE = 34
@@ -25,10 +24,6 @@ GRAPH = graph_of(nx.karate_club_graph())
 EDGES = torch.tensor(np.array(GRAPH.adjacency.nonzero())).long()
 USERS = EDGES[0].repeat(2, 1)
 ITEMS = torch.stack([EDGES[1], (7 * EDGES[1] + 3) % SIZE])
-DEVICES = [
-    "cpu",
-    pytest.param("cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")),
-]
 
 
 def net_of(kind, graph=GRAPH, ops=CpuOps, device="cpu", **settings):
@@ -50,7 +45,9 @@ def assert_same_maths(net, expected_loss, expected_scores):
         rtol=1e-4,
     )
     with torch.no_grad():
-        assert net.scorer()(np.arange(SIZE)) == approx(expected_scores.numpy(force=True), abs=1e-5)
+        assert net.scorer()(np.arange(SIZE)).numpy() == approx(
+            expected_scores.numpy(force=True), abs=1e-5
+        )
 
 
 def cosines(vectors):
@@ -105,7 +102,9 @@ def test_ngcf_against_dense_algebra():
     both = torch.kron(1 - torch.eye(2), links)
     laplacian = both / (both.sum(0) * both.sum(1, keepdim=True)).sqrt()
     layers = [net.table]
-    for first, second, bias in zip(net.on_sums, net.on_products, net.biases, strict=True):
+    for first, second, bias in zip(
+        *zip(*(w.chunk(2) for w in net.weights), strict=True), net.biases, strict=True
+    ):
         own, friends = layers[-1], laplacian @ layers[-1]
         mixed = (own + friends) @ first + bias[0] + (own * friends) @ second + bias[1]
         layers.append(f.normalize(f.leaky_relu(mixed, 0.2)))
@@ -141,7 +140,20 @@ def test_fairdrop_samples_links_by_group_and_encodes_with_all():
         (0.66, 0.34), abs=0.015
     )
     assert (samples[0] == samples[9]).all() and (samples[0] != samples[10]).any()
-    assert net.scorer()(np.arange(9)) == approx(net_of("gcn", graph).scorer()(np.arange(9)))
+    assert torch.allclose(*(each.scorer()(np.arange(9)) for each in (net, net_of("gcn", graph))))
+
+
+class PlainOps(Ops):
+    """What a GPU runs, with the CPU's random draws."""
+
+    def permutation(self, size):
+        return CpuOps.permutation(self, size).to(self.device)
+
+    def uniform(self, shape, dtype=torch.float64):
+        return CpuOps.uniform(self, shape, dtype).to(self.device)
+
+    def below(self, limit, shape):
+        return CpuOps.below(self, limit, shape).to(self.device)
 
 
 @pytest.mark.filterwarnings("error")
@@ -149,46 +161,100 @@ def test_fairdrop_samples_links_by_group_and_encodes_with_all():
 @pytest.mark.parametrize("kind", LEARNED)
 def test_the_gpus_primitives_train_as_the_cpus_do(kind, device, monkeypatch):
     settings = {"epochs": 5, **({"dropout": 0} if kind in ("neumf", "ngcf") else {})}
-    monkeypatch.setattr(CpuOps, "dropout", Ops.dropout)  # which would use up other random numbers
     expected = fitted(kind, GRAPH, **settings).score(np.arange(SIZE))
-    monkeypatch.setattr(trainer, "CpuOps", Ops)
+    monkeypatch.setattr(trainer, "ops_for", lambda device: PlainOps)
     recommender = resolve_name(RECOMMENDERS[kind])(**settings)
     recommender.fit(GRAPH, Training(np.random.default_rng(0), device))
     assert recommender.score(np.arange(SIZE)) == approx(expected, abs=2e-3)
 
 
-@pytest.mark.parametrize("ops", [Ops, CpuOps])
-def test_dropout_keeps_the_mean_and_its_mask_for_the_gradient(ops):
-    ops, values = ops("cpu", np.random.default_rng(0)), torch.ones(500, 400, requires_grad=True)
-    dropped = ops.dropout(values, 0.1)
-    assert dropped.unique().tolist() == approx([0, 1 / 0.9])
-    assert dropped.mean().item() == approx(1, abs=0.003)
-    assert_close(torch.autograd.grad(dropped.sum(), values)[0], dropped)
-    assert (ops.dropout(values, 0.1) != dropped).float().mean().item() == approx(0.18, abs=0.005)
+@pytest.mark.parametrize("kind", LEARNED)
+def test_no_operation_of_the_gpus_path_needs_a_value_on_the_host(kind, monkeypatch):
+    """Tensors on the meta device have none, so `.item()`, `.cpu()` or a mask index would fail."""
+    generator = torch.Generator()
+    monkeypatch.setattr(torch, "Generator", lambda device: generator)
+    recommender = resolve_name(RECOMMENDERS[kind])(epochs=2)
+    net = recommender.build(GRAPH, Ops("meta", np.random.default_rng(0)))
+    for users, items in recommender._batches(net):
+        gradients = net.ops.gradients(net.loss(users, items), list(net.parameters()))
+    assert [each.shape for each in gradients] == [each.shape for each in net.parameters()]
 
 
-def test_the_update_is_torchs_adam():
+@pytest.mark.parametrize("name", ["rectified", "leaky_unit_rows", "pair_terms"])
+def test_a_fused_primitive_is_the_plain_one_under_the_same_dropout_mask(name, monkeypatch):
+    torch.manual_seed(0)
+    values, weight, bias = (torch.randn(s, requires_grad=True) for s in [(900, 50), (50, 50), 50])
+    rows = torch.randint(900, (2, 900))
+    arguments = {
+        "rectified": (values, weight, bias),
+        "leaky_unit_rows": (values, 0.2),
+        "pair_terms": (values, *rows, bias[:25]),
+    }[name]
+
+    def tuned():
+        return CpuOps("cpu", np.random.default_rng(0))
+
+    cpu_loops.drop(tuned()._mask(0.3), (mask := torch.ones(900, 50)).numpy())
+    assert mask.unique().tolist() == approx([0, 1 / 0.7]) and mask.mean() == approx(1, abs=0.01)
+    monkeypatch.setattr(Ops, "dropout", lambda self, each, chance: each * mask)
+    found = []
+    for ops in (tuned(), Ops("cpu", np.random.default_rng(0))):
+        outputs = getattr(ops, name)(*arguments, 0.3)
+        outputs = torch.column_stack(outputs) if isinstance(outputs, tuple) else outputs
+        loss, inputs = (outputs + 1).sin().sum(), [values, weight, bias]
+        found.append(
+            [outputs, torch.autograd.grad(loss, inputs, allow_unused=True, retain_graph=True)]
+        )
+    assert_close(*found, atol=2e-3, rtol=1e-3)
+
+
+def test_each_dropout_keeps_the_mean_and_has_a_mask_of_its_own():
+    ones = torch.ones(500, 400)
+    for ops in (each("cpu", np.random.default_rng(0)) for each in (Ops, CpuOps)):
+        one, other = (ops.rectified(ones, torch.eye(400), ones[0] * 0, 0.1) for _ in range(2))
+        assert one.mean().item() == approx(1, abs=0.003)
+        assert (one != other).float().mean().item() == approx(0.18, abs=0.005)
+
+
+@pytest.mark.parametrize("kind", LEARNED)
+def test_a_spare_core_changes_no_bit(kind, monkeypatch):
+    graph, found = graph_of(nx.barabasi_albert_graph(3300, 2, 0)), []
+    for threads in ("1", "2"):
+        monkeypatch.setenv("OMP_NUM_THREADS", threads)
+        scorer = fitted(kind, graph, epochs=1).scorer()
+        lists = recommend(scorer, graph, Candidates(graph.excluded[:700]), 20, Draws(0))
+        found.append((scorer(np.arange(9)).tensor.numpy().tobytes(), lists.items.tobytes()))
+    assert found[0] == found[1]
+
+
+@pytest.mark.parametrize("shared_from", [1, 10**9])
+def test_the_update_is_torchs_adam(shared_from, monkeypatch):
+    monkeypatch.setattr(adam, "_WORTH_SHARING", shared_from)
     ours, theirs = net_of("neumf"), net_of("neumf")
     update, optimiser = (
-        trainer._Adam(list(ours.parameters()), 0.001),
+        adam.Adam(list(ours.parameters()), 0.001),
         torch.optim.Adam(theirs.parameters()),
     )
     for _ in range(5):
-        update(ours.loss(USERS, ITEMS))
+        update(ours.ops.gradients(ours.loss(USERS, ITEMS), update.parameters))
         optimiser.zero_grad()
         theirs.loss(USERS, ITEMS).backward()
         optimiser.step()
     assert_close(ours.state_dict(), theirs.state_dict(), atol=1e-5, rtol=0)
 
 
+@pytest.mark.parametrize("ops", [Ops, CpuOps])
 @given(graphs(most=8))
-def test_negatives_are_uniform_over_what_is_not_a_link(graph):
-    excluded, rng = graph.excluded, np.random.default_rng(0)
-    sampler, allowed = NegativeSampler(excluded), excluded.toarray() == 0
+def test_negatives_are_uniform_over_what_is_not_a_link(ops, graph):
+    excluded = graph.excluded
+    sampler, allowed = (
+        ops("cpu", np.random.default_rng(0)).sampler(excluded),
+        excluded.toarray() == 0,
+    )
     assert sampler.choices.tolist() == allowed.sum(axis=1).tolist()
     if allowed.any():
-        users, counts = sampler.users_of_pairs((2, 5000), rng), np.zeros(allowed.shape)
-        np.add.at(counts, (users, sampler.items_for(users, rng)), 1)
+        users, counts = sampler.users_of_pairs((2, 5000)), np.zeros(allowed.shape)
+        np.add.at(counts, (users.numpy(), sampler.items_for(users).numpy()), 1)
         assert not counts[~allowed].any()
         assert stats.chisquare(counts[allowed]).pvalue > 1e-4
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import LEARNED, finished, scenario
+from helpers import DEVICES, LEARNED, finished, scenario
 from pytest import approx
 
 from simulation import Scenario, run
@@ -25,10 +25,10 @@ REFERENCE = pd.DataFrame(
 NORWEGIAN = {"kind": "replay", "dataset": "norwegian"}
 
 
-def means(folder, network, recommenders=LEARNED):
+def means(folder, device, network, recommenders=LEARNED):
     study = Scenario(steps=1, k=100, network=network, recommenders=recommenders)
     return (
-        run(study, folder, progress=False, workers=2)
+        run(study, folder, progress=False, workers=2, device=device)
         .metrics.groupby("recommender")
         .mean(numeric_only=True)
     )
@@ -61,10 +61,16 @@ def test_saved_ids_are_the_data_sets_own(norwegian):
     assert (genders[people["id"]] == "2").tolist() == people["minority"].tolist()
 
 
+@pytest.fixture(scope="module", params=DEVICES)
+def device(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def on_norwegian(norwegian, tmp_path_factory):
+def on_norwegian(device, norwegian, tmp_path_factory):
     return means(
         tmp_path_factory.mktemp("norwegian"),
+        device,
         NORWEGIAN | {"first": 62},
         [*LEARNED, "random", "adamic_adar"],
     )
@@ -88,9 +94,9 @@ def test_untrained_models_on_the_last_norwegian_snapshot(on_norwegian):
 
 
 @pytest.fixture(scope="module", params=[0.9, 0.1])
-def on_bba(request, tmp_path_factory):
+def on_bba(device, request, tmp_path_factory):
     network = {"kind": "bba", "nodes": 2303, "homophily_ratio": request.param}
-    return request.param, means(tmp_path_factory.mktemp("bba"), network)
+    return request.param, means(tmp_path_factory.mktemp("bba"), device, network)
 
 
 @pytest.mark.parametrize("kind", LEARNED)

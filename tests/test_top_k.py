@@ -1,7 +1,10 @@
+from functools import partial
+
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import graph_of, graphs, lists_from, networkx_of
+import torch
+from helpers import DEVICES, graph_of, graphs, lists_from, networkx_of
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -9,7 +12,7 @@ from scipy.sparse import csr_array
 
 from models import Candidates, Draws, Graph, TwoHopCandidates, recommend
 from models.ranking import top_k as module
-from models.ranking.top_k import top_k
+from models.ranking.top_k import TensorScores, top_k
 
 
 def shortlisted(score, candidates, length, classes, count):
@@ -61,6 +64,51 @@ def test_lists_do_not_depend_on_storage_classes_blocks_or_length(monkeypatch):
         ).all()
 
 
+def narrowed_on(device, scores):
+    """As on a GPU, whatever the device."""
+    block = TensorScores(torch.tensor(scores, device=device))
+    block.is_on_host = False
+    return block
+
+
+@pytest.mark.parametrize("device", DEVICES)
+@pytest.mark.parametrize("seed", range(12))
+def test_every_form_of_the_same_scores_gives_the_same_shortlists(seed, device, monkeypatch):
+    rng, size, length = np.random.default_rng(seed), [30, 700, 2500][seed % 3], [3, 40][seed % 2]
+    row = (rng.pareto(1, size) if seed % 4 else -rng.random(size)).round(seed % 5).astype("f")
+    graph = graph_of(nx.barabasi_albert_graph(size, 4, seed))
+    candidates = (Candidates.among if seed < 9 else TwoHopCandidates)(graph, rng.random(size) < 0.9)
+    classes = rng.choice(4, size, p=[0.8, 0.19, 0.01, 0])
+    monkeypatch.setattr(module, "BLOCK_CELLS", 200_000)
+
+    def lists(form):
+        def score(users):
+            return form(np.broadcast_to(row, (len(users), size)))
+
+        return shortlisted(score, candidates, length, classes, 4)[0]
+
+    expected = lists(csr_array)
+    tensors = (lambda s: TensorScores(torch.tensor(s)), lambda s: narrowed_on(device, s))
+    for form in (np.asarray, np.array, *tensors):
+        assert (lists(form) == expected).all()
+
+
+@pytest.mark.parametrize("bad", [np.nan, np.inf, -np.inf])
+def test_a_score_that_is_not_finite_is_refused_in_every_form(bad):
+    graph, scores = graph_of(nx.path_graph(5)), np.broadcast_to([0, 1, bad, 3, 4], (5, 5))
+    for block in (scores, TensorScores(torch.tensor(scores)), narrowed_on("cpu", scores)):
+        with pytest.raises(ValueError, match="not finite"):
+            lists_from(lambda users, block=block: block, graph, 2)
+
+
+def test_a_recommender_may_fill_one_buffer_again_and_again(monkeypatch):
+    monkeypatch.setattr(module, "BLOCK_CELLS", 20_000)
+    graph, buffer = graph_of(nx.path_graph(900)), np.empty((900, 900))
+    scores = np.random.default_rng(0).random((900, 900))
+    lists = lists_from(lambda users: scores.take(users, 0, buffer[: len(users)]), graph, 5)
+    assert (lists.items == lists_from(scores.__getitem__, graph, 5).items).all()
+
+
 @pytest.mark.parametrize("size", [3, 40, 1100])
 def test_tied_items_are_as_likely_at_every_rank(size):
     users = 60_000
@@ -82,11 +130,13 @@ def test_sums_in_another_order_tie_but_close_scores_do_not():
     assert lists[:, 1].mean() == pytest.approx(0.5, abs=0.04)
 
 
-def test_sparse_scores_never_become_a_square_of_people():
+def test_sparse_or_shared_scores_never_become_a_square_of_people():
     size = 200_000  # the square would take hours
     graph = Graph.from_links([], np.zeros(size, bool))
-    lists = lists_from(lambda users: csr_array((len(users), size)), graph, 2).items
-    assert (lists >= 0).all() and (lists != np.arange(size)[:, None]).all()
+    shared = np.arange(size) % 3
+    for form in (csr_array, partial(np.broadcast_to, shared)):
+        lists = lists_from(lambda users, form=form: form((len(users), size)), graph, 2).items
+        assert (lists >= 0).all() and (lists != np.arange(size)[:, None]).all()
 
 
 def test_scores_of_the_wrong_shape_are_refused():

@@ -1,123 +1,194 @@
 """The training primitives, tuned for the CPU."""
 
+from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 import numpy as np
 import torch
-from numba import njit
 from scipy.sparse import csr_array
-from torch import Tensor
+from torch import Tensor, nn
 
-from models.arrays import Floats, Ints
-from models.learned.ops import Ops, Product
-from models.randomness import scramble
-from models.sparse import sparse_product
+from models.learned import cpu_loops as loops
+from models.learned.negatives import CpuNegativeSampler, NegativeSampler
+from models.learned.ops import Ops
+
+_HAS_ONEDNN = torch.backends.mkldnn.is_available()
+
+# Freeing one large block teaches glibc to keep its memory, rather than to return a step's
+# temporaries to the system and fault them in again at the next.
+torch.empty(2**25 - 2**16, dtype=torch.uint8)
 
 
 class CpuOps(Ops):
-    """Compiled loops that never gather rows or store a mask."""
+    """oneDNN's matrix product, and compiled loops that never gather rows or store a mask."""
+
+    _of_weights: list[tuple[Tensor, Future[Tensor]]] | None = None
+
+    def permutation(self, size: int) -> Tensor:
+        return torch.from_numpy(self.rng.permutation(size))
+
+    def uniform(self, shape: tuple[int, ...], dtype: torch.dtype = torch.float64) -> Tensor:
+        return torch.from_numpy(self.rng.random(shape)).to(dtype)
+
+    def below(self, limit: int, shape: tuple[int, ...]) -> Tensor:
+        return torch.from_numpy(self.rng.integers(limit, size=shape))
+
+    def sampler(self, excluded: csr_array) -> NegativeSampler:
+        return CpuNegativeSampler(excluded, self)
+
+    @staticmethod
+    def times(
+        left: Tensor, right: Tensor, bias: Tensor | None = None, relu: bool = False
+    ) -> Tensor:
+        """By the call that torch.compile makes. On AMD processors it is twice as fast as `@`."""
+        if not (_HAS_ONEDNN and left.dtype == torch.float32):
+            return Ops.times(left, right, bias, relu)
+        linear = torch.ops.mkldnn._linear_pointwise.default
+        return linear(left, right.T, bias, "relu" if relu else "none", [], "")
+
+    def dense(self, inputs: Tensor, weight: nn.Parameter, bias: Tensor | None = None) -> Tensor:
+        return _Dense.apply(inputs, weight, bias, None, self)
+
+    def rectified(
+        self, inputs: Tensor, weight: nn.Parameter, bias: Tensor, chance: float
+    ) -> Tensor:
+        return _Dense.apply(inputs, weight, bias, self._mask(chance), self)
+
+    def gradients(self, loss: Tensor, parameters: list[Tensor]) -> list[Tensor]:
+        """Nothing else waits for a weight's gradient, so a spare core finds it meanwhile."""
+        of_weights: list[tuple[Tensor, Future[Tensor]]] = []
+        self._of_weights = of_weights
+        try:
+            found = torch.autograd.grad(loss, parameters, allow_unused=True)
+        finally:
+            self._of_weights = None
+        gradients = dict(zip(parameters, found, strict=True))
+        for weight, future in of_weights:
+            other = gradients[weight]
+            gradients[weight] = future.result() if other is None else other + future.result()
+        return list(gradients.values())
+
+    def _of_weight(self, weight: Tensor, inputs: Tensor, gradient: Tensor) -> Tensor | None:
+        if self._of_weights is None:
+            return self.times(inputs.T, gradient)
+        self._of_weights.append((weight, self._meanwhile(self.times, inputs.detach().T, gradient)))
+        return None
 
     def pair_scores(self, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
-        scores = _PairScores.apply(vectors, users.numpy().ravel(), items.numpy().ravel())
-        return scores.view(users.shape)
+        return _PairScores.apply(vectors, users.ravel(), items.ravel()).view(users.shape)
 
-    def unit_rows(self, vectors: Tensor) -> Tensor:
-        return _UnitRows.apply(vectors)
+    def pair_terms(
+        self, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, chance: float
+    ) -> tuple[Tensor, Tensor]:
+        return _PairTerms.apply(table, users, items, weight, self._mask(chance))
 
-    def dropout(self, values: Tensor, chance: float) -> Tensor:
-        return _Dropout.apply(values, chance, self.rng.integers(2**63, dtype=np.uint64))
+    def sums_and_products(self, first: Tensor, second: Tensor) -> Tensor:
+        return _SumsAndProducts.apply(first, second)
 
-    def _multiplier(self, matrix: csr_array) -> Product:
-        return lambda dense: torch.from_numpy(sparse_product(matrix, _array(dense)))
+    def leaky_unit_rows(self, values: Tensor, slope: float, chance: float) -> Tensor:
+        return _LeakyUnitRows.apply(values, np.float32(slope), self._mask(chance))
+
+    def _mask(self, chance: float) -> loops.Mask:
+        key = self.rng.bit_generator.random_raw() >> 1 if chance else 0
+        return np.uint64(key), np.uint64(chance * 2.0**64), np.float32(1 / (1 - chance))
 
 
-def _array(tensor: Tensor) -> Floats:
-    return tensor.detach().contiguous().numpy()
+def _call(loop: Callable[..., None], *arguments: Any) -> None:
+    loop(*[a.detach().contiguous().numpy() if isinstance(a, Tensor) else a for a in arguments])
+
+
+def _halves(rows: Tensor) -> Tensor:
+    return rows.reshape(len(rows), 2, -1)
+
+
+class _Dense(torch.autograd.Function):
+    """Given a mask, it is followed by ReLU and dropout."""
+
+    @staticmethod
+    def forward(
+        ctx: Any,
+        inputs: Tensor,
+        weight: Tensor,
+        bias: Tensor | None,
+        mask: loops.Mask | None,
+        ops: CpuOps,
+    ) -> Tensor:
+        outputs = ops.times(inputs, weight, bias, relu=mask is not None)
+        if mask and mask[1]:
+            _call(loops.drop, mask, outputs)
+        ctx.ops, ctx.weight, ctx.mask = ops, weight, mask
+        ctx.save_for_backward(inputs, outputs if mask else None)
+        return outputs
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
+        (inputs, outputs), of_bias = ctx.saved_tensors, None
+        if ctx.mask:
+            passed, of_bias = torch.empty_like(outputs), outputs.new_zeros(outputs.shape[1])
+            _call(loops.rectified_back, outputs, ctx.mask[2], gradient, passed, of_bias)
+            gradient = passed
+        elif ctx.needs_input_grad[2]:
+            of_bias = gradient.sum(dim=0)
+        of_weight = ctx.ops._of_weight(ctx.weight, inputs, gradient)
+        return ctx.ops.times(gradient, ctx.weight.T), of_weight, of_bias, None, None
 
 
 class _PairScores(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, vectors: Tensor, users: Ints, items: Ints) -> Tensor:
-        ctx.inputs = (_array(vectors), users, items)
-        return torch.from_numpy(_dots(*ctx.inputs))
+    def forward(ctx: Any, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
+        ctx.inputs = vectors, users, items
+        _call(loops.dots, *ctx.inputs, scores := torch.empty(len(users), dtype=torch.float32))
+        return scores
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        vectors, users, items = ctx.inputs
-        return torch.from_numpy(_dots_gradient(vectors, users, items, _array(gradient))), None, None
+        _call(loops.dots_back, *ctx.inputs, gradient, result := torch.zeros_like(ctx.inputs[0]))
+        return result, None, None
 
 
-class _UnitRows(torch.autograd.Function):
+class _PairTerms(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, vectors: Tensor) -> Tensor:
-        scale = (
-            torch.linalg.vector_norm(vectors, dim=1, keepdim=True).clamp_min_(1e-12).reciprocal_()
-        )
-        unit = vectors * scale
-        ctx.save_for_backward(unit, scale)
+    def forward(
+        ctx: Any, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, mask: loops.Mask
+    ) -> tuple[Tensor, Tensor]:
+        ctx.inputs = _halves(table), users, items, weight, mask
+        sums, both = table.new_empty(len(users)), table.new_empty(len(users), table.shape[1])
+        _call(loops.terms, *ctx.inputs, sums, _halves(both))
+        return sums, both
+
+    @staticmethod
+    def backward(ctx: Any, of_sums: Tensor, of_both: Tensor) -> tuple[Tensor | None, ...]:
+        of_table, of_weight = torch.zeros_like(ctx.inputs[0]), torch.zeros_like(ctx.inputs[3])
+        _call(loops.terms_back, *ctx.inputs, of_sums, _halves(of_both), of_table, of_weight)
+        return of_table.flatten(1), None, None, of_weight, None
+
+
+class _SumsAndProducts(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, first: Tensor, second: Tensor) -> Tensor:
+        ctx.inputs, both = (first, second), first.new_empty(len(first), 2 * first.shape[1])
+        _call(loops.combine, first, second, _halves(both))
+        return both
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, ...]:
+        results = tuple(map(torch.empty_like, ctx.inputs))
+        _call(loops.combine_back, *ctx.inputs, _halves(gradient), *results)
+        return results
+
+
+class _LeakyUnitRows(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, values: Tensor, slope: np.float32, mask: loops.Mask) -> Tensor:
+        unit, scales = torch.empty_like(values), values.new_empty(len(values))
+        _call(loops.leaky_unit, values, slope, mask, unit, scales)
+        ctx.settings = slope, mask
+        ctx.save_for_backward(unit, scales)
         return unit
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Tensor:
-        unit, scale = map(_array, ctx.saved_tensors)
-        return torch.from_numpy(_across(unit, scale, _array(gradient)))
-
-
-class _Dropout(torch.autograd.Function):
-    """The key gives the same mask again on the way back."""
-
-    @staticmethod
-    def forward(ctx: Any, values: Tensor, chance: float, key: np.uint64) -> Tensor:
-        ctx.mask = (chance, key)
-        return torch.from_numpy(_drop(_array(values).ravel(), chance, key).reshape(values.shape))
-
-    @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        return _Dropout.apply(gradient, *ctx.mask), None, None
-
-
-@njit(cache=True, fastmath={"contract", "reassoc"})
-def _dots(vectors: Floats, users: Ints, items: Ints) -> Floats:
-    scores = np.empty(len(users), np.float32)
-    for pair in range(len(users)):
-        user, item, total = vectors[users[pair]], vectors[items[pair]], np.float32(0)
-        for i in range(len(user)):
-            total += user[i] * item[i]
-        scores[pair] = total
-    return scores
-
-
-@njit(cache=True, fastmath={"contract"})
-def _dots_gradient(vectors: Floats, users: Ints, items: Ints, weights: Floats) -> Floats:
-    gradient = np.zeros_like(vectors)
-    for pair in range(len(users)):
-        user, item, weight = users[pair], items[pair], weights[pair]
-        for i in range(vectors.shape[1]):
-            gradient[user, i] += weight * vectors[item, i]
-        for i in range(vectors.shape[1]):
-            gradient[item, i] += weight * vectors[user, i]
-    return gradient
-
-
-@njit(cache=True, fastmath={"contract", "reassoc"})
-def _across(unit: Floats, scale: Floats, gradient: Floats) -> Floats:
-    """The part of each gradient row that is at right angles to its unit vector, scaled."""
-    result = np.empty_like(gradient)
-    for row in range(len(unit)):
-        along, factor = np.float32(0), scale[row, 0]
-        for i in range(unit.shape[1]):
-            along += unit[row, i] * gradient[row, i]
-        for i in range(unit.shape[1]):
-            result[row, i] = factor * (gradient[row, i] - along * unit[row, i])
-    return result
-
-
-@njit(cache=True)
-def _drop(values: Floats, chance: float, key: np.uint64) -> Floats:
-    threshold, scale = np.uint64(chance * 2.0**64), np.float32(1 / (1 - chance))
-    result = np.empty_like(values)
-    for i in range(len(values)):
-        result[i] = values[i] * (
-            scale if scramble(key + np.uint64(i)) >= threshold else np.float32(0)
-        )
-    return result
+        result = gradient.new_empty(gradient.shape)
+        _call(loops.leaky_unit_back, *ctx.saved_tensors, *ctx.settings, gradient, result)
+        return result, None, None

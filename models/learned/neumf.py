@@ -1,19 +1,19 @@
 import math
+from contextlib import nullcontext
 from itertools import pairwise
 from typing import Annotated
 
-import numpy as np
-import torch
 from pydantic import Field
 from torch import Tensor, nn
 
-from models.arrays import Floats, Ints
+from models.arrays import Ints
 from models.graph import Graph
 from models.learned.losses import cross_entropy
 from models.learned.ops import Ops
-from models.learned.scorers import Scorer
+from models.learned.scorers import Scorer, ops_for
 from models.learned.trainer import Learned, Net, Width, user_and_item_ids
 from models.settings import Count, ShareBelowOne
+from models.spare_core import at_once, spare_core
 
 _PAIRS_AT_ONCE = {"cpu": 2**11, "cuda": 2**21}
 
@@ -32,13 +32,13 @@ class NeuMF(Learned):
 
 
 class NeuMFNet(Net):
-    """The table holds u, u', i and i' of each person, in consecutive pairs of rows."""
+    """The table has a row [u, u'] for each user, and then [i, i'] for each item."""
 
     def __init__(self, settings: NeuMF, graph: Graph, ops: Ops) -> None:
         super().__init__(graph, ops)
         self.dropout, width = settings.dropout, settings.dimensions
-        self.row_ids = (2 * user_and_item_ids(graph)[:, None] + np.arange(2)).ravel()
-        self.table = ops.parameter(ops.rng.normal(0, 0.01, (len(self.row_ids), width)))
+        self.row_ids = user_and_item_ids(graph)
+        self.table = ops.parameter(ops.rng.normal(0, 0.01, (len(self.row_ids), 2 * width)))
 
         def uniform(fan_in: int, *shape: int) -> nn.Parameter:  # as torch.nn.Linear starts
             return ops.parameter(ops.rng.uniform(-1, 1, shape) / math.sqrt(fan_in))
@@ -51,14 +51,14 @@ class NeuMFNet(Net):
         self.offset = uniform(joined, 1)
 
     def logits(self, users: Tensor, items: Tensor) -> Tensor:
-        pairs = 2 * torch.stack([users, items + self.graph.size], dim=-1).view(-1, 2)
-        user, item, hidden = self.ops.gather(self.table, pairs[:, 0], pairs[:, 1], pairs + 1)
-        hidden = hidden.flatten(1)
-        for weight, bias in zip(self.weights, self.biases, strict=True):
-            if self.training:
-                hidden = self.ops.dropout(hidden, self.dropout)
-            hidden = torch.addmm(bias, hidden, weight).relu_()
-        logits = (user * item) @ self.on_product + hidden @ self.on_mlp + self.offset
+        chance, rows = (
+            self.dropout * self.training,
+            (users.ravel(), items.ravel() + self.graph.size),
+        )
+        product, hidden = self.ops.pair_terms(self.table, *rows, self.on_product, chance)
+        for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True), 1):
+            hidden = self.ops.rectified(hidden, weight, bias, chance * (layer < len(self.weights)))
+        logits = product + hidden @ self.on_mlp + self.offset
         return logits.view(items.shape)
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
@@ -84,14 +84,19 @@ class _NeuMFScorer:
         ][1:]
         self.on_mlp, self.offset = net.on_mlp.detach(), net.offset.detach()
 
-    def __call__(self, users: Ints) -> Floats:
+    def __call__(self, users: Ints) -> Tensor:
         scores = self.users[users] @ self.items.T + self.offset
         rows = max(1, _PAIRS_AT_ONCE[scores.device.type] // len(self.items))
-        for block, halves in zip(
-            scores.split(rows), self.user_halves[users].split(rows), strict=True
-        ):
+        blocks = list(zip(scores.split(rows), self.user_halves[users].split(rows), strict=True))
+        with spare_core() if scores.is_cpu else nullcontext(at_once) as meanwhile:
+            pending = meanwhile(self._add_mlp, blocks[1::2])
+            self._add_mlp(blocks[::2])
+            pending.result()
+        return scores
+
+    def _add_mlp(self, blocks: list[tuple[Tensor, Tensor]]) -> None:
+        for scores, halves in blocks:
             hidden = (halves[:, None] + self.item_halves).relu_().flatten(0, 1)
             for weight, bias in self.layers:
-                hidden = torch.addmm(bias, hidden, weight).relu_()
-            block += (hidden @ self.on_mlp).view(block.shape)
-        return scores.cpu().numpy()
+                hidden = ops_for(scores.device.type).times(hidden, weight, bias, relu=True)
+            scores += (hidden @ self.on_mlp).view(scores.shape)

@@ -2,7 +2,6 @@ import numpy as np
 import torch
 from scipy.sparse import block_array
 from torch import Tensor, nn
-from torch.nn.functional import leaky_relu_
 
 from models.graph import Graph
 from models.learned.bpr import BPR, BPRNet
@@ -32,8 +31,10 @@ class NGCFNet(BPRNet):
     def __init__(self, settings: NGCF, graph: Graph, ops: Ops) -> None:
         super().__init__(settings, graph, ops)
         self.settings, width, layers = settings, settings.dimensions, range(settings.layers)
-        self.on_sums = nn.ParameterList(ops.xavier_normal([width], width) for _ in layers)
-        self.on_products = nn.ParameterList(ops.xavier_normal([width], width) for _ in layers)
+        sides = [[ops.xavier_normal([width], width) for _ in layers] for _ in ("W1", "W2")]
+        self.weights = nn.ParameterList(
+            torch.cat(pair).detach() for pair in zip(*sides, strict=True)
+        )
         # Two biases, as in RecBole: under Adam their sum moves twice as fast as one would.
         self.biases = nn.ParameterList(ops.parameter(np.zeros((2, width))) for _ in layers)
         links = graph.adjacency
@@ -43,28 +44,24 @@ class NGCFNet(BPRNet):
 
     def encode(self) -> list[Tensor]:
         layers: list[Tensor] = [self.table]
-        for on_sum, on_product, bias in zip(
-            self.on_sums, self.on_products, self.biases, strict=True
-        ):
-            own = layers[-1]
-            friends = self.propagate(own)
-            mixed = torch.addmm(bias.sum(dim=0), own + friends, on_sum).addmm_(
-                own * friends, on_product
-            )
-            hidden = leaky_relu_(mixed, 0.2)
-            if self.training:
-                hidden = self.ops.dropout(hidden, self.settings.dropout)
-            layers.append(self.ops.unit_rows(hidden))
+        chance = self.settings.dropout * self.training
+        for weight, bias in zip(self.weights, self.biases, strict=True):
+            terms = self.ops.sums_and_products(layers[-1], self.propagate(layers[-1]))
+            mixed = self.ops.dense(terms, weight, bias.sum(dim=0))
+            layers.append(self.ops.leaky_unit_rows(mixed, 0.2, chance))
         return layers
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         items = items + self.graph.size
-        scores = torch.stack([self.ops.pair_scores(layer, users, items) for layer in self.encode()])
+        table, *later = self.encode()
         rows = torch.cat([users[:1], items])
-        own_squares = self.ops.pair_scores(self.table, rows, rows)
+        on_table = self.ops.pair_scores(table, torch.cat([users, rows]), torch.cat([items, rows]))
+        scores, own_squares = on_table.tensor_split([len(users)])
+        for layer in later:
+            scores = scores + self.ops.pair_scores(layer, users, items)
         # Every layer after the table adds exactly 1 to a vector's squared norm.
         norms = (own_squares + self.settings.layers).sum(dim=1).sqrt()
-        return bpr_loss(scores.sum(dim=0)) + self.settings.penalty * norms.sum() / users.shape[1]
+        return bpr_loss(scores) + self.settings.penalty * norms.sum() / users.shape[1]
 
     def scorer(self) -> Scorer:
         return DotScorer(*torch.cat(self.encode(), dim=1).split(self.graph.size))

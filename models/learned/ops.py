@@ -1,7 +1,6 @@
 """The primitives that training spends its time in, in plain torch for any device."""
 
 import math
-import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -10,9 +9,11 @@ import torch
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, diags_array
 from torch import Tensor, nn
-from torch.nn.functional import normalize
+from torch.nn.functional import embedding_bag, leaky_relu, normalize
 
 from models.graph import reciprocal
+from models.learned.negatives import NegativeSampler
+from models.spare_core import Meanwhile, at_once
 
 Product = Callable[[Tensor], Tensor]
 
@@ -20,15 +21,18 @@ Product = Callable[[Tensor], Tensor]
 class Ops:
     """Tensors, starting values and primitives on one device, with one source of randomness."""
 
-    def __init__(self, device: str, rng: np.random.Generator) -> None:
-        self.device, self.rng = torch.device(device), rng
+    def __init__(
+        self, device: str, rng: np.random.Generator, meanwhile: Meanwhile = at_once
+    ) -> None:
+        self.device, self.rng, self._meanwhile = torch.device(device), rng, meanwhile
         self._generator = torch.Generator(self.device).manual_seed(int(rng.integers(2**63)))
 
     def tensor(self, values: ArrayLike) -> Tensor:
         return torch.as_tensor(values, device=self.device)
 
     def parameter(self, values: ArrayLike) -> nn.Parameter:
-        return nn.Parameter(self.tensor(np.asarray(values, np.float32)))
+        # A copy, because torch aligns its own memory for vector loads and NumPy does not.
+        return nn.Parameter(torch.tensor(values, dtype=torch.float32, device=self.device))
 
     def xavier_uniform(self, rows: int, columns: int) -> nn.Parameter:
         bound = math.sqrt(6 / (rows + columns))
@@ -41,10 +45,22 @@ class Ops:
         ]
         return self.parameter(np.concatenate(parts))
 
+    def permutation(self, size: int) -> Tensor:
+        return torch.randperm(size, generator=self._generator, device=self.device)
+
+    def uniform(self, shape: tuple[int, ...], dtype: torch.dtype = torch.float64) -> Tensor:
+        return torch.rand(shape, generator=self._generator, dtype=dtype, device=self.device)
+
+    def below(self, limit: int, shape: tuple[int, ...]) -> Tensor:
+        return torch.randint(limit, shape, generator=self._generator, device=self.device)
+
+    def sampler(self, excluded: csr_array) -> NegativeSampler:
+        return NegativeSampler(excluded, self)
+
     def product(self, matrix: csr_array, symmetric: bool = False) -> Product:
         """Multiplication by a fixed sparse matrix, with a gradient."""
-        forward = self._multiplier(matrix.astype(np.float32))
-        backward = forward if symmetric else self._multiplier(csr_array(matrix.T, dtype=np.float32))
+        forward = self._multiplier(matrix)
+        backward = forward if symmetric else self._multiplier(csr_array(matrix.T))
         return lambda dense: _Linear.apply(dense, forward, backward)
 
     def propagation(self, adjacency: csr_array) -> Product:
@@ -52,32 +68,62 @@ class Ops:
         scale = diags_array(reciprocal(np.sqrt(adjacency.sum(axis=1))))
         return self.product(csr_array(scale @ adjacency @ scale), symmetric=True)
 
+    @staticmethod
+    def times(
+        left: Tensor, right: Tensor, bias: Tensor | None = None, relu: bool = False
+    ) -> Tensor:
+        """`left @ right + bias`, where no gradient is needed."""
+        outputs = left @ right if bias is None else torch.addmm(bias, left, right)
+        return outputs.relu_() if relu else outputs
+
+    def dense(self, inputs: Tensor, weight: nn.Parameter, bias: Tensor | None = None) -> Tensor:
+        """The same, with one."""
+        return Ops.times(inputs, weight, bias)
+
+    def rectified(
+        self, inputs: Tensor, weight: nn.Parameter, bias: Tensor, chance: float
+    ) -> Tensor:
+        """`dense`, ReLU and dropout."""
+        return self.dropout(Ops.times(inputs, weight, bias, relu=True), chance)
+
+    def gradients(self, loss: Tensor, parameters: list[Tensor]) -> list[Tensor]:
+        return list(torch.autograd.grad(loss, parameters))
+
     def pair_scores(self, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
         """The dot products of the rows named by two index arrays of one shape."""
         return (vectors[users] * vectors[items]).sum(dim=-1)
 
-    def gather(self, table: Tensor, *rows: Tensor) -> tuple[Tensor, ...]:
-        """`table[each]` for several sets of rows, with one gradient for the table between them."""
-        flat = table.index_select(0, torch.cat([each.ravel() for each in rows]))
-        parts = flat.split([each.numel() for each in rows])
-        return tuple(part.view(*each.shape, -1) for part, each in zip(parts, rows, strict=True))
+    def pair_terms(
+        self, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, chance: float
+    ) -> tuple[Tensor, Tensor]:
+        """For rows of two vectors, [u, u'] and [i, i']: w . (u * i), and dropout([u', i'])."""
+        (user, own), (item, other) = table[users].chunk(2, dim=1), table[items].chunk(2, dim=1)
+        return (user * item) @ weight, self.dropout(torch.cat([own, other], dim=1), chance)
 
-    def unit_rows(self, vectors: Tensor) -> Tensor:
-        return normalize(vectors, dim=1)
+    def sums_and_products(self, first: Tensor, second: Tensor) -> Tensor:
+        return torch.cat([first + second, first * second], dim=1)
+
+    def leaky_unit_rows(self, values: Tensor, slope: float, chance: float) -> Tensor:
+        """LeakyReLU, dropout, and then each row scaled to length 1."""
+        return normalize(self.dropout(leaky_relu(values, slope), chance), dim=1)
 
     def dropout(self, values: Tensor, chance: float) -> Tensor:
-        draws = torch.rand(values.shape, generator=self._generator, device=self.device)
-        return values * ((draws >= chance) / (1 - chance))
+        if not chance:
+            return values
+        return values * ((self.uniform(values.shape, values.dtype) >= chance) / (1 - chance))
 
     def _multiplier(self, matrix: csr_array) -> Product:
+        """As weighted sums of rows, which torch does three times as fast as its sparse product."""
         matrix = matrix.sorted_indices()
-        starts, columns, values = map(self.tensor, (matrix.indptr, matrix.indices, matrix.data))
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-            on_device = torch.sparse_csr_tensor(
-                starts, columns, values, matrix.shape, check_invariants=False
-            )
-        return lambda dense: on_device.to(dense.dtype) @ dense
+        columns, starts = self.tensor(matrix.indices), self.tensor(matrix.indptr[:-1])
+        values = self.tensor(matrix.data.astype(np.float32))
+        return lambda dense: embedding_bag(
+            columns,
+            dense.detach().contiguous(),
+            starts,
+            mode="sum",
+            per_sample_weights=values.to(dense.dtype),
+        )
 
 
 class _Linear(torch.autograd.Function):

@@ -3,12 +3,19 @@
 from collections.abc import Callable
 
 import numpy as np
+import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from models.arrays import Floats, Ints
+from models.arrays import Ints
+from models.learned.cpu_ops import CpuOps
+from models.learned.ops import Ops
 
-Scorer = Callable[[Ints], Floats]
+Scorer = Callable[[Ints], Tensor]
+
+
+def ops_for(device: str) -> type[Ops]:
+    return CpuOps if device == "cpu" else Ops
 
 
 class DotScorer:
@@ -20,13 +27,14 @@ class DotScorer:
         rows = self._items.cpu().numpy()
         whole_rows = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
         _, first, which = np.unique(whole_rows, return_index=True, return_inverse=True)
-        self._twins = np.flatnonzero(first[which] != np.arange(len(rows)))
-        self._originals = first[which[self._twins]]
+        twins = np.flatnonzero(first[which] != np.arange(len(rows)))
+        self._twins, self._originals = torch.tensor(
+            np.array([twins, first[which[twins]]]), device=items.device
+        )
 
-    def __call__(self, users: Ints) -> Floats:
-        scores = (self._users[users] @ self._items.T).cpu().numpy()
-        scores[:, self._twins] = scores[:, self._originals]
-        return scores
+    def __call__(self, users: Ints) -> Tensor:
+        scores = ops_for(self._items.device.type).times(self._users[users], self._items.T)
+        return scores.index_copy_(1, self._twins, scores.index_select(1, self._originals))
 
 
 def cosine_scorer(vectors: Tensor) -> DotScorer:

@@ -8,17 +8,17 @@ import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
-from torch.optim.adam import adam
 
 from models.arrays import Ints, Scores
 from models.device import single_threaded
 from models.graph import Graph
-from models.learned.cpu_ops import CpuOps
-from models.learned.negatives import NegativeSampler
+from models.learned.adam import Adam
 from models.learned.ops import Ops
-from models.learned.scorers import Scorer
+from models.learned.scorers import Scorer, ops_for
+from models.ranking.top_k import Score, TensorScores
 from models.recommender import Recommender, Training
 from models.settings import Count, Positive, Whole
+from models.spare_core import spare_core
 
 Width = Annotated[Count, Field(le=4096)]
 Depth = Annotated[Count, Field(le=32)]
@@ -71,43 +71,48 @@ class Learned(Recommender):
     def build(self, graph: Graph, ops: Ops) -> Net: ...
 
     def fit(self, graph: Graph, training: Training) -> None:
-        ops = (CpuOps if training.device == "cpu" else Ops)(training.device, training.rng)
-        with single_threaded(), torch.enable_grad():
+        with single_threaded(), spare_core() as meanwhile, torch.enable_grad():
+            ops = ops_for(training.device)(training.device, training.rng, meanwhile)
             net = self.build(graph, ops)
             if training.warm_start:
                 self._resume(net)
-            update = _Adam(list(net.parameters()), self.learning_rate)
+            update = Adam(list(net.parameters()), self.learning_rate, meanwhile)
             for users, items in self._batches(net):
-                update(net.loss(users, items))
+                update(ops.gradients(net.loss(users, items), update.parameters))
             with torch.no_grad():
                 self._scorer = net.eval().scorer()
         self._learned: tuple[Ints, dict[str, Tensor]] = (net.row_ids, net.state_dict())
 
     def score(self, users: Ints) -> Scores:
         with single_threaded():
-            return self._scorer(users)
+            return self._scorer(users).cpu().numpy()
+
+    def scorer(self) -> Score:
+        if type(self).score is Learned.score:
+            return lambda users: TensorScores(self._scorer(users))
+        return self.score
 
     def _batches(self, net: Net) -> Iterator[Tensor]:
         """Each is shaped (user or item, the positive and then its negatives, example)."""
-        rng, sampler = net.ops.rng, NegativeSampler(net.graph.excluded)
+        ops, sampler = net.ops, net.ops.sampler(net.graph.excluded)
         positives = None
         for epoch in range(self.epochs):
             net.begin_epoch(epoch)
             if positives is not net.positives:
                 positives = net.positives
-                pairs = np.array(positives.tocoo().coords, np.int64)
-                pairs = pairs.compress(sampler.choices[pairs[0]] > 0, axis=1)
+                ends = np.array(positives.tocoo().coords, np.int64)
+                pairs = ops.tensor(ends.compress(sampler.choices[ends[0]] > 0, axis=1))
             if not (size := pairs.shape[1]):
                 continue
-            ordered = (
-                pairs if self.batch_size is None else pairs.take(rng.permutation(size), axis=1)
-            )
-            examples = np.repeat(ordered[:, None], 1 + self.negatives, axis=1)
+            ordered = pairs
+            if self.batch_size is not None:
+                ordered = pairs.gather(1, ops.permutation(size).expand(2, -1))
+            examples = ordered[:, None].repeat(1, 1 + self.negatives, 1)
             users, items = examples[:, 1:]
             if not net.negatives_keep_the_user:
-                users[:] = sampler.users_of_pairs(users.shape, rng)
-            items[:] = sampler.items_for(users, rng)
-            yield from net.ops.tensor(examples).split(self.batch_size or size, dim=2)
+                users[:] = sampler.users_of_pairs(users.shape)
+            items[:] = sampler.items_for(users)
+            yield from examples.split(self.batch_size or size, dim=2)
 
     def _resume(self, net: Net) -> None:
         """Copy the previous fit's parameters. Rows for newcomers keep their random start."""
@@ -116,34 +121,3 @@ class Learned(Recommender):
         table = net.table.detach().clone()
         table[now] = state["table"][before].to(table.device)
         net.load_state_dict({**state, "table": table})
-
-
-class _Adam:
-    """Fused Adam through torch's functional form; its optimiser class takes a second to import."""
-
-    def __init__(self, parameters: list[Tensor], learning_rate: float) -> None:
-        self.parameters, self.learning_rate = parameters, learning_rate
-        self.means = [torch.zeros_like(parameter) for parameter in parameters]
-        self.squares = [torch.zeros_like(parameter) for parameter in parameters]
-        self.steps = [parameter.new_zeros(()) for parameter in parameters]
-
-    def __call__(self, loss: Tensor) -> None:
-        # The fused kernel reads a gradient's memory in its parameter's order.
-        gradients = [each.contiguous() for each in torch.autograd.grad(loss, self.parameters)]
-        with torch.no_grad():
-            adam(
-                self.parameters,
-                gradients,
-                self.means,
-                self.squares,
-                [],
-                self.steps,
-                fused=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=0.999,
-                lr=self.learning_rate,
-                weight_decay=0,
-                eps=1e-8,
-                maximize=False,
-            )

@@ -7,7 +7,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from models.arrays import NOBODY, Ints
-from models.ranking.selection import VACANT
+from models.ranking.priorities import VACANT
 
 ANY_CLASS = -1
 

@@ -1,55 +1,101 @@
 """The one masked top-k: blocks of scores in, shortlists out."""
 
+from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from models.arrays import Ints, Scores
+from models.arrays import Floats, Ints, Scores
+from models.device import single_threaded
 from models.randomness import Draws
-from models.ranking import selection
 from models.ranking.candidates import Candidates
+from models.ranking.dense_selection import select_dense
+from models.ranking.priorities import VACANT, items_of, permutation_bits
 from models.ranking.shortlists import Shortlists
+from models.ranking.sparse_selection import Runs, runs_of, select_shared, select_sparse
+from models.spare_core import at_once, spare_core
 
-Score = Callable[[Ints], Scores]
+if TYPE_CHECKING:
+    from models.ranking.device_selection import Contenders
 
 BLOCK_CELLS = 2**21
-"""About how many scores are in memory at a time."""
+"""About how many scores are in memory at a time; a GPU takes 128 times as many."""
+_FEWEST_ROWS = 48  # below which a matrix product mostly waits for memory
+
+
+class TensorScores:
+    """A block of scores as a fresh torch tensor, which selection may keep and change."""
+
+    def __init__(self, tensor: Any) -> None:
+        self.tensor, self.shape = tensor, tuple(tensor.shape)
+        self.size = tensor.numel() // (128 if tensor.is_cuda else 1)
+        self.is_on_host = tensor.is_cpu
+
+
+Score = Callable[[Ints], Scores | TensorScores]
 
 
 def top_k(
-    score: Score, candidates: Candidates, length: int, ties: Draws, classes: Ints, class_count: int
+    score: Score,
+    candidates: Candidates,
+    length: int,
+    ties: Draws,
+    classes: Ints,
+    class_count: int,
 ) -> Iterator[Shortlists]:
     """Each user's `length` best candidates from each class of item, a block of users at a time."""
     user_count, item_count = candidates.excluded.shape
     selector = _Selector(candidates, classes, class_count, length)
-    done, rows = 0, max(1, BLOCK_CELLS // max(item_count, class_count * length))
-    while done < user_count:
-        users = np.arange(done, min(done + rows, user_count))
-        scores = checked_scores(score(users), (len(users), item_count))
-        narrowed = candidates.narrowed(users)
-        yield selector.select(users, scores, narrowed, ties.bits(users))
-        done += len(users)
-        # Sparse rows are short, so many more of them fit in the next block.
-        cells = max(
-            scores.size, 0 if narrowed is None else narrowed.size, len(users) * class_count * length
-        )
-        rows = max(1, min(2 * rows, BLOCK_CELLS * len(users) // cells))
+    widest = max(item_count, class_count * length)
+    fewest = max(1, min(_FEWEST_ROWS, 4 * BLOCK_CELLS // widest))
+    done, rows = 0, max(fewest, BLOCK_CELLS // widest)
+    pending: deque[Future[Shortlists]] = deque()
+    with single_threaded(), spare_core() as meanwhile:
+        while done < user_count:
+            users = np.arange(done, min(done + rows, user_count))
+            scores, narrowed = score(users), candidates.narrowed(users)
+            # Any other block could be a buffer that the next call fills again.
+            start = meanwhile if isinstance(scores, TensorScores) and scores.is_on_host else at_once
+            pending.append(start(selector.select, users, scores, narrowed, ties.bits(users)))
+            done += len(users)
+            while len(pending) > (done < user_count):
+                yield pending.popleft().result()
+            # Sparse rows are short, so many more of them fit in the next block.
+            cells = max(
+                0 if _is_shared(scores) else getattr(scores, "size", len(users) * item_count),
+                0 if narrowed is None else narrowed.size,
+                len(users) * class_count * length,
+            )
+            rows = max(fewest, min(2 * rows, BLOCK_CELLS * len(users) // cells))
 
 
-def checked_scores(scores: Scores, shape: tuple[int, int]) -> Scores:
-    """Whatever a recommender returned, as a float array or CSR matrix of finite numbers."""
-    if issparse(scores):
+def checked_scores(scores: Any, shape: tuple[int, int]) -> Any:
+    """Whatever a recommender returned, as floats that are all finite."""
+    if isinstance(scores, TensorScores) and scores.is_on_host:
+        scores = scores.tensor.numpy()
+    if isinstance(scores, TensorScores):
+        values = np.array([each.item() for each in scores.tensor.aminmax()])
+    elif issparse(scores):
         scores = csr_array(scores, dtype=float)
         values = scores.data
     else:
         scores = np.asarray(scores)
-        values = scores = scores if scores.dtype == np.float32 else scores.astype(float, copy=False)
+        values = scores[:1] if _is_shared(scores) else scores
+        values = values if values.dtype == np.float32 else values.astype(float, copy=False)
+        scores = np.broadcast_to(values, scores.shape) if _is_shared(scores) else values
     if scores.shape != shape:
         raise ValueError(f"expected scores of shape {shape} (users, items), not {scores.shape}")
     if not np.isfinite(values).all():
         raise ValueError("the recommender gave a score that is not finite (NaN or infinity)")
     return scores
+
+
+def _is_shared(scores: Any) -> bool:
+    """One row, broadcast to all users."""
+    return isinstance(scores, np.ndarray) and scores.ndim == 2 and not scores.strides[0]
 
 
 class _Selector:
@@ -60,37 +106,63 @@ class _Selector:
     ) -> None:
         self.excluded = candidates.excluded
         self.classes = np.where(candidates.listable, classes, -1).astype(np.int32)
-        self.bits = selection.permutation_bits(len(classes))
+        self.bits = permutation_bits(len(classes))
         self.heap_shape = (class_count, length)
         by_class = np.argsort(self.classes, kind="stable")
         self.members = np.searchsorted(self.classes[by_class], np.arange(class_count + 1)), by_class
+        self._shared: tuple[Floats, Runs] | None = None
+        self._contenders: Contenders | None = None
 
     def select(
-        self, users: Ints, scores: Scores, narrowed: csr_array | None, keys: np.ndarray
+        self, users: Ints, scores: Any, narrowed: csr_array | None, keys: np.ndarray
     ) -> Shortlists:
-        heaps = np.full((len(users), *self.heap_shape), selection.VACANT)
-        excluded = _pattern(self.excluded[users])
-        if narrowed is not None and not issparse(scores):
-            values = scores[narrowed.tocoo().coords].astype(float)
-            scores = csr_array((values, narrowed.indices, narrowed.indptr), narrowed.shape)
-        if isinstance(scores, np.ndarray):
-            dense = np.require(scores, requirements=["C", "W"])
-            selection.select_dense(dense, excluded, self.classes, keys, self.bits, heaps)
+        scores = checked_scores(scores, (len(users), len(self.classes)))
+        heaps, closed = np.full((len(users), *self.heap_shape), VACANT), self.excluded[users]
+        if isinstance(scores, TensorScores) and narrowed is None:
+            scores = narrowed = self._contending(scores.tensor, closed)
+        elif narrowed is not None and not issparse(scores):
+            scores = _only(narrowed, scores)
+        excluded, rest = _pattern(closed), (keys, self.bits, heaps)
+        if _is_shared(scores):
+            select_shared(self._runs(scores[0]), excluded, *rest)
+        elif isinstance(scores, np.ndarray):
+            select_dense(np.require(scores, requirements=["C", "W"]), excluded, self.classes, *rest)
         else:
             starts, by_class = self.members
-            selection.select_sparse(
+            select_sparse(
                 (*_pattern(scores), scores.data),
                 _pattern(scores if narrowed is None else narrowed),
                 excluded,
                 self.classes,
                 (starts if narrowed is None else np.zeros_like(starts), by_class),
-                keys,
-                self.bits,
-                heaps,
+                *rest,
             )
         priorities = np.ascontiguousarray(np.sort(heaps)[..., ::-1])
-        items = selection.items_of(priorities.reshape(len(users), -1), keys, self.bits)
+        items = items_of(priorities.reshape(len(users), -1), keys, self.bits)
         return Shortlists(users, items.reshape(heaps.shape), priorities)
+
+    def _runs(self, row: Floats) -> Runs:
+        if self._shared is None or not np.array_equal(self._shared[0], row):
+            row = row.copy()
+            self._shared = row, runs_of(row, self.classes, self.heap_shape[0], self.bits)
+        return self._shared[1]
+
+    def _contending(self, scores: Any, closed: csr_array) -> csr_array:
+        from models.ranking.device_selection import Contenders
+
+        if self._contenders is None:
+            self._contenders = Contenders(self.classes, *self.heap_shape, scores.device)
+        return self._contenders.among(scores, closed)
+
+
+def _only(cells: csr_array, scores: Floats | TensorScores) -> csr_array:
+    if isinstance(scores, TensorScores):
+        from models.ranking.device_selection import scores_at
+
+        values = scores_at(scores.tensor, cells)
+    else:
+        values = scores[cells.tocoo().coords]
+    return csr_array((values.astype(float), cells.indices, cells.indptr), cells.shape)
 
 
 def _pattern(matrix: csr_array) -> tuple[Ints, Ints]:

@@ -60,7 +60,7 @@ class ListeningWorld(World):
         if isinstance(recommender, Predictor) and held_out.nnz and not self._has_changed:
             self._predicted = with_values(held_out, recommender.predict(held_out))
         if which == "all":
-            return Candidates.among(self.graph), recommender.score
+            return Candidates.among(self.graph), recommender.scorer()
         score = recommender.score if self._predicted is None else self._predicted.__getitem__
         return ListedCandidates(held_out), score
 

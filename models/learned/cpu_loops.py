@@ -1,0 +1,151 @@
+"""Compiled loops behind the CPU's primitives. Each writes into its last arguments.
+
+Rows are named by unsigned numbers, which spares a check for negative ones.
+"""
+
+import numpy as np
+from numba import njit
+
+from models.arrays import Floats, Ints
+from models.randomness import scramble
+
+Mask = tuple[np.uint64, np.uint64, np.float32]
+"""Dropout's key, threshold and scale. The key gives the same mask again on the way back."""
+
+_loop = njit(cache=True, fastmath={"contract", "reassoc"}, error_model="numpy", nogil=True)
+
+
+@njit(cache=True, inline="always")
+def _kept(mask: Mask, place: int) -> np.float32:
+    key, threshold, scale = mask
+    return scale if scramble(key + np.uint64(place)) >= threshold else np.float32(0)
+
+
+@_loop
+def drop(mask: Mask, values: Floats) -> None:
+    width = values.shape[1]
+    for row in range(len(values)):
+        for i in range(width):
+            values[row, i] *= _kept(mask, row * width + i)
+
+
+@_loop
+def rectified_back(
+    outputs: Floats, scale: np.float32, of_outputs: Floats, gradient: Floats, sums: Floats
+) -> None:
+    """An output above 0 has passed both ReLU and dropout."""
+    for row in range(len(outputs)):
+        for i in range(len(sums)):
+            passed = of_outputs[row, i] * (scale if outputs[row, i] > 0 else np.float32(0))
+            gradient[row, i] = passed
+            sums[i] += passed
+
+
+@_loop
+def dots(vectors: Floats, users: Ints, items: Ints, scores: Floats) -> None:
+    for pair in range(len(users)):
+        user, item, total = np.uint64(users[pair]), np.uint64(items[pair]), np.float32(0)
+        for i in range(vectors.shape[1]):
+            total += vectors[user, i] * vectors[item, i]
+        scores[pair] = total
+
+
+@_loop
+def dots_back(vectors: Floats, users: Ints, items: Ints, weights: Floats, gradient: Floats) -> None:
+    for pair in range(len(users)):
+        user, item, weight = np.uint64(users[pair]), np.uint64(items[pair]), weights[pair]
+        for i in range(vectors.shape[1]):
+            gradient[user, i] += weight * vectors[item, i]
+        for i in range(vectors.shape[1]):
+            gradient[item, i] += weight * vectors[user, i]
+
+
+@_loop
+def terms(
+    table: Floats, users: Ints, items: Ints, weight: Floats, mask: Mask, sums: Floats, both: Floats
+) -> None:
+    width = len(weight)
+    for pair in range(len(users)):
+        user, item, total = np.uint64(users[pair]), np.uint64(items[pair]), np.float32(0)
+        for i in range(width):
+            total += weight[i] * table[user, 0, i] * table[item, 0, i]
+        sums[pair] = total
+        for side, row in enumerate((user, item)):
+            for i in range(width):
+                both[pair, side, i] = table[row, 1, i] * _kept(mask, (2 * pair + side) * width + i)
+
+
+@_loop
+def terms_back(
+    table: Floats,
+    users: Ints,
+    items: Ints,
+    weight: Floats,
+    mask: Mask,
+    of_sums: Floats,
+    of_both: Floats,
+    of_table: Floats,
+    of_weight: Floats,
+) -> None:
+    width = len(weight)
+    for pair in range(len(users)):
+        user, item, factor = np.uint64(users[pair]), np.uint64(items[pair]), of_sums[pair]
+        for i in range(width):
+            of_weight[i] += factor * table[user, 0, i] * table[item, 0, i]
+        for side, (row, other) in enumerate(((user, item), (item, user))):
+            for i in range(width):
+                of_table[row, 0, i] += factor * weight[i] * table[other, 0, i]
+            for i in range(width):
+                kept = _kept(mask, (2 * pair + side) * width + i)
+                of_table[row, 1, i] += of_both[pair, side, i] * kept
+
+
+@_loop
+def combine(first: Floats, second: Floats, both: Floats) -> None:
+    for row in range(len(first)):
+        for i in range(first.shape[1]):
+            both[row, 0, i] = first[row, i] + second[row, i]
+        for i in range(first.shape[1]):
+            both[row, 1, i] = first[row, i] * second[row, i]
+
+
+@_loop
+def combine_back(
+    first: Floats, second: Floats, of_both: Floats, of_first: Floats, of_second: Floats
+) -> None:
+    for row in range(len(first)):
+        for i in range(first.shape[1]):
+            of_first[row, i] = of_both[row, 0, i] + of_both[row, 1, i] * second[row, i]
+        for i in range(first.shape[1]):
+            of_second[row, i] = of_both[row, 0, i] + of_both[row, 1, i] * first[row, i]
+
+
+@_loop
+def leaky_unit(values: Floats, slope: np.float32, mask: Mask, unit: Floats, scales: Floats) -> None:
+    width = values.shape[1]
+    for row in range(len(values)):
+        square = np.float32(0)
+        for i in range(width):
+            value = values[row, i]
+            value *= _kept(mask, row * width + i) * (np.float32(1) if value > 0 else slope)
+            unit[row, i] = value
+            square += value * value
+        scales[row] = scale = np.float32(1) / max(np.sqrt(square), np.float32(1e-12))
+        for i in range(width):
+            unit[row, i] *= scale
+
+
+@_loop
+def leaky_unit_back(
+    unit: Floats, scales: Floats, slope: np.float32, mask: Mask, of_unit: Floats, gradient: Floats
+) -> None:
+    """The part of each row that is at right angles to its unit vector, back through the rest."""
+    width = unit.shape[1]
+    for row in range(len(unit)):
+        along, scale = np.float32(0), scales[row]
+        for i in range(width):
+            along += unit[row, i] * of_unit[row, i]
+        for i in range(width):
+            value = unit[row, i]
+            factor = _kept(mask, row * width + i) * (scale if value > 0 else scale * slope)
+            gradient[row, i] = factor * (of_unit[row, i] - along * value)

@@ -1,0 +1,89 @@
+"""Filling the heaps from a dense block.
+
+Items are dealt into groups, like cards, and one vectorised pass finds each group's best score. If
+n groups reach some score then so do n items, which gives a floor that few others pass.
+"""
+
+import numpy as np
+from numba import njit
+
+from models.arrays import Floats, Ints
+from models.ranking.priorities import level_of, place_of, push, score_below
+
+_LARGEST_GROUP = 32
+
+
+@njit(cache=True, nogil=True)
+def select_dense(
+    scores: Floats,
+    excluded: tuple[Ints, Ints],
+    classes: Ints,
+    keys: np.ndarray,
+    bits: int,
+    heaps: Ints,
+) -> None:
+    """Items of class -1 are not listed."""
+    (excluded_starts, excluded_items), size = excluded, len(classes)
+    closed_to, room = np.full(size, -1, np.int32), np.empty(size, scores.dtype)
+    groups, found = np.empty((2, size + 1), np.uint64)
+    for user in range(len(scores)):
+        row, closed = (
+            scores[user],
+            excluded_items[excluded_starts[user] : excluded_starts[user + 1]],
+        )
+        for item in closed:
+            closed_to[item] = user
+        needed = heaps.shape[2] + len(closed)  # whichever are excluded, enough are left
+        maxima = room[: min(size, -(-max(4 * needed, size // _LARGEST_GROUP) // 64) * 64)]
+        for label in range(heaps.shape[1]):
+            _find_maxima(row, classes, label, maxima)
+            floor = score_below(level_of(_reached_by(needed, maxima), bits), bits)
+            heap, key = heaps[user, label], keys[user]
+            for place in range(_find_above(floor, row, maxima, groups, found)):
+                item = int(np.int64(found[place]))
+                if classes[item] == label and closed_to[item] != user:
+                    push(heap, level_of(row[item], bits) + place_of(item, key, bits))
+
+
+@njit(cache=True)
+def _find_above(
+    floor: float, row: Floats, maxima: Floats, groups: np.ndarray, found: np.ndarray
+) -> int:
+    """The number of items put in `found`. It has no branches, which could not be foreseen."""
+    promising = count = 0
+    for group in range(len(maxima)):
+        groups[np.uint64(promising)] = group
+        promising += maxima[group] > floor
+    for group in groups[:promising]:
+        for item in range(np.int64(group), len(row), len(maxima)):
+            found[np.uint64(count)] = item
+            count += row[np.uint64(item)] > floor
+    return count
+
+
+@njit(cache=True)
+def _find_maxima(row: Floats, classes: Ints, label: int, maxima: Floats) -> None:
+    maxima[:] = -np.inf
+    for first in range(0, len(row), len(maxima)):
+        scores, labels = row[first : first + len(maxima)], classes[first:]
+        for i in range(len(scores)):
+            score, best = scores[i], maxima[i]
+            maxima[i] = score if (labels[i] == np.int32(label)) & (score > best) else best
+
+
+@njit(cache=True)
+def _reached_by(needed: int, values: Floats) -> float:
+    """A bound that at least so many values reach and, ties aside, few more. Or minus infinity."""
+    low, high = -np.inf, np.inf
+    for trial in values:  # each one halves those between the two, on average
+        if (trial > low) & (trial < high):
+            count = np.int32(0)
+            for i in range(len(values)):
+                count = np.int32(count + np.int32(values[i] >= trial))
+            if count < needed:
+                high = trial
+            elif count <= needed + needed // 8:
+                return trial
+            else:
+                low = trial
+    return low
