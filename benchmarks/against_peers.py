@@ -15,7 +15,6 @@ from benchmarks.timing import Work, side_by_side
 from metrics import network_measures
 from models import Candidates, Draws, Training, recommend
 from models.catalog import RECOMMENDERS
-from models.ranking.top_k import TensorScores
 from simulation.networks.base import Changes
 from simulation.networks.bba import BBA
 
@@ -23,7 +22,7 @@ PEERS = {"gcn": "PyG", "lightgcn": "PyG", "fairdrop": "PyG"}
 PEERS |= {"bpr": "RecBole", "neumf": "RecBole", "ngcf": "RecBole"}
 # The percentage of the 100 epochs, and of people who get a list, where a peer would take too long.
 _PERCENT: dict[str | tuple[str, str], int] = {"enron_shape": 10, "dblp_shape": 10}
-_PERCENT |= {("dblp_shape", kind): 2 for kind in ("neumf", "ngcf")}
+_PERCENT |= {("dblp_shape", "neumf"): 2, ("dblp_shape", "ngcf"): 1, ("enron_shape", "ngcf"): 3}
 _PERCENT |= {("study", kind): 20 for kind in ("neumf", "ngcf")}
 _HEADER = "| Seconds | GB | Result | Peer | Seconds | GB | Result | Times as fast |"
 
@@ -34,13 +33,16 @@ def training(
     given, epochs = network(size), percent
     graph, users, seed = given.graph, given.graph.size * epochs // 100, repeat or 0
     if repeat is None:
-        epochs, users = 1, 10
+        given, epochs, users = network("tiny"), 1, 10
+        graph = given.graph
 
     def with_fairloop() -> np.ndarray:
         recommender = resolve_name(RECOMMENDERS[kind])(epochs=epochs)
         recommender.fit(graph, Training(np.random.default_rng(seed), device))
         candidates = Candidates(graph.excluded[:users])
-        return recommend(recommender.scorer(), graph, candidates, K, Draws(seed)).items
+        return recommend(
+            recommender.scores_for_selection(), graph, candidates, K, Draws(seed)
+        ).items
 
     def with_implicit() -> np.ndarray:
         from implicit.cpu.bpr import BayesianPersonalizedRanking
@@ -70,10 +72,7 @@ def top_100(side: str, repeat: int | None) -> Work:
     left, right, excluded = torch.tensor(users), torch.tensor(items), graph.excluded
 
     def with_fairloop() -> np.ndarray:
-        scorer, candidates = DotScorer(left, right), Candidates(excluded)
-        return recommend(
-            lambda rows: TensorScores(scorer(rows)), graph, candidates, K, Draws(0)
-        ).items
+        return recommend(DotScorer(left, right), graph, Candidates(excluded), K, Draws(0)).items
 
     works = {
         "fairloop": lambda: with_fairloop(),
@@ -81,7 +80,7 @@ def top_100(side: str, repeat: int | None) -> Work:
         "faiss": lambda: peer_lists.by_faiss(users, items, excluded),
         "implicit": lambda: peer_lists.by_implicit(users, items, excluded),
     }
-    return works[side], lambda lists: f"mean id {lists.mean():.2f}"
+    return works[side], lambda lists: {"mean id": lists.mean()}
 
 
 def measuring(side: str, repeat: int | None) -> Work:
@@ -102,7 +101,9 @@ def measuring(side: str, repeat: int | None) -> Work:
         }
 
     ours = partial(network_measures, graph.adjacency, graph.minority)
-    return ours if side == "fairloop" else with_networkx, "cc {cc:.4f}, HR {hr:.4f}".format_map
+    return ours if side == "fairloop" else with_networkx, lambda found: {
+        m: found[m] for m in ("cc", "hr")
+    }
 
 
 def growing(side: str, people: int, repeat: int | None) -> Work:
@@ -111,8 +112,8 @@ def growing(side: str, people: int, repeat: int | None) -> Work:
     people = 100 if repeat is None else people
     if side == "fairloop":
         source = BBA(nodes=people, minority_ratio=0.3, homophily_ratio=0.8).start(1, Draws(0))
-        return lambda: len(source.advance(0, Changes()).links), "{:,} links".format
-    return lambda: nx.barabasi_albert_graph(people, 5, 0).size(), "{:,} links".format
+        return lambda: len(source.advance(0, Changes()).links), lambda count: {"links": count}
+    return lambda: nx.barabasi_albert_graph(people, 5, 0).size(), lambda count: {"links": count}
 
 
 def compare(

@@ -22,6 +22,7 @@ _NETWORKS: dict[str, dict[str, Any]] = {
     "dblp_shape": {**_SYNTHETIC, "nodes": 26_700, "edges_per_node": 3, "holdout": 0.31},
 }
 SIZES = tuple(_NETWORKS)
+_NETWORKS["tiny"] = {**_SYNTHETIC, "nodes": 500, "holdout": 0.1}
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,12 @@ class Input:
     graph: Graph
     truth: csr_array
 
-    def quality(self, lists: np.ndarray) -> str:
+    def quality(self, lists: np.ndarray) -> dict[str, float]:
         """Of the lists of the first people."""
         first, minority = slice(len(lists)), self.graph.minority
         vd = np.abs(1 - 2 * minority[lists].mean(axis=1)).mean()
         hits = accuracy(lists, minority[first], self.truth[first])["hits_eligible"]
-        return f"VD {vd:.3f}, hits {hits:.3f}"
+        return {"VD": vd, "hits": hits}
 
 
 @cache

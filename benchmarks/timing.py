@@ -6,7 +6,7 @@ import statistics
 import sys
 import time
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import ExitStack, chdir
 from multiprocessing import get_context
@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-Work = tuple[Callable[[], Any], Callable[[Any], str]]
-"""What to time, and how to describe its result."""
+Work = tuple[Callable[[], Any], Callable[[Any], Mapping[str, float]]]
+"""What to time, and how to measure its result."""
 Prepare = Callable[[int | None], Work]
 """Given the repeat's number, or None for the warm-up. It is not timed."""
 
@@ -25,15 +25,16 @@ _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPEN
 class Timing(NamedTuple):
     seconds: float
     gigabytes: float
-    result: str
+    result: Mapping[str, float]
 
     def __str__(self) -> str:
         seconds = f"{self.seconds:.0f}" if self.seconds >= 100 else f"{self.seconds:#.3g}"
-        return f"{seconds} | {self.gigabytes:.1f} | {self.result}"
+        values = (f"{n} {v:,.{0 if v > 10**5 else 3}f}" for n, v in self.result.items())
+        return f"{seconds} | {self.gigabytes:.1f} | {', '.join(values)}"
 
 
 def side_by_side(sides: Sequence[Prepare], repeats: int = 3, at_once: int = 1) -> list[Timing]:
-    """Each side's median time and peak memory. They take turns, so that a slow minute hits all.
+    """Each side's median time, peak memory and mean result. They take turns, as speeds drift.
 
     With `at_once` above 1, so many single-threaded copies run together, and share their time.
     """
@@ -50,10 +51,14 @@ def side_by_side(sides: Sequence[Prepare], repeats: int = 3, at_once: int = 1) -
         for repeat in (None, *range(repeats)):
             for prepare, copies, own in zip(sides, processes, timings, strict=True):
                 futures = [copy.submit(_timed, prepare, repeat) for copy in copies]
-                own.append(max(future.result() for future in futures))
+                own.append(max((each.result() for each in futures), key=lambda t: t.seconds))
     return [
-        own[-1]._replace(seconds=statistics.median(each.seconds for each in own[1:]) / at_once)
-        for own in timings
+        Timing(
+            statistics.median(each.seconds for each in own) / at_once,
+            own[-1].gigabytes,
+            {name: statistics.mean(each.result[name] for each in own) for name in own[0].result},
+        )
+        for _, *own in timings
     ]
 
 

@@ -22,8 +22,10 @@ def expected_distances(
     total, few, drawn = (column[:, None] for column in np.unravel_index(distinct, shape))
     picked = np.arange(shape[2])
     # Factors that do not depend on `picked` cancel below; impossible counts meet gammaln's poles.
+    log_factorial = gammaln(np.arange(-shape[2], shape[0] + shape[2]) + 1)
     log_weight = -sum(
-        gammaln(n + 1) for n in (picked, few - picked, drawn - picked, total - few - drawn + picked)
+        log_factorial[n + shape[2]]
+        for n in (picked, few - picked, drawn - picked, total - few - drawn + picked)
     )
     chance = np.exp(log_weight - np.max(log_weight, axis=1, keepdims=True))
     chance /= chance.sum(axis=1, keepdims=True)

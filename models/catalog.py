@@ -1,4 +1,4 @@
-"""The `kind` of each recommender and re-ranker. Import paths keep torch out until it is needed."""
+"""The `kind` of each recommender and re-ranker. Each is imported only when it is used."""
 
 RECOMMENDERS = {
     "random": "models.untrained.random:Random",
@@ -8,12 +8,12 @@ RECOMMENDERS = {
     "adamic_adar": "models.untrained.mutual_friends:AdamicAdar",
     "ppr": "models.untrained.walks:PersonalizedPageRank",
     "salsa": "models.untrained.walks:Salsa",
-    "gcn": "models.learned.gcn:GCN",
-    "lightgcn": "models.learned.lightgcn:LightGCN",
-    "fairdrop": "models.learned.fairdrop:FairDrop",
-    "bpr": "models.learned.bpr:BPR",
-    "neumf": "models.learned.neumf:NeuMF",
-    "ngcf": "models.learned.ngcf:NGCF",
+    "gcn": "models.learned.recommenders:GCN",
+    "lightgcn": "models.learned.recommenders:LightGCN",
+    "fairdrop": "models.learned.recommenders:FairDrop",
+    "bpr": "models.learned.recommenders:BPR",
+    "neumf": "models.learned.recommenders:NeuMF",
+    "ngcf": "models.learned.recommenders:NGCF",
     "user_item_avg": "models.predictors.average:UserItemAverage",
     "user_knn": "models.predictors.knn:UserKNN",
     "user_knn_avg": "models.predictors.knn:UserKNNAverage",

@@ -4,11 +4,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from importlib import metadata
 
 from threadpoolctl import ThreadpoolController
 
 
 def has_cuda() -> bool:
+    if "torch" not in sys.modules and metadata.version("torch").endswith("+cpu"):
+        return False  # which spares a second's import
     import torch
 
     return torch.cuda.is_available()

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from models.arrays import Ints, Scores
-from models.ranking.top_k import Score
+from models.ranking.scores import Score
 from models.settings import Configurable
 
 
@@ -41,6 +41,10 @@ class Recommender(Configurable, ABC):
         Dense or sparse, where a missing entry scores 0. Every score must be finite.
         """
 
-    def scorer(self) -> Score:
+    def scores_for_selection(self) -> Score:
         """`score`, in the form that is quickest to select from."""
         return self.score
+
+    def bytes_to_fit(self, people: int, links: int) -> float:
+        """Roughly, so that a run that cannot fit in memory is refused before it starts."""
+        return 0

@@ -19,6 +19,7 @@ from models.device import single_threaded
 from simulation.agents import Person
 from simulation.errors import InputError
 from simulation.feedback.loop import FeedbackLoop
+from simulation.memory import refuse_if_too_large
 from simulation.networks.base import Snapshot, SocialNetwork
 from simulation.networks.export import as_pyg
 from simulation.networks.ratings import RatingsNetwork
@@ -68,6 +69,8 @@ class Simulation(mesa.Model):
         self.study, self.replicate = scenario, int(replicate)
         self.settings = settings = scenario.arm(arm, point)
         self.recommender_name, untrained = settings.recommender(recommender)
+        device = choose_device(device, untrained.trains)
+        refuse_if_too_large(settings, self.recommender_name, untrained, device)
         self.steps_done = 0
         self._within_step = False
         self.rows: list[dict[str, Any]] = []
@@ -80,9 +83,7 @@ class Simulation(mesa.Model):
             assert isinstance(network, SocialNetwork)
             self.world = SocialWorld(network, settings.steps, self._draws)
         self._population = Population(self, settings.agent or Person)
-        self._service = Service(
-            untrained, choose_device(device, untrained.trains), settings.warm_start
-        )
+        self._service = Service(untrained, device, settings.warm_start)
         self._reranker = deepcopy(settings.rerank)
         self._layout = Layout(self._draws.of("layout"), int(settings.sizes.max()))
         self.feedback_loop = None

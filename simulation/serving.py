@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from models.arrays import Bools, Ints, Scores
 from models.device import has_cuda
 from models.graph import Graph
-from models.ranking.top_k import Score, checked_scores
+from models.ranking.scores import Score, checked_scores
 from models.ratings import Ratings
 from models.recommender import Recommender, Training
 from simulation.errors import InputError, suggestion
@@ -54,7 +54,7 @@ class Service:
     def scorer(self, graph: Graph) -> Score:
         """Scores by the rows of `graph`. A newcomer's are all 0, which makes a random list."""
         if np.array_equal(graph.people, self._trained_on):
-            return self.recommender.scorer()
+            return self.recommender.scores_for_selection()
         _, now, then = np.intersect1d(graph.people, self._trained_on, return_indices=True)
         same_person = csr_array(
             (np.ones(len(now)), (now, then)), (graph.size, len(self._trained_on))

@@ -3,6 +3,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -64,6 +65,8 @@ def test_bad_input_is_one_line_and_status_2(arguments, message, capsys, monkeypa
 
 def test_auto_takes_a_gpu_only_for_something_to_train(capsys, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    card = SimpleNamespace(total_memory=8e9)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda index: card)
     main(["hr_increase", "--dry-run"])
     assert capsys.readouterr().out.endswith("on cuda\n")
     main(["switch_off", "--dry-run"])
@@ -76,6 +79,12 @@ def test_failed_runs_give_status_1(others, capsys):
     assert main(["hr_increase", *SMALL, "--set", diverging, "--set", "replicates=1"]) == 1
     for printed in capsys.readouterr():
         assert "arm neutral, recommender bpr, replicate 0: ValueError" in printed
+
+
+def test_a_mistake_in_a_learned_model_is_reported_without_importing_torch():
+    command = ["hr_increase", "--set", "recommenders.bpr.epoch=3"]
+    code = f"import sys, simulation.cli as cli; print(cli.main({command}), 'torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "2 False\n"
 
 
 def test_untrained_recommenders_do_not_import_torch():

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from importlib import import_module
 from pkgutil import resolve_name
 
 import networkx as nx
@@ -13,7 +14,7 @@ from scipy.sparse import csr_array, random_array
 from torch.nn import functional as f
 from torch.testing import assert_close
 
-from models import Candidates, Draws, Training, recommend
+from models import Candidates, Draws, Training, TwoHopCandidates, recommend
 from models.catalog import RECOMMENDERS
 from models.learned import adam, cpu_loops, trainer
 from models.learned.cpu_ops import CpuOps
@@ -45,7 +46,7 @@ def assert_same_maths(net, expected_loss, expected_scores):
         rtol=1e-4,
     )
     with torch.no_grad():
-        assert net.scorer()(np.arange(SIZE)).numpy() == approx(
+        assert net.scorer().block(np.arange(SIZE)).numpy() == approx(
             expected_scores.numpy(force=True), abs=1e-5
         )
 
@@ -140,7 +141,9 @@ def test_fairdrop_samples_links_by_group_and_encodes_with_all():
         (0.66, 0.34), abs=0.015
     )
     assert (samples[0] == samples[9]).all() and (samples[0] != samples[10]).any()
-    assert torch.allclose(*(each.scorer()(np.arange(9)) for each in (net, net_of("gcn", graph))))
+    assert torch.allclose(
+        *(each.scorer().block(np.arange(9)) for each in (net, net_of("gcn", graph)))
+    )
 
 
 class PlainOps(Ops):
@@ -172,10 +175,11 @@ def test_the_gpus_primitives_train_as_the_cpus_do(kind, device, monkeypatch):
 def test_no_operation_of_the_gpus_path_needs_a_value_on_the_host(kind, monkeypatch):
     """Tensors on the meta device have none, so `.item()`, `.cpu()` or a mask index would fail."""
     generator = torch.Generator()
+    import_module("torch._dynamo")  # which meta tensors need, while Generator is still a class
     monkeypatch.setattr(torch, "Generator", lambda device: generator)
     recommender = resolve_name(RECOMMENDERS[kind])(epochs=2)
     net = recommender.build(GRAPH, Ops("meta", np.random.default_rng(0)))
-    for users, items in recommender._batches(net):
+    for users, items in trainer.batches(recommender, net):
         gradients = net.ops.gradients(net.loss(users, items), list(net.parameters()))
     assert [each.shape for each in gradients] == [each.shape for each in net.parameters()]
 
@@ -221,7 +225,7 @@ def test_a_spare_core_changes_no_bit(kind, monkeypatch):
     graph, found = graph_of(nx.barabasi_albert_graph(3300, 2, 0)), []
     for threads in ("1", "2"):
         monkeypatch.setenv("OMP_NUM_THREADS", threads)
-        scorer = fitted(kind, graph, epochs=1).scorer()
+        scorer = fitted(kind, graph, epochs=1).scores_for_selection()
         lists = recommend(scorer, graph, Candidates(graph.excluded[:700]), 20, Draws(0))
         found.append((scorer(np.arange(9)).tensor.numpy().tobytes(), lists.items.tobytes()))
     assert found[0] == found[1]
@@ -281,6 +285,28 @@ def test_a_warm_start_finds_each_persons_parameters_in_new_rows(kind):
     recommender.epochs = 0
     recommender.fit(graph_of(with_newcomer), Training(np.random.default_rng(5), warm_start=True))
     assert recommender.score(np.arange(SIZE) + 1)[:, 1:] == approx(before, abs=1e-5)
+
+
+@pytest.mark.parametrize("kind", LEARNED)
+def test_scoring_only_friends_of_friends_gives_the_lists_of_scoring_everyone(kind):
+    recommender, candidates = fitted(kind, GRAPH), TwoHopCandidates(GRAPH)
+    few, everyone = (
+        recommend(score, GRAPH, candidates, 8, Draws(0)).items
+        for score in (recommender.scores_for_selection(), recommender.score)
+    )
+    assert (few == everyone).all()
+
+
+def test_a_subclass_that_changes_the_scores_is_heard():
+    class Contrary(resolve_name(RECOMMENDERS["bpr"])):
+        def score(self, users):
+            return -super().score(users)
+
+    (recommender := Contrary(epochs=3)).fit(GRAPH, Training(np.random.default_rng(0)))
+    assert (
+        recommender.scores_for_selection()(np.arange(9))
+        == -fitted("bpr", GRAPH).score(np.arange(9))
+    ).all()
 
 
 def test_training_that_diverges_is_an_error():

@@ -12,7 +12,8 @@ from scipy.sparse import csr_array
 
 from models import Candidates, Draws, Graph, TwoHopCandidates, recommend
 from models.ranking import top_k as module
-from models.ranking.top_k import TensorScores, top_k
+from models.ranking.scores import TensorScores
+from models.ranking.top_k import top_k
 
 
 def shortlisted(score, candidates, length, classes, count):

@@ -1,25 +1,13 @@
+"""The maths of `bpr`."""
+
 from torch import Tensor
 
 from models.graph import Graph
 from models.learned.losses import bpr_loss
 from models.learned.ops import Ops
-from models.learned.scorers import DotScorer, Scorer
-from models.learned.trainer import Learned, Net, user_and_item_ids
-from models.settings import Count
-
-
-class BPR(Learned):
-    """A vector per user and per item, ranked by dot product (Rendle et al. 2009).
-
-    Each person is both. On ratings, it learns who has rated what, and ignores the values.
-    """
-
-    works_on = ("people", "ratings")
-
-    batch_size: Count | None = 2048
-
-    def build(self, graph: Graph, ops: Ops) -> Net:
-        return BPRNet(self, graph, ops)
+from models.learned.recommenders import BPR
+from models.learned.scorers import DotScorer, TensorScorer
+from models.learned.trainer import Net, user_and_item_ids
 
 
 class BPRNet(Net):
@@ -31,5 +19,5 @@ class BPRNet(Net):
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         return bpr_loss(self.ops.pair_scores(self.table, users, items + self.graph.size))
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> TensorScorer:
         return DotScorer(*self.table.tensor_split([self.graph.size]))

@@ -42,11 +42,11 @@ def rectified_back(
 
 
 @_loop
-def dots(vectors: Floats, users: Ints, items: Ints, scores: Floats) -> None:
+def dots(of_users: Floats, of_items: Floats, users: Ints, items: Ints, scores: Floats) -> None:
     for pair in range(len(users)):
         user, item, total = np.uint64(users[pair]), np.uint64(items[pair]), np.float32(0)
-        for i in range(vectors.shape[1]):
-            total += vectors[user, i] * vectors[item, i]
+        for i in range(of_users.shape[1]):
+            total += of_users[user, i] * of_items[item, i]
         scores[pair] = total
 
 

@@ -15,10 +15,6 @@ from models.learned.ops import Ops
 
 _HAS_ONEDNN = torch.backends.mkldnn.is_available()
 
-# Freeing one large block teaches glibc to keep its memory, rather than to return a step's
-# temporaries to the system and fault them in again at the next.
-torch.empty(2**25 - 2**16, dtype=torch.uint8)
-
 
 class CpuOps(Ops):
     """oneDNN's matrix product, and compiled loops that never gather rows or store a mask."""
@@ -138,7 +134,7 @@ class _PairScores(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
         ctx.inputs = vectors, users, items
-        _call(loops.dots, *ctx.inputs, scores := torch.empty(len(users), dtype=torch.float32))
+        _call(loops.dots, vectors, *ctx.inputs, scores := vectors.new_empty(len(users)))
         return scores
 
     @staticmethod

@@ -1,26 +1,12 @@
-from typing import Annotated
+"""The maths of `fairdrop`."""
 
 import numpy as np
-from pydantic import Field
 
 from models.graph import Graph, adjacency_matrix
-from models.learned.gcn import GCN, GCNNet
+from models.learned.gcn import GCNNet
 from models.learned.ops import Ops
-from models.learned.scorers import Scorer
-from models.learned.trainer import Net
-from models.settings import Count, NonNegative
-
-
-class FairDrop(GCN):
-    """A GCN trained on samples of links that favour cross-group ones (Spinelli et al. 2021)."""
-
-    delta: Annotated[NonNegative, Field(le=0.5)] = 0.16
-    """A link is kept with probability 0.5 + delta across groups, and 0.5 - delta within one."""
-    redraw_every: Count = 10
-    """Epochs between samples."""
-
-    def build(self, graph: Graph, ops: Ops) -> Net:
-        return FairDropNet(self, graph, ops)
+from models.learned.recommenders import FairDrop
+from models.learned.scorers import TensorScorer
 
 
 class FairDropNet(GCNNet):
@@ -37,6 +23,6 @@ class FairDropNet(GCNNet):
             self.positives = adjacency_matrix(self.links[kept], self.graph.size)
             self.propagate = self.convolution(self.positives)
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> TensorScorer:
         self.propagate = self.propagate_on_all_links
         return super().scorer()

@@ -1,3 +1,5 @@
+"""The maths of `gcn`."""
+
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 from torch import Tensor, nn
@@ -5,20 +7,9 @@ from torch import Tensor, nn
 from models.graph import Graph
 from models.learned.losses import cross_entropy
 from models.learned.ops import Ops, Product
-from models.learned.scorers import Scorer, cosine_scorer
-from models.learned.trainer import Depth, Learned, Net
-
-
-class GCN(Learned):
-    """H' = Â H W + b, with ReLU between layers and self-links in Â (Kipf and Welling 2017).
-
-    The input is people's features, or else their one-hot ids. Ranks by cosine.
-    """
-
-    layers: Depth = 2
-
-    def build(self, graph: Graph, ops: Ops) -> Net:
-        return GCNNet(self, graph, ops)
+from models.learned.recommenders import GCN
+from models.learned.scorers import TensorScorer, cosine_scorer
+from models.learned.trainer import Net
 
 
 class GCNNet(Net):
@@ -52,7 +43,7 @@ class GCNNet(Net):
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         return cross_entropy(self.ops.pair_scores(self.encode(), users, items))
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> TensorScorer:
         # Twins sum the same terms in different orders. In double precision, they round to equals.
         vectors = self.double().encode()
         self.float()

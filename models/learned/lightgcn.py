@@ -1,19 +1,13 @@
+"""The maths of `lightgcn`."""
+
 from torch import Tensor
 
 from models.graph import Graph
 from models.learned.losses import bpr_loss
 from models.learned.ops import Ops
-from models.learned.scorers import Scorer, cosine_scorer
-from models.learned.trainer import Depth, Learned, Net
-
-
-class LightGCN(Learned):
-    """The mean of E, Â E, Â² E, ... under the BPR loss (He et al. 2020). Ranks by cosine."""
-
-    layers: Depth = 2
-
-    def build(self, graph: Graph, ops: Ops) -> Net:
-        return LightGCNNet(self, graph, ops)
+from models.learned.recommenders import LightGCN
+from models.learned.scorers import TensorScorer, cosine_scorer
+from models.learned.trainer import Net
 
 
 class LightGCNNet(Net):
@@ -32,5 +26,5 @@ class LightGCNNet(Net):
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         return bpr_loss(self.ops.pair_scores(self.encode(), users, items))
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> TensorScorer:
         return cosine_scorer(self.encode())

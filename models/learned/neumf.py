@@ -1,34 +1,21 @@
+"""The maths of `neumf`."""
+
 import math
 from contextlib import nullcontext
 from itertools import pairwise
-from typing import Annotated
 
-from pydantic import Field
 from torch import Tensor, nn
 
 from models.arrays import Ints
 from models.graph import Graph
 from models.learned.losses import cross_entropy
 from models.learned.ops import Ops
-from models.learned.scorers import Scorer, ops_for
-from models.learned.trainer import Learned, Net, Width, user_and_item_ids
-from models.settings import Count, ShareBelowOne
+from models.learned.recommenders import NeuMF
+from models.learned.scorers import TensorScorer, ops_for
+from models.learned.trainer import Net, user_and_item_ids
 from models.spare_core import at_once, spare_core
 
-_PAIRS_AT_ONCE = {"cpu": 2**11, "cuda": 2**21}
-
-
-class NeuMF(Learned):
-    """logit = h . [u * i, MLP([u', i'])] + c, under cross-entropy (He et al. 2017)."""
-
-    batch_size: Count | None = 1024
-    hidden: Annotated[tuple[Width, ...], Field(min_length=1)] = (128, 64)
-    """The widths of the MLP's layers."""
-    dropout: ShareBelowOne = 0.1
-    """Before each MLP layer."""
-
-    def build(self, graph: Graph, ops: Ops) -> Net:
-        return NeuMFNet(self, graph, ops)
+_PAIRS_AT_ONCE = {"cpu": 1200, "cuda": 2**21}
 
 
 class NeuMFNet(Net):
@@ -64,11 +51,11 @@ class NeuMFNet(Net):
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         return cross_entropy(self.logits(users, items))
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> TensorScorer:
         return _NeuMFScorer(self)
 
 
-class _NeuMFScorer:
+class _NeuMFScorer(TensorScorer):
     """`logits` for all pairs, with the first layer split into a user's and an item's half."""
 
     def __init__(self, net: NeuMFNet) -> None:
@@ -84,19 +71,28 @@ class _NeuMFScorer:
         ][1:]
         self.on_mlp, self.offset = net.on_mlp.detach(), net.offset.detach()
 
-    def __call__(self, users: Ints) -> Tensor:
+    def block(self, users: Ints) -> Tensor:
         scores = self.users[users] @ self.items.T + self.offset
-        rows = max(1, _PAIRS_AT_ONCE[scores.device.type] // len(self.items))
-        blocks = list(zip(scores.split(rows), self.user_halves[users].split(rows), strict=True))
+        pairs = _PAIRS_AT_ONCE[scores.device.type]
+        rows = max(1, pairs // len(self.items))
+        blocks = [
+            (block, of_users, of_items)
+            for some, of_users in zip(
+                scores.split(rows), self.user_halves[users].split(rows), strict=True
+            )
+            for block, of_items in zip(
+                some.split(pairs, 1), self.item_halves.split(pairs), strict=True
+            )
+        ]
         with spare_core() if scores.is_cpu else nullcontext(at_once) as meanwhile:
-            pending = meanwhile(self._add_mlp, blocks[1::2])
-            self._add_mlp(blocks[::2])
+            pending = meanwhile(self._add_mlp, blocks[len(blocks) // 2 :])
+            self._add_mlp(blocks[: len(blocks) // 2])
             pending.result()
         return scores
 
-    def _add_mlp(self, blocks: list[tuple[Tensor, Tensor]]) -> None:
-        for scores, halves in blocks:
-            hidden = (halves[:, None] + self.item_halves).relu_().flatten(0, 1)
+    def _add_mlp(self, blocks: list[tuple[Tensor, Tensor, Tensor]]) -> None:
+        for scores, of_users, of_items in blocks:
+            hidden = (of_users[:, None] + of_items).relu_().flatten(0, 1)
             for weight, bias in self.layers:
                 hidden = ops_for(scores.device.type).times(hidden, weight, bias, relu=True)
             scores += (hidden @ self.on_mlp).view(scores.shape)

@@ -1,30 +1,16 @@
+"""The maths of `ngcf`."""
+
 import numpy as np
 import torch
 from scipy.sparse import block_array
 from torch import Tensor, nn
 
 from models.graph import Graph
-from models.learned.bpr import BPR, BPRNet
+from models.learned.bpr import BPRNet
 from models.learned.losses import bpr_loss
 from models.learned.ops import Ops
-from models.learned.scorers import DotScorer, Scorer
-from models.learned.trainer import Depth, Net
-from models.settings import NonNegative, ShareBelowOne
-
-
-class NGCF(BPR):
-    """E' = LeakyReLU((Â E + E) W1 + (Â E * E) W2 + b) on the user-item graph (Wang et al. 2019).
-
-    Each layer's rows are scaled to length 1. Ranks by the dot product of all layers side by side.
-    """
-
-    layers: Depth = 3
-    dropout: ShareBelowOne = 0.1
-    penalty: NonNegative = 1e-5
-    """Times the unsquared norms of a batch's user, positive and negative vectors, per positive."""
-
-    def build(self, graph: Graph, ops: Ops) -> Net:
-        return NGCFNet(self, graph, ops)
+from models.learned.recommenders import NGCF
+from models.learned.scorers import DotScorer, TensorScorer
 
 
 class NGCFNet(BPRNet):
@@ -63,5 +49,5 @@ class NGCFNet(BPRNet):
         norms = (own_squares + self.settings.layers).sum(dim=1).sqrt()
         return bpr_loss(scores) + self.settings.penalty * norms.sum() / users.shape[1]
 
-    def scorer(self) -> Scorer:
+    def scorer(self) -> TensorScorer:
         return DotScorer(*torch.cat(self.encode(), dim=1).split(self.graph.size))

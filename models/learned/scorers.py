@@ -1,28 +1,38 @@
 """What is kept of a trained model to score with."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 from torch.nn.functional import normalize
 
-from models.arrays import Ints
+from models.arrays import Ints, Scores
+from models.learned.cpu_loops import dots
 from models.learned.cpu_ops import CpuOps
 from models.learned.ops import Ops
-
-Scorer = Callable[[Ints], Tensor]
+from models.ranking.scores import Scorer, TensorScores
+from models.ratings import rows_of, with_values
 
 
 def ops_for(device: str) -> type[Ops]:
     return CpuOps if device == "cpu" else Ops
 
 
-class DotScorer:
+class TensorScorer(Scorer, ABC):
+    @abstractmethod
+    def block(self, users: Ints) -> Tensor: ...
+
+    def __call__(self, users: Ints) -> TensorScores:
+        return TensorScores(self.block(users))
+
+
+class DotScorer(TensorScorer):
     """The dot product of a user's and an item's vector."""
 
     def __init__(self, users: Tensor, items: Tensor) -> None:
-        self._users, self._items = users.detach().float(), items.detach().float().contiguous()
+        self._users, self._items = (each.detach().float().contiguous() for each in (users, items))
         # A matrix product can score equal vectors unequally, by their position in the matrix.
         rows = self._items.cpu().numpy()
         whole_rows = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
@@ -32,9 +42,16 @@ class DotScorer:
             np.array([twins, first[which[twins]]]), device=items.device
         )
 
-    def __call__(self, users: Ints) -> Tensor:
+    def block(self, users: Ints) -> Tensor:
         scores = ops_for(self._items.device.type).times(self._users[users], self._items.T)
         return scores.index_copy_(1, self._twins, scores.index_select(1, self._originals))
+
+    def among(self, users: Ints, candidates: csr_array) -> Scores | TensorScores:
+        if not self._items.is_cpu:
+            return self(users)
+        scores, pairs = np.empty(candidates.nnz, np.float32), users[rows_of(candidates)]
+        dots(self._users.numpy(), self._items.numpy(), pairs, candidates.indices, scores)
+        return with_values(candidates, scores)
 
 
 def cosine_scorer(vectors: Tensor) -> DotScorer:

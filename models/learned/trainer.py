@@ -2,26 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Annotated
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from pydantic import Field
 from torch import Tensor, nn
 
-from models.arrays import Ints, Scores
+from models.arrays import Ints
 from models.device import single_threaded
 from models.graph import Graph
 from models.learned.adam import Adam
+from models.learned.heap import keeping_freed_memory
 from models.learned.ops import Ops
-from models.learned.scorers import Scorer, ops_for
-from models.ranking.top_k import Score, TensorScores
-from models.recommender import Recommender, Training
-from models.settings import Count, Positive, Whole
+from models.learned.recommenders import Learned
+from models.learned.scorers import TensorScorer, ops_for
+from models.recommender import Training
 from models.spare_core import spare_core
-
-Width = Annotated[Count, Field(le=4096)]
-Depth = Annotated[Count, Field(le=32)]
 
 
 class Net(nn.Module, ABC):
@@ -48,7 +44,7 @@ class Net(nn.Module, ABC):
         """Both have a column per example: the positive pair, and below it its negatives."""
 
     @abstractmethod
-    def scorer(self) -> Scorer: ...
+    def scorer(self) -> TensorScorer: ...
 
 
 def user_and_item_ids(graph: Graph) -> Ints:
@@ -56,68 +52,53 @@ def user_and_item_ids(graph: Graph) -> Ints:
     return np.concatenate([2 * graph.people, 2 * graph.items + 1])
 
 
-class Learned(Recommender):
-    """A recommender trained with Adam on links and fresh uniform non-neighbours."""
+class Trained(NamedTuple):
+    scorer: TensorScorer
+    row_ids: Ints
+    parameters: dict[str, Tensor]
 
-    dimensions: Width = 64
-    learning_rate: Positive = 0.001
-    epochs: Whole = 100
-    negatives: Annotated[Count, Field(le=100)] = 1
-    """Per positive."""
-    batch_size: Count | None = None
-    """Positives per update; None takes all at once."""
 
-    @abstractmethod
-    def build(self, graph: Graph, ops: Ops) -> Net: ...
-
-    def fit(self, graph: Graph, training: Training) -> None:
-        with single_threaded(), spare_core() as meanwhile, torch.enable_grad():
-            ops = ops_for(training.device)(training.device, training.rng, meanwhile)
-            net = self.build(graph, ops)
-            if training.warm_start:
-                self._resume(net)
-            update = Adam(list(net.parameters()), self.learning_rate, meanwhile)
-            for users, items in self._batches(net):
+def train(settings: Learned, graph: Graph, training: Training, earlier: Trained | None) -> Trained:
+    with single_threaded(), spare_core() as meanwhile:
+        ops = ops_for(training.device)(training.device, training.rng, meanwhile)
+        net = settings.build(graph, ops)
+        if earlier:
+            _resume(net, earlier)
+        update = Adam(list(net.parameters()), settings.learning_rate, meanwhile)
+        with keeping_freed_memory(), torch.enable_grad():
+            for users, items in batches(settings, net):
                 update(ops.gradients(net.loss(users, items), update.parameters))
-            with torch.no_grad():
-                self._scorer = net.eval().scorer()
-        self._learned: tuple[Ints, dict[str, Tensor]] = (net.row_ids, net.state_dict())
+        del update  # its two copies of every parameter
+        with torch.no_grad():
+            return Trained(net.eval().scorer(), net.row_ids, net.state_dict())
 
-    def score(self, users: Ints) -> Scores:
-        with single_threaded():
-            return self._scorer(users).cpu().numpy()
 
-    def scorer(self) -> Score:
-        if type(self).score is Learned.score:
-            return lambda users: TensorScores(self._scorer(users))
-        return self.score
+def batches(settings: Learned, net: Net) -> Iterator[Tensor]:
+    """Each is shaped (user or item, the positive and then its negatives, example)."""
+    ops, sampler = net.ops, net.ops.sampler(net.graph.excluded)
+    positives = None
+    for epoch in range(settings.epochs):
+        net.begin_epoch(epoch)
+        if positives is not net.positives:
+            positives = net.positives
+            ends = np.array(positives.tocoo().coords, np.int64)
+            pairs = ops.tensor(ends.compress(sampler.choices[ends[0]] > 0, axis=1))
+        if not (size := pairs.shape[1]):
+            continue
+        ordered = pairs
+        if settings.batch_size is not None:
+            ordered = pairs.gather(1, ops.permutation(size).expand(2, -1))
+        examples = ordered[:, None].repeat(1, 1 + settings.negatives, 1)
+        users, items = examples[:, 1:]
+        if not net.negatives_keep_the_user:
+            users[:] = sampler.users_of_pairs(users.shape)
+        items[:] = sampler.items_for(users)
+        yield from examples.split(settings.batch_size or size, dim=2)
 
-    def _batches(self, net: Net) -> Iterator[Tensor]:
-        """Each is shaped (user or item, the positive and then its negatives, example)."""
-        ops, sampler = net.ops, net.ops.sampler(net.graph.excluded)
-        positives = None
-        for epoch in range(self.epochs):
-            net.begin_epoch(epoch)
-            if positives is not net.positives:
-                positives = net.positives
-                ends = np.array(positives.tocoo().coords, np.int64)
-                pairs = ops.tensor(ends.compress(sampler.choices[ends[0]] > 0, axis=1))
-            if not (size := pairs.shape[1]):
-                continue
-            ordered = pairs
-            if self.batch_size is not None:
-                ordered = pairs.gather(1, ops.permutation(size).expand(2, -1))
-            examples = ordered[:, None].repeat(1, 1 + self.negatives, 1)
-            users, items = examples[:, 1:]
-            if not net.negatives_keep_the_user:
-                users[:] = sampler.users_of_pairs(users.shape)
-            items[:] = sampler.items_for(users)
-            yield from examples.split(self.batch_size or size, dim=2)
 
-    def _resume(self, net: Net) -> None:
-        """Copy the previous fit's parameters. Rows for newcomers keep their random start."""
-        row_ids, state = self._learned
-        _, now, before = np.intersect1d(net.row_ids, row_ids, return_indices=True)
-        table = net.table.detach().clone()
-        table[now] = state["table"][before].to(table.device)
-        net.load_state_dict({**state, "table": table})
+def _resume(net: Net, earlier: Trained) -> None:
+    """Copy the previous fit's parameters. Rows for newcomers keep their random start."""
+    _, now, before = np.intersect1d(net.row_ids, earlier.row_ids, return_indices=True)
+    table = net.table.detach().clone()
+    table[now] = earlier.parameters["table"][before].to(table.device)
+    net.load_state_dict({**earlier.parameters, "table": table})

@@ -8,7 +8,8 @@ from models.arrays import Ints
 from models.graph import Graph
 from models.randomness import Draws
 from models.ranking.candidates import Candidates
-from models.ranking.top_k import Score, top_k
+from models.ranking.scores import Score
+from models.ranking.top_k import top_k
 from models.ratings import Ratings
 from models.rerankers.base import Reranker
 

@@ -101,7 +101,10 @@ def _push_tied(
     places = 1 << bits
     if heap[0] >= level + places:
         return
-    if len(members) ** 2 <= len(heap) * places:  # too rare to meet on a short walk
+    wanted = 0
+    for priority in heap:
+        wanted += priority < level + places
+    if len(members) ** 2 <= wanted * places:  # too rare to meet on a short walk
         for item in members:
             if closed_to[item] != user:
                 push(heap, level + place_of(item, key, bits))

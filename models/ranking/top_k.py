@@ -1,19 +1,20 @@
 """The one masked top-k: blocks of scores in, shortlists out."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import Future
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from models.arrays import Floats, Ints, Scores
+from models.arrays import Floats, Ints
 from models.device import single_threaded
 from models.randomness import Draws
 from models.ranking.candidates import Candidates
 from models.ranking.dense_selection import select_dense
 from models.ranking.priorities import VACANT, items_of, permutation_bits
+from models.ranking.scores import Score, Scorer, TensorScores, checked_scores, is_shared
 from models.ranking.shortlists import Shortlists
 from models.ranking.sparse_selection import Runs, runs_of, select_shared, select_sparse
 from models.spare_core import at_once, spare_core
@@ -24,18 +25,6 @@ if TYPE_CHECKING:
 BLOCK_CELLS = 2**21
 """About how many scores are in memory at a time; a GPU takes 128 times as many."""
 _FEWEST_ROWS = 48  # below which a matrix product mostly waits for memory
-
-
-class TensorScores:
-    """A block of scores as a fresh torch tensor, which selection may keep and change."""
-
-    def __init__(self, tensor: Any) -> None:
-        self.tensor, self.shape = tensor, tuple(tensor.shape)
-        self.size = tensor.numel() // (128 if tensor.is_cuda else 1)
-        self.is_on_host = tensor.is_cpu
-
-
-Score = Callable[[Ints], Scores | TensorScores]
 
 
 def top_k(
@@ -56,7 +45,11 @@ def top_k(
     with single_threaded(), spare_core() as meanwhile:
         while done < user_count:
             users = np.arange(done, min(done + rows, user_count))
-            scores, narrowed = score(users), candidates.narrowed(users)
+            narrowed = candidates.narrowed(users)
+            if narrowed is not None and isinstance(score, Scorer):
+                scores = score.among(users, narrowed)
+            else:
+                scores = score(users)
             # Any other block could be a buffer that the next call fills again.
             start = meanwhile if isinstance(scores, TensorScores) and scores.is_on_host else at_once
             pending.append(start(selector.select, users, scores, narrowed, ties.bits(users)))
@@ -65,37 +58,11 @@ def top_k(
                 yield pending.popleft().result()
             # Sparse rows are short, so many more of them fit in the next block.
             cells = max(
-                0 if _is_shared(scores) else getattr(scores, "size", len(users) * item_count),
+                0 if is_shared(scores) else getattr(scores, "size", len(users) * item_count),
                 0 if narrowed is None else narrowed.size,
                 len(users) * class_count * length,
             )
             rows = max(fewest, min(2 * rows, BLOCK_CELLS * len(users) // cells))
-
-
-def checked_scores(scores: Any, shape: tuple[int, int]) -> Any:
-    """Whatever a recommender returned, as floats that are all finite."""
-    if isinstance(scores, TensorScores) and scores.is_on_host:
-        scores = scores.tensor.numpy()
-    if isinstance(scores, TensorScores):
-        values = np.array([each.item() for each in scores.tensor.aminmax()])
-    elif issparse(scores):
-        scores = csr_array(scores, dtype=float)
-        values = scores.data
-    else:
-        scores = np.asarray(scores)
-        values = scores[:1] if _is_shared(scores) else scores
-        values = values if values.dtype == np.float32 else values.astype(float, copy=False)
-        scores = np.broadcast_to(values, scores.shape) if _is_shared(scores) else values
-    if scores.shape != shape:
-        raise ValueError(f"expected scores of shape {shape} (users, items), not {scores.shape}")
-    if not np.isfinite(values).all():
-        raise ValueError("the recommender gave a score that is not finite (NaN or infinity)")
-    return scores
-
-
-def _is_shared(scores: Any) -> bool:
-    """One row, broadcast to all users."""
-    return isinstance(scores, np.ndarray) and scores.ndim == 2 and not scores.strides[0]
 
 
 class _Selector:
@@ -123,7 +90,7 @@ class _Selector:
         elif narrowed is not None and not issparse(scores):
             scores = _only(narrowed, scores)
         excluded, rest = _pattern(closed), (keys, self.bits, heaps)
-        if _is_shared(scores):
+        if is_shared(scores):
             select_shared(self._runs(scores[0]), excluded, *rest)
         elif isinstance(scores, np.ndarray):
             select_dense(np.require(scores, requirements=["C", "W"]), excluded, self.classes, *rest)

@@ -12,7 +12,7 @@ from models.arrays import Floats, Ints, Scores
 from models.graph import Graph, reciprocal
 from models.recommender import Recommender, Training
 from models.settings import Positive
-from models.sparse import sparse_product
+from models.untrained.walk_step import blend
 
 _TOLERANCE = 1e-15
 _WALKS_AT_ONCE = 32  # narrow enough for the processor's cache
@@ -38,11 +38,8 @@ class PersonalizedPageRank(Recommender):
             scores[first : first + len(some)] = self._visits(homes).T
         return scores
 
-    def _hop(self, walkers: Floats) -> Floats:
-        return sparse_product(self._transition, walkers)
-
     def _visits(self, homes: Floats) -> Floats:
-        return _stationary(self._hop, homes, self.damping)
+        return _stationary(self._transition, lambda walkers: walkers, homes, self.damping)
 
 
 class Salsa(PersonalizedPageRank):
@@ -53,11 +50,16 @@ class Salsa(PersonalizedPageRank):
     """
 
     def _visits(self, homes: Floats) -> Floats:
-        return self._hop(_stationary(lambda hubs: self._hop(self._hop(hubs)), homes, self.damping))
+        def hop(walkers: Floats) -> Floats:
+            return blend(np.zeros_like(walkers), 0.0, 1.0, self._transition, walkers)
+
+        return hop(_stationary(self._transition, hop, homes, self.damping))
 
 
-def _stationary(move: Callable[[Floats], Floats], homes: Floats, damping: float) -> Floats:
-    """Solve x = (1 - d) homes + d move(x) by Chebyshev iteration.
+def _stationary(
+    transition: csr_array, first: Callable[[Floats], Floats], homes: Floats, damping: float
+) -> Floats:
+    """Solve x = (1 - d) homes + d P first(x) by Chebyshev iteration.
 
     A walk on an undirected graph has real eigenvalues, so this takes 60 rounds at d = 0.85 where
     power iteration takes 213.
@@ -67,10 +69,7 @@ def _stationary(move: Callable[[Floats], Floats], homes: Floats, damping: float)
     previous, current, weight = np.zeros_like(homes), (1 - damping) * homes, 2.0
     for _ in range(math.ceil(math.log(_TOLERANCE, shrinkage))):
         weight = 1 / (1 - damping**2 * weight / 4)
-        following = move(current)
-        following *= weight * damping
+        following = blend(previous, 1 - weight, weight * damping, transition, first(current))
         following[at_home] += weight * (1 - damping)
-        previous *= 1 - weight
-        following += previous
         previous, current = current, following
     return np.maximum(current, 0)

@@ -24,12 +24,15 @@ def main(words: list[str]) -> int:
     from simulation.scenario import Scenario
 
     scenario = Scenario.load(arguments.scenario, *map(parse_assignment, arguments.set))
+    from simulation.execution.resources import refuse_runs_too_large
     from simulation.experiment.runner import run, trains
     from simulation.serving import choose_device
 
     if arguments.dry_run:
         scenario.read.log()
         where = arguments.scheduler or choose_device(arguments.device, trains(scenario))
+        if not arguments.scheduler:
+            refuse_runs_too_large(scenario, where)
         for key in (runs := scenario.runs()):
             print(f"{key}: {scenario.variants[key.arm, key.point].steps} steps")
         print(f"{scenario.name} would make {len(runs)} runs on {where}")

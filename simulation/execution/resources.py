@@ -1,12 +1,12 @@
-"""What a run is likely to take, and what this computer has. The figures are rough."""
+"""What a run is likely to take. The figures are rough."""
 
 import os
-from contextlib import suppress
-from pathlib import Path
+from functools import partial
 
 import loky
-import psutil
 
+from simulation.config.arm import Arm
+from simulation.memory import bytes_to_step, free_memory, refuse_if_too_large
 from simulation.scenario import RunKey, Scenario
 
 
@@ -18,20 +18,28 @@ def seconds_for(scenario: Scenario, key: RunKey) -> float:
 
 
 def bytes_for(scenario: Scenario, key: RunKey) -> float:
-    """Of a worker process at its peak, a little above those in docs/performance.md."""
+    """Of a worker process at its peak."""
     arm = scenario.variants[key.arm, key.point]
-    trains = arm.recommenders[key.recommender].prototype.trains
-    people, links = float(arm.sizes.max()), arm.most_links
-    saved = (
-        15
-        * arm.steps
-        * (
-            ("lists" in scenario.save) * people * arm.list_length
-            + ("networks" in scenario.save) * links
-        )
-    )
-    needed = 3e8 + people * (1_000 + 12 * arm.list_length) + links * 200 + saved
-    return needed + trains * (2.5e8 + people * 3_000 + links * 300)
+    recommender = arm.recommenders[key.recommender].prototype
+    libraries = 5.5e8 if recommender.trains else 3e8
+    return libraries + bytes_to_step(arm, recommender) + _bytes_to_save(scenario, arm)
+
+
+def refuse_runs_too_large(scenario: Scenario, device: str) -> None:
+    """Only the largest needs looking at."""
+    key = max((k for k in scenario.runs() if not k.replicate), key=partial(bytes_for, scenario))
+    arm = scenario.variants[key.arm, key.point]
+    recommender = arm.recommenders[key.recommender].prototype
+    refuse_if_too_large(arm, key.recommender, recommender, device, _bytes_to_save(scenario, arm))
+
+
+def _bytes_to_save(scenario: Scenario, arm: Arm) -> float:
+    """A run's tables are held, compressed, until it ends."""
+    rows = {
+        "lists": float(arm.sizes.sum()) * arm.list_length,
+        "networks": arm.steps * arm.most_links,
+    }
+    return 8 * sum(rows[table] for table in scenario.save)
 
 
 def affordable_workers(scenario: Scenario, keys: list[RunKey], gpus: list[str]) -> int:
@@ -39,18 +47,6 @@ def affordable_workers(scenario: Scenario, keys: list[RunKey], gpus: list[str]) 
     most, free = min(loky.cpu_count(), len(gpus) or len(keys)), free_memory()
     needs = sorted((bytes_for(scenario, key) for key in keys), reverse=True)[:most]
     return max(1, sum(sum(needs[:count]) <= free for count in range(1, len(needs) + 1)))
-
-
-def free_memory() -> float:
-    """Within any limit that a container or a batch job sets."""
-    free = [psutil.virtual_memory().available]
-    with suppress(OSError):
-        own = Path(Path("/proc/self/cgroup").read_text().strip().rpartition(":/")[2])
-        for group in (own, *own.parents):
-            with suppress(OSError, ValueError):  # most say "max"
-                limit = int(Path("/sys/fs/cgroup", group, "memory.max").read_text())
-                free.append(limit - psutil.Process().memory_info().rss)
-    return min(free)
 
 
 def visible_gpus() -> list[str]:

@@ -15,11 +15,11 @@ from simulation.errors import InputError
 from simulation.execution.cluster import Cluster
 from simulation.execution.local import jobs_of, local_outcomes
 from simulation.execution.one_run import Outcome
-from simulation.execution.resources import seconds_for
+from simulation.execution.resources import refuse_runs_too_large, seconds_for
 from simulation.experiment.code_digest import users_modules
 from simulation.experiment.derived import DERIVED_FILES, write_derived, write_effects
 from simulation.experiment.fingerprint import fingerprint, versions
-from simulation.experiment.folder import Folder
+from simulation.experiment.folder import Folder, read_manifest
 from simulation.experiment.outputs import run_tables, write_tables
 from simulation.experiment.results import Results, load_results
 from simulation.scenario import RunKey, Scenario
@@ -58,6 +58,10 @@ def run(
         device = (cluster.device if cluster else choose_device)(device, trains(scenario))
         mark = fingerprint(scenario, device)
         path = Path("results", f"{scenario.name}-{mark}") if out is None else Path(out).expanduser()
+        before = read_manifest(path) or {}
+        is_done = (before.get("fingerprint"), before.get("status")) == (mark, "complete")
+        if not cluster and (overwrite or not is_done):  # before --overwrite removes anything
+            refuse_runs_too_large(scenario, device)
         folder = stack.enter_context(Folder.claim(path, mark, possible_files(scenario), overwrite))
         if folder.is_complete(run_tables(scenario)):
             return _reused(folder, scenario)

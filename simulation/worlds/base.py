@@ -10,7 +10,7 @@ import numpy as np
 from metrics.basics import Measures
 from models import Candidates, Lists
 from models.arrays import Ints
-from models.ranking.top_k import Score
+from models.ranking.scores import Score
 from simulation.feedback.loop import FeedbackLoop
 from simulation.networks.base import Snapshot
 from simulation.serving import Service

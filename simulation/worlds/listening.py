@@ -11,7 +11,7 @@ from metrics.basics import Measures, gini
 from metrics.ratings import item_list_measures, prediction_errors
 from models import Candidates, Draws, ListedCandidates, Lists, Predictor, Ratings
 from models.arrays import Bools, Floats, Ints
-from models.ranking.top_k import Score
+from models.ranking.scores import Score
 from models.ratings import rows_of, with_values
 from simulation.agents import Item
 from simulation.feedback.loop import FeedbackLoop
@@ -60,7 +60,7 @@ class ListeningWorld(World):
         if isinstance(recommender, Predictor) and held_out.nnz and not self._has_changed:
             self._predicted = with_values(held_out, recommender.predict(held_out))
         if which == "all":
-            return Candidates.among(self.graph), recommender.scorer()
+            return Candidates.among(self.graph), recommender.scores_for_selection()
         score = recommender.score if self._predicted is None else self._predicted.__getitem__
         return ListedCandidates(held_out), score
 

@@ -11,7 +11,7 @@ from metrics import list_measures, network_measures
 from metrics.basics import Measures, mean
 from models import Candidates, Draws, Graph, Lists, TwoHopCandidates
 from models.arrays import Ints
-from models.ranking.top_k import Score
+from models.ranking.scores import Score
 from simulation.feedback.loop import FeedbackLoop
 from simulation.feedback.rewiring import rewired
 from simulation.networks import links as pairs

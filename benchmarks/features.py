@@ -1,0 +1,152 @@
+"""Every feature, at its usual size and at ten times that, through Python and the command.
+
+Usage: python -m benchmarks.features [WORD]..., where a word picks the cases whose name holds it.
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import Prepare, Work, side_by_side
+from models.catalog import RECOMMENDERS
+from simulation import Scenario, Simulation, audit, run
+from simulation.config.yaml_text import to_yaml
+from simulation.experiment.derived import report_again
+
+USUAL = 2_300
+_RUN = Path(__file__).parents[1] / "run.py"
+_MR = "network.minority_ratio"
+_LOOP = {"rerank": "group_quota", "feedback": "position_biased"}
+_STEPS: dict[str, dict[str, Any]] = {
+    **{k: {"recommenders": k} for k, path in RECOMMENDERS.items() if ".predictors." not in path},
+    **{k: {"recommenders": {"kind": k, "epochs": 2}} for k in ("neumf", "ngcf")},
+    **{kind: {"rerank": kind} for kind in ("group_quota", "cluster_quota", "fa_ir")},
+    "feedback": {"feedback": {"kind": "position_biased", "rewire": True}},
+}
+_LARGE: dict[str, tuple[int, dict[str, Any]]] = {
+    "gcn, quota, feedback": (100_000, {"recommenders": "gcn", **_LOOP}),
+    "two_hop, feedback": (1_000_000, {"candidates": "two_hop", "feedback": "position_biased"}),
+    "popularity, quota": (1_000_000, {"recommenders": "popularity", "rerank": "cluster_quota"}),
+}
+
+
+def settings_of(people: int, settings: dict[str, Any]) -> dict[str, Any]:
+    network = {"kind": "bba", "mode": "grow", "minority_ratio": 0.3, "homophily_ratio": 0.8}
+    usual = {"steps": 1, "replicates": 1, "recommenders": "adamic_adar"}
+    return usual | {"network": network | {"nodes": people}} | settings
+
+
+def command(*words: str) -> Callable[[], Any]:
+    return partial(subprocess.run, [sys.executable, _RUN, *words], check=True, capture_output=True)
+
+
+def step(settings: dict[str, Any], people: int, by_command: bool, device: str = "cpu") -> Any:
+    if by_command:
+        Path("study.yaml").write_text(to_yaml(settings_of(people, settings)))
+        return command("study.yaml", "--device", device)
+    return Simulation(Scenario(**settings_of(people, settings)), device=device).step
+
+
+def auditing(people: int, by_command: bool) -> Any:
+    study = Scenario(**settings_of(people, {"save": ["lists", "networks"]}))
+    results, tables = run(study, "run", workers=1, progress=False), ("lists", "people", "edges")
+    if by_command:
+        return command("audit", *(f"--{name}=run/{name}.parquet" for name in tables))
+    return partial(audit, *map(results.saved, tables))
+
+
+def reporting(people: int, by_command: bool) -> Any:
+    """Of 9 steps of 3 recommenders, at a sweep point for every 230 people."""
+    ratios = np.linspace(0.1, 0.5, max(1, people // 230)).tolist()
+    recommenders = ["random", "popularity", "adamic_adar"]
+    settings = {"steps": 9, "recommenders": recommenders, "network.mode": "regenerate"}
+    study = Scenario(**settings_of(60, {})).override(settings | {"sweep": {_MR: ratios}})
+    run(study, "run", progress=False)
+    return command("report", "run") if by_command else partial(report_again, "run")
+
+
+def replaying(people: int, by_command: bool) -> Any:
+    """From CSV files with 100 timed links a person, to the first step's measures."""
+    rng, ids = np.random.default_rng(0), np.char.add("p", np.arange(people).astype(str))
+    source, target = rng.choice(ids, (2, 100 * people))
+    days = np.datetime64("2000-01-01") + rng.integers(7300, size=len(source))
+    pd.DataFrame({"source": source, "target": target, "time": days}).to_csv(
+        "edges.csv", index=False
+    )
+    groups = rng.choice(["F", "M"], people, p=[0.3, 0.7])
+    pd.DataFrame({"id": ids, "group": groups}).to_csv("people.csv", index=False)
+    network = {"kind": "replay", "edges": "edges.csv", "people": "people.csv", "every": "year"}
+    settings = {"network": network, "recommenders": "random"}
+    return step(settings, people, True) if by_command else lambda: step(settings, people, False)()
+
+
+def drawing(people: int, by_command: bool) -> Any:
+    sim = Simulation(Scenario(**settings_of(people, _LOOP)))
+    sim.step()
+    return lambda: (sim.plot()._repr_png_(), sim.recommendations(0), sim._repr_html_())  # type: ignore[attr-defined]
+
+
+def prepared(make: Callable[..., Any], people: int, by_command: bool, repeat: int | None) -> Work:
+    if repeat is None and by_command:  # the same work through Python has filled every cache
+        return lambda: None, lambda result: {}
+    return make(300 if repeat is None else people, by_command), lambda result: {}
+
+
+def overhead(repeat: int | None) -> Work:
+    """The share of a step of gcn that re-ranking, feedback and the measures take."""
+    sim = Simulation(Scenario(**settings_of(USUAL, {"recommenders": "gcn", **_LOOP})), device="cpu")
+
+    def seconds(work: Callable[[], Any]) -> float:
+        began = time.perf_counter()
+        work()
+        return time.perf_counter() - began
+
+    def share() -> float:
+        whole, reranked = seconds(sim.step), seconds(lambda: sim._recommend(0))
+        sim._reranker = None
+        rest = seconds(lambda: (sim._measure(0), sim._respond(0)))
+        return (rest + reranked - seconds(lambda: sim._recommend(0))) / whole
+
+    return share, lambda result: {"share": result}
+
+
+def rows() -> Iterator[tuple[str, list[Prepare]]]:
+    makers = {name: partial(step, settings) for name, settings in _STEPS.items()}
+    others = {"replay": replaying, "audit": auditing, "report": reporting, "notebook": drawing}
+    for name, make in (makers | others).items():
+        ways = [False] if name == "notebook" else [False, True]
+        yield name, [partial(prepared, make, n, by) for by in ways for n in (USUAL, 10 * USUAL)]
+    for name, (people, settings) in _LARGE.items():
+        yield (
+            f"large: {people:,}, {name}",
+            [partial(prepared, partial(step, settings), people, False)],
+        )
+
+
+def main(words: list[str]) -> None:
+    if words == ["cuda"]:
+        million = partial(step, {"recommenders": "lightgcn"}, device="cuda")
+        print(
+            "lightgcn, a million people:",
+            *side_by_side([partial(prepared, million, 10**6, False)], 1),
+        )
+        return
+    if not words or "overhead" in words:
+        print(f"{overhead.__doc__} {side_by_side([overhead], 9)[0].result['share']:.2f}")
+    print("| Seconds (GB) | Python | Ten times | Command | Ten times |\n" + "|---" * 5 + "|")
+    for name, sides in rows():
+        if not words or any(word in name for word in words):
+            timings = (side_by_side([side], repeats=1)[0] for side in sides)
+            cells = (f"{each.seconds:.2f} ({each.gigabytes:.1f})" for each in timings)
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

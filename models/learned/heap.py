@@ -1,0 +1,24 @@
+"""Keeping a training step's memory for the next one."""
+
+import ctypes
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from malloc.h
+_MOST_BY_ITSELF = 2**25
+
+
+@contextmanager
+def keeping_freed_memory() -> Iterator[None]:
+    """glibc gives large blocks back at once. Faulting them in again took a third of the time."""
+    if platform.libc_ver()[0] != "glibc":
+        yield
+        return
+    option = ctypes.CDLL(None).mallopt
+    option(_MMAP_THRESHOLD, _MOST_BY_ITSELF)
+    option(_TRIM_THRESHOLD, 2**30)
+    try:
+        yield
+    finally:
+        option(_TRIM_THRESHOLD, 2 * _MOST_BY_ITSELF)  # where glibc's own tuning ends up

@@ -1,0 +1,128 @@
+"""The learned recommenders' settings. Their maths is in a file each, which imports torch.
+
+This one does not, so that a mistake in a scenario is reported at once.
+"""
+
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Annotated, ClassVar
+
+from pydantic import Field
+
+from models.arrays import Ints, Scores
+from models.device import single_threaded
+from models.graph import Graph
+from models.ranking.scores import Score
+from models.recommender import Recommender, Training
+from models.settings import Count, NonNegative, Positive, ShareBelowOne, Whole
+
+if TYPE_CHECKING:
+    from models.learned.ops import Ops
+    from models.learned.trainer import Net, Trained
+
+Width = Annotated[Count, Field(le=4096)]
+Depth = Annotated[Count, Field(le=32)]
+
+
+class Learned(Recommender):
+    """A recommender trained with Adam on links and fresh uniform non-neighbours."""
+
+    dimensions: Width = 64
+    learning_rate: Positive = 0.001
+    epochs: Whole = 100
+    negatives: Annotated[Count, Field(le=100)] = 1
+    """Per positive."""
+    batch_size: Count | None = None
+    """Positives per update; None takes all at once."""
+
+    _net: ClassVar[str]
+    _copies: ClassVar[tuple[int, int]]
+    """As measured: the vectors that training holds for each person, and more for each layer."""
+
+    def build(self, graph: Graph, ops: "Ops") -> "Net":
+        return resolve_name(f"models.learned.{self._net}")(self, graph, ops)
+
+    def fit(self, graph: Graph, training: Training) -> None:
+        from models.learned.trainer import train
+
+        earlier = self._trained if training.warm_start else None
+        self._trained: Trained = train(self, graph, training, earlier)
+
+    def score(self, users: Ints) -> Scores:
+        with single_threaded():
+            return self._trained.scorer.block(users).cpu().numpy()
+
+    def scores_for_selection(self) -> Score:
+        return self._trained.scorer if type(self).score is Learned.score else self.score
+
+    def bytes_to_fit(self, people: int, links: int) -> float:
+        copies = self._copies[0] + self._copies[1] * getattr(self, "layers", 0)
+        return people * copies * 4 * self.dimensions + links * (80 + 120 * self.negatives)
+
+
+class GCN(Learned):
+    """H' = Â H W + b, with ReLU between layers and self-links in Â (Kipf and Welling 2017).
+
+    The input is people's features, or else their one-hot ids. Ranks by cosine.
+    """
+
+    layers: Depth = 2
+
+    _net, _copies = "gcn:GCNNet", (11, 1)
+
+
+class FairDrop(GCN):
+    """A GCN trained on samples of links that favour cross-group ones (Spinelli et al. 2021)."""
+
+    delta: Annotated[NonNegative, Field(le=0.5)] = 0.16
+    """A link is kept with probability 0.5 + delta across groups, and 0.5 - delta within one."""
+    redraw_every: Count = 10
+    """Epochs between samples."""
+
+    _net = "fairdrop:FairDropNet"
+
+
+class LightGCN(Learned):
+    """The mean of E, Â E, Â² E, ... under the BPR loss (He et al. 2020). Ranks by cosine."""
+
+    layers: Depth = 2
+
+    _net, _copies = "lightgcn:LightGCNNet", (8, 0)
+
+
+class BPR(Learned):
+    """A vector per user and per item, ranked by dot product (Rendle et al. 2009).
+
+    Each person is both. On ratings, it learns who has rated what, and ignores the values.
+    """
+
+    works_on = ("people", "ratings")
+
+    batch_size: Count | None = 2048
+
+    _net, _copies = "bpr:BPRNet", (10, 0)
+
+
+class NGCF(BPR):
+    """E' = LeakyReLU((Â E + E) W1 + (Â E * E) W2 + b) on the user-item graph (Wang et al. 2019).
+
+    Each layer's rows are scaled to length 1. Ranks by the dot product of all layers side by side.
+    """
+
+    layers: Depth = 3
+    dropout: ShareBelowOne = 0.1
+    penalty: NonNegative = 1e-5
+    """Times the unsquared norms of a batch's user, positive and negative vectors, per positive."""
+
+    _net, _copies = "ngcf:NGCFNet", (18, 9)
+
+
+class NeuMF(Learned):
+    """logit = h . [u * i, MLP([u', i'])] + c, under cross-entropy (He et al. 2017)."""
+
+    batch_size: Count | None = 1024
+    hidden: Annotated[tuple[Width, ...], Field(min_length=1)] = (128, 64)
+    """The widths of the MLP's layers."""
+    dropout: ShareBelowOne = 0.1
+    """Before each MLP layer."""
+
+    _net, _copies = "neumf:NeuMFNet", (16, 0)
