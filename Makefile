@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
 
-.PHONY: demo test
+.PHONY: demo test bench bench-gpu
 
 demo: .venv/.installed
 	$(BIN)/python run.py scenarios/hr_increase.yaml
@@ -12,6 +12,15 @@ test: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist loadfile
+
+bench: .venv/.installed-bench
+	$(BIN)/python -m benchmarks.against_peers $(PARTS)
+
+bench-gpu: .venv/.installed-bench
+	$(BIN)/python -c 'import torch; torch.cuda.init()'
+	-$(BIN)/pytest -m gpu
+	$(BIN)/python -m benchmarks.against_peers --device cuda norwegian enron_shape dblp_shape
+	$(BIN)/python -m benchmarks.features cuda
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
@@ -23,3 +32,8 @@ $(BIN)/python:
 .venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) -e '.[dev]'
 	touch $@ .venv/.installed
+
+.venv/.installed-bench: .venv/.installed-dev
+	$(INSTALL) -e '.[bench]'
+	$(INSTALL) --no-deps recbole==1.2.1
+	touch $@
