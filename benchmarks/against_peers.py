@@ -1,6 +1,7 @@
 """fairloop and its peers, side by side on the same input and cores. Prints Markdown tables."""
 
 from argparse import ArgumentParser
+from collections.abc import Callable
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
@@ -8,6 +9,7 @@ from typing import Any
 import loky
 import numpy as np
 from scipy.sparse import csr_matrix
+from threadpoolctl import threadpool_limits
 
 from benchmarks.inputs import SIZES, K, network
 from benchmarks.peers import lists as peer_lists
@@ -24,7 +26,13 @@ PEERS |= {"bpr": "RecBole", "neumf": "RecBole", "ngcf": "RecBole"}
 _PERCENT: dict[str | tuple[str, str], int] = {"enron_shape": 10, "dblp_shape": 10}
 _PERCENT |= {("dblp_shape", "neumf"): 2, ("dblp_shape", "ngcf"): 1, ("enron_shape", "ngcf"): 3}
 _PERCENT |= {("study", kind): 20 for kind in ("neumf", "ngcf")}
+_ONE_BLAS_THREAD = "implicit, one BLAS thread"
 _HEADER = "| Seconds | GB | Result | Peer | Seconds | GB | Result | Times as fast |"
+
+
+def _as_implicit_advises(work: Callable[[], np.ndarray]) -> np.ndarray:
+    with threadpool_limits(1, "blas"):
+        return work()
 
 
 def training(
@@ -59,7 +67,9 @@ def training(
         from benchmarks.peers.recbole import prepared_recbole
 
         return prepared_recbole(kind, graph, epochs, users, seed, device), given.quality
-    return with_fairloop if side == "fairloop" else with_implicit, given.quality
+    if side == "implicit":
+        return partial(_as_implicit_advises, with_implicit), given.quality
+    return with_fairloop, given.quality
 
 
 def top_100(side: str, repeat: int | None) -> Work:
@@ -74,11 +84,15 @@ def top_100(side: str, repeat: int | None) -> Work:
     def with_fairloop() -> np.ndarray:
         return recommend(DotScorer(left, right), graph, Candidates(excluded), K, Draws(0)).items
 
-    works = {
-        "fairloop": lambda: with_fairloop(),
+    def by_implicit() -> np.ndarray:
+        return peer_lists.by_implicit(users, items, excluded)
+
+    works: dict[str, Callable[[], np.ndarray]] = {
+        "fairloop": with_fairloop,
         "torch.topk": lambda: peer_lists.by_torch(lambda rows: left[rows] @ right.T, excluded),
         "faiss": lambda: peer_lists.by_faiss(users, items, excluded),
-        "implicit": lambda: peer_lists.by_implicit(users, items, excluded),
+        "implicit": by_implicit,
+        _ONE_BLAS_THREAD: partial(_as_implicit_advises, by_implicit),
     }
     return works[side], lambda lists: {"mean id": lists.mean()}
 
@@ -138,7 +152,8 @@ def compare_learned(part: str, device: str) -> None:
         seconds = compare(work, training, peers, kind, size, percent, device, at_once=at_once)
         totals += np.array(seconds) * 100 / percent
     ours, theirs = totals
-    print(f"| All six, at 100% | {ours:.1f} | | | | {theirs:.1f} | | | {theirs / ours:.1f} |")
+    name = "All six" if part == "norwegian" else "All six, scaled to 100%"
+    print(f"| {name} | {ours:.1f} | | | | {theirs:.1f} | | | {theirs / ours:.1f} |")
 
 
 def main() -> None:
@@ -149,7 +164,9 @@ def main() -> None:
     for part in arguments.parts or parts:
         print(f"\n| {part} {_HEADER}\n{'|---' * 9}|", flush=True)
         if part == "others":
-            compare("Masked top 100", top_100, ["implicit", "torch.topk", "faiss"])
+            compare(
+                "Masked top 100", top_100, ["implicit", _ONE_BLAS_THREAD, "torch.topk", "faiss"]
+            )
             compare("Network measures", measuring, ["NetworkX"])
             compare("BBA, a million people", growing, ["NetworkX"], 1_000_000)
         else:

@@ -10,6 +10,8 @@ from metrics.series import mean_series, resolution
 
 FEWEST_STEPS = 3
 SIGNIFICANCE = 0.05
+FEWEST_TO_TELL = 5
+"""With fewer values, even a perfect order is not significant."""
 SERIES = ("levels", "changes")
 
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,15 @@ class Training:
     device: str = "cpu"
     warm_start: bool = False
     """Whether to go on from this object's previous fit."""
+
+
+class Size(NamedTuple):
+    """Of the largest network that a run will meet."""
+
+    people: int
+    items: int
+    links: int
+    features: int
 
 
 class Recommender(Configurable, ABC):
@@ -45,6 +54,6 @@ class Recommender(Configurable, ABC):
         """`score`, in the form that is quickest to select from."""
         return self.score
 
-    def bytes_to_fit(self, people: int, links: int) -> float:
+    def bytes_to_fit(self, size: Size, device: str) -> float:
         """Roughly, so that a run that cannot fit in memory is refused before it starts."""
         return 0

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import psutil
 
-from models.recommender import Recommender
+from models.recommender import Recommender, Size
 from simulation.config.arm import Arm
 from simulation.errors import InputError
 
@@ -17,18 +17,18 @@ def bytes_to_step(arm: Arm, recommender: Recommender, device: str = "cpu") -> fl
     """At its peak, and beside the libraries. It is fitted to docs/performance.md."""
     people, links = int(arm.sizes.max()), arm.most_links
     lists = people * arm.list_length * (8 if arm.rerank is None else 16)
-    fitting = recommender.bytes_to_fit(people, links) if device == "cpu" else 0
+    fitting = recommender.bytes_to_fit(_size(arm), device) if device == "cpu" else 0
     return people * 1_000 + links * 150 + lists + fitting
 
 
-def refuse_if_too_large(
+def refuse_beyond_memory(
     arm: Arm, name: str, recommender: Recommender, device: str, more: float = 0
 ) -> None:
     needs = {"memory": (bytes_to_step(arm, recommender, device) + more, free_memory(swap=True))}
     if device == "cuda" and recommender.trains:
         import torch
 
-        fitting = recommender.bytes_to_fit(int(arm.sizes.max()), arm.most_links)
+        fitting = recommender.bytes_to_fit(_size(arm), device)
         needs["GPU memory"] = fitting, torch.cuda.get_device_properties(0).total_memory
     for what, (needed, free) in needs.items():
         if _CERTAIN * needed > free:
@@ -37,6 +37,11 @@ def refuse_if_too_large(
                 f"about {needed / 1e9:,.1f} GB of {what}, and {free / 1e9:,.1f} GB are free. "
                 "Use a smaller network, list_length or model, save less, or use a larger computer"
             )
+
+
+def _size(arm: Arm) -> Size:
+    people, network = int(arm.sizes.max()), arm.network
+    return Size(people, network.item_count() or people, arm.most_links, network.feature_count())
 
 
 def free_memory(swap: bool = False) -> float:

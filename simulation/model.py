@@ -19,7 +19,7 @@ from models.device import single_threaded
 from simulation.agents import Person
 from simulation.errors import InputError
 from simulation.feedback.loop import FeedbackLoop
-from simulation.memory import refuse_if_too_large
+from simulation.memory import refuse_beyond_memory
 from simulation.networks.base import Snapshot, SocialNetwork
 from simulation.networks.export import as_pyg
 from simulation.networks.ratings import RatingsNetwork
@@ -70,7 +70,7 @@ class Simulation(mesa.Model):
         self.settings = settings = scenario.arm(arm, point)
         self.recommender_name, untrained = settings.recommender(recommender)
         device = choose_device(device, untrained.trains)
-        refuse_if_too_large(settings, self.recommender_name, untrained, device)
+        refuse_beyond_memory(settings, self.recommender_name, untrained, device)
         self.steps_done = 0
         self._within_step = False
         self.rows: list[dict[str, Any]] = []

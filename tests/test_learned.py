@@ -6,7 +6,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
-from helpers import DEVICES, LEARNED, fitted, graph_of, graphs, lists_from
+from helpers import DEVICES, LEARNED, finished, fitted, graph_of, graphs, lists_from, on_ratings
 from hypothesis import given
 from pytest import approx
 from scipy import stats
@@ -295,6 +295,14 @@ def test_scoring_only_friends_of_friends_gives_the_lists_of_scoring_everyone(kin
         for score in (recommender.scores_for_selection(), recommender.score)
     )
     assert (few == everyone).all()
+
+
+@pytest.mark.parametrize("kind", ["bpr", "ngcf"])
+@pytest.mark.parametrize("candidates", ["all", "test"])
+def test_users_and_items_need_not_be_as_many(kind, candidates):
+    sim = finished(on_ratings(recommenders={"kind": kind, "epochs": 2}, candidates=candidates))
+    scores, first = sim.recommender.score(np.arange(sim.graph.size))[0], sim.lists.items[0]
+    assert len(scores) == len(sim.graph.items) and (np.diff(scores[first[first >= 0]]) <= 0).all()
 
 
 def test_a_subclass_that_changes_the_scores_is_heard():

@@ -40,6 +40,14 @@ def test_the_line_is_drawn_near_what_was_measured(people, recommender, measured,
         Simulation(study, device="cpu")
 
 
+def test_a_batch_of_all_links_counts(free):
+    free(12)
+    study = scenario(network=bba(nodes=10**6))
+    Simulation(study, "neumf", device="cpu")
+    with pytest.raises(InputError, match=r"would need about [67]\\d"):
+        Simulation(study, {"kind": "neumf", "batch_size": None}, device="cpu")
+
+
 def test_finished_results_still_open_and_overwrite_removes_nothing(run, free):
     first = run(scenario(), "out")
     free(0)

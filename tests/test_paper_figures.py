@@ -92,6 +92,8 @@ def test_what_cannot_be_drawn_is_refused(results):
         (lambda: paper_figure(1, results), "from 2 to 15"),
         (lambda: paper_figure(4, results, "bpr"), "has no 'bpr', only random, gcn"),
         (lambda: paper_figure(3, [results, results]), "share a name"),
+        (lambda: paper_figure(3, "folder"), "load_results"),
+        (lambda: results.plot("arm"), "no measure is called 'arm'"),
         (lambda: results.plot("vdd"), "no measure is called 'vdd'"),
         (lambda: results.plot(k=7), r"only at \[5, 20\]"),
     ]:

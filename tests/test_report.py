@@ -19,12 +19,16 @@ def text_of(folder):
     return " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).split())
 
 
+def timed_links():
+    pairs = np.random.default_rng(0).integers(60, size=(400, 2))
+    rows = (f"{a},{b},{2000 + i % 7}" for i, (a, b) in enumerate(pairs))
+    return frame("source,target,time " + " ".join(rows))
+
+
 def test_the_page_is_whole_offline_and_users_names_stay_text(browser):
-    rng = np.random.default_rng(0)
-    rows = (f"{a},{b},{2000 + i % 7}" for i, (a, b) in enumerate(rng.integers(60, size=(400, 2))))
     people = frame("id,group " + " ".join(f"{i},M" for i in range(60)))
     people.loc[::3, "group"] = HOSTILE
-    edges = frame("source,target,time " + " ".join(rows))
+    edges = timed_links()
     study = scenario(
         network={"kind": "replay", "edges": edges, "people": people, "every": "year"},
         steps=None,
@@ -52,13 +56,16 @@ def test_the_findings_state_the_tables_own_numbers(run):
     vd = vd.groupby(["arm", "step"])["vd"].mean()
     assert f"rose from {vd['rising', 0]:.3f} to {vd['rising', 4]:.3f} under adamic_adar" in text
     effect = vd["rising", 4] - vd["flat", 4]
-    assert f"was {effect:.3f} higher under adamic_adar; not clearly different under random" in text
+    assert (
+        f"at step 4 was {effect:.3f} higher under adamic_adar; not clearly different under random"
+        in text
+    )
     assert "homophily_ratio from 0.5 to 0.95" in text and "saw different lists" in text
     levels = results.correlations().query(
         "k == 20 and list_measure == 'vd' and series == 'levels' and network_measure in"
         "['mr', 'hr', 'deg', 'deg_mr', 'pe', 'pe_mr', 'cc', 'cc_mr', 'ed_intra', 'ed_inter']"
     )["spearman_p"]
-    assert f"correlations, {(levels < 0.05).sum()} of {levels.count()} are significant" in text
+    assert f"over time, {(levels < 0.05).sum()} of {levels.count()} are significant" in text
 
 
 @pytest.mark.parametrize(
@@ -70,6 +77,7 @@ def test_the_findings_state_the_tables_own_numbers(run):
             {"replicates": 1, "arms": {"a": {}, "b": {"rerank": "group_quota"}}},
             ["With one replicate there are no intervals", "in the one replicate"],
         ),
+        ({"steps": 5, "network": RISING}, ["step-to-step changes cannot be judged"]),
         ({"network": bba(nodes=2, edges_per_node=1)}, ["there were no lists to measure"]),
         ({"arms": {"a": {}, "b": {"recommenders": "random"}}}, ["There are no effects"]),
         ({"arms": {"a": {}, "b": {}}}, ["no clear difference in visibility disparity"]),
@@ -78,6 +86,30 @@ def test_the_findings_state_the_tables_own_numbers(run):
 def test_too_little_to_go_on_gives_a_sentence(run, settings, sentences):
     text = text_of(run(scenario(**settings)).path)
     assert all(sentence in text for sentence in sentences) and not re.search(r"\bnan\b", text)
+
+
+def test_each_number_stands_under_its_own_arm_and_step(run):
+    arms = {"default": {"rerank": None, "steps": 2}, "long": {}}
+    rerank = {"kind": "group_quota", "target": "parity"}
+    results = run(scenario(steps=4, arms=arms, rerank=rerank, sweep={"rerank.target": [0.8]}))
+    text = text_of(results.path)
+    assert "long compared with default, where rerank.target is 0.8" in text
+    assert "Visibility disparity at step 1 was" in text and "default From the first step" in text
+    assert "parity" not in text
+    legend = results.figures()["visibility"].legends[0]
+    assert "default" in [each.get_text() for each in legend.get_texts()]
+
+
+def test_a_replay_is_judged_where_it_last_has_a_future_and_shows_no_folders(run):
+    timed_links().to_csv("links.csv", index=False)
+    frame("id,group " + " ".join(f"{i},{'FMM'[i % 3]}" for i in range(60))).to_csv("people.csv")
+    network = {"kind": "replay", "edges": "links.csv", "people": "people.csv", "every": "year"}
+    arms = {"plain": {}, "quota": {"rerank": "group_quota"}}
+    results = run(scenario(network=network, steps=None, arms=arms))
+    rate = results.metrics.query("arm == 'plain' and step == 5 and k == 20")["hits_eligible"].mean()
+    text = text_of(results.path)
+    assert f"The hit rate at step 5 was {rate:.3f}" in text and "ecall at step 5" in text
+    assert str(Path.cwd()) not in (results.path / "report.html").read_text()
 
 
 def test_a_large_sweep_is_told_by_its_extremes(run):
@@ -120,3 +152,13 @@ def test_the_command_makes_the_same_page_again_but_spares_a_users_own(run, capsy
     assert main(["report", "old"]) == main(["report", "nowhere"]) == 2
     assert "report.html is not fairloop's" in capsys.readouterr().err
     assert Path("old/report.html").read_text() == "mine"
+
+
+def test_the_tables_open_even_if_the_report_is_interrupted(run, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("simulation.experiment.derived.report_page", lambda results: 1 / 0)
+        run(scenario(), "out", overwrite=True)
+    stored = simulation.load_results("out")
+    again = run(scenario(), "out", overwrite=True)
+    assert again.manifest["timings"] == stored.manifest["timings"] and "Main" in text_of("out")
+    assert not again.manifest["overwriting"]

@@ -90,7 +90,7 @@ def test_every_form_of_the_same_scores_gives_the_same_shortlists(seed, device, m
 
     expected = lists(csr_array)
     tensors = (lambda s: TensorScores(torch.tensor(s)), lambda s: narrowed_on(device, s))
-    for form in (np.asarray, np.array, *tensors):
+    for form in (np.asarray, np.array, torch.tensor, np.ndarray.tolist, *tensors):
         assert (lists(form) == expected).all()
 
 

@@ -34,7 +34,8 @@ class NegativeSampler:
 
     def items_for(self, users: Tensor) -> Tensor:
         """An item for each of some users, shaped like them."""
-        nth = (self._ops.uniform(users.shape) * self._choices[users]).long()
+        choices = self._choices[users]
+        nth = (self._ops.uniform(users.shape) * choices).long() % choices  # CUDA can draw a 1
         passed = torch.searchsorted(self._before, self._totals[users] + nth, right=True)
         return nth + passed - self._starts[users]
 

@@ -50,4 +50,4 @@ class NGCFNet(BPRNet):
         return bpr_loss(scores) + self.settings.penalty * norms.sum() / users.shape[1]
 
     def scorer(self) -> TensorScorer:
-        return DotScorer(*torch.cat(self.encode(), dim=1).split(self.graph.size))
+        return DotScorer(*torch.cat(self.encode(), dim=1).tensor_split([self.graph.size]))

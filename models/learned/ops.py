@@ -52,7 +52,8 @@ class Ops:
         return torch.rand(shape, generator=self._generator, dtype=dtype, device=self.device)
 
     def below(self, limit: int, shape: tuple[int, ...]) -> Tensor:
-        return torch.randint(limit, shape, generator=self._generator, device=self.device)
+        """Not by `randint`, which on CUDA favours low numbers by up to 6%."""
+        return (self.uniform(shape) * limit).long().clamp_max_(limit - 1)
 
     def sampler(self, excluded: csr_array) -> NegativeSampler:
         return NegativeSampler(excluded, self)

@@ -12,7 +12,7 @@ from models.arrays import Ints, Scores
 from models.device import single_threaded
 from models.graph import Graph
 from models.ranking.scores import Score
-from models.recommender import Recommender, Training
+from models.recommender import Recommender, Size, Training
 from models.settings import Count, NonNegative, Positive, ShareBelowOne, Whole
 
 if TYPE_CHECKING:
@@ -35,8 +35,6 @@ class Learned(Recommender):
     """Positives per update; None takes all at once."""
 
     _net: ClassVar[str]
-    _copies: ClassVar[tuple[int, int]]
-    """As measured: the vectors that training holds for each person, and more for each layer."""
 
     def build(self, graph: Graph, ops: "Ops") -> "Net":
         return resolve_name(f"models.learned.{self._net}")(self, graph, ops)
@@ -54,9 +52,19 @@ class Learned(Recommender):
     def scores_for_selection(self) -> Score:
         return self._trained.scorer if type(self).score is Learned.score else self.score
 
-    def bytes_to_fit(self, people: int, links: int) -> float:
-        copies = self._copies[0] + self._copies[1] * getattr(self, "layers", 0)
-        return people * copies * 4 * self.dimensions + links * (80 + 120 * self.negatives)
+    def bytes_to_fit(self, size: Size, device: str) -> float:
+        pairs, each = 2 * size.links, 1 + self.negatives
+        batch = min(self.batch_size or pairs, pairs) * each
+        floats = self._vectors(size) * self.dimensions + batch * self._floats_per_example(device)
+        return 4 * floats + pairs * (20 + 30 * each)
+
+    # Both as measured, with gradients and Adam's state.
+
+    def _vectors(self, size: Size) -> int:
+        return 8 * size.people
+
+    def _floats_per_example(self, device: str) -> int:
+        return 0 if device == "cpu" else 4 * self.dimensions
 
 
 class GCN(Learned):
@@ -67,7 +75,10 @@ class GCN(Learned):
 
     layers: Depth = 2
 
-    _net, _copies = "gcn:GCNNet", (11, 1)
+    _net = "gcn:GCNNet"
+
+    def _vectors(self, size: Size) -> int:
+        return 5 * (size.features or size.people) + (6 + self.layers) * size.people
 
 
 class FairDrop(GCN):
@@ -86,7 +97,7 @@ class LightGCN(Learned):
 
     layers: Depth = 2
 
-    _net, _copies = "lightgcn:LightGCNNet", (8, 0)
+    _net = "lightgcn:LightGCNNet"
 
 
 class BPR(Learned):
@@ -99,7 +110,10 @@ class BPR(Learned):
 
     batch_size: Count | None = 2048
 
-    _net, _copies = "bpr:BPRNet", (10, 0)
+    _net = "bpr:BPRNet"
+
+    def _vectors(self, size: Size) -> int:
+        return 5 * (size.people + size.items)
 
 
 class NGCF(BPR):
@@ -113,7 +127,13 @@ class NGCF(BPR):
     penalty: NonNegative = 1e-5
     """Times the unsquared norms of a batch's user, positive and negative vectors, per positive."""
 
-    _net, _copies = "ngcf:NGCFNet", (18, 9)
+    _net = "ngcf:NGCFNet"
+
+    def _vectors(self, size: Size) -> int:
+        return (9 + 4 * self.layers) * (size.people + size.items)
+
+    def _floats_per_example(self, device: str) -> int:
+        return (1 + self.layers) * super()._floats_per_example(device)
 
 
 class NeuMF(Learned):
@@ -125,4 +145,10 @@ class NeuMF(Learned):
     dropout: ShareBelowOne = 0.1
     """Before each MLP layer."""
 
-    _net, _copies = "neumf:NeuMFNet", (16, 0)
+    _net = "neumf:NeuMFNet"
+
+    def _vectors(self, size: Size) -> int:
+        return 16 * size.people
+
+    def _floats_per_example(self, device: str) -> int:
+        return 3 * (self.dimensions + sum(self.hidden)) + 2 * super()._floats_per_example(device)

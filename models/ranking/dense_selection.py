@@ -4,6 +4,8 @@ Items are dealt into groups, like cards, and one vectorised pass finds each grou
 n groups reach some score then so do n items, which gives a floor that few others pass.
 """
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -75,7 +77,13 @@ def _find_maxima(row: Floats, classes: Ints, label: int, maxima: Floats) -> None
 def _reached_by(needed: int, values: Floats) -> float:
     """A bound that at least so many values reach and, ties aside, few more. Or minus infinity."""
     low, high = -np.inf, np.inf
-    for trial in values:  # each one halves those between the two, on average
+    place, stride = 0, max(1, int(0.618 * len(values)))
+    while math.gcd(stride, len(values)) > 1:
+        stride += 1
+    for _ in range(len(values)):
+        # Out of order, so that each trial about halves the values between the two.
+        place += stride - len(values) * (place + stride >= len(values))
+        trial = values[place]
         if (trial > low) & (trial < high):
             count = np.int32(0)
             for i in range(len(values)):

@@ -15,7 +15,6 @@ class TensorScores:
 
     def __init__(self, tensor: Any) -> None:
         self.tensor, self.shape = tensor, tuple(tensor.shape)
-        self.size = tensor.numel() // (128 if tensor.is_cuda else 1)
         self.is_on_host = tensor.is_cpu
 
 

@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from models.ranking.device_selection import Contenders
 
 BLOCK_CELLS = 2**21
-"""About how many scores are in memory at a time; a GPU takes 128 times as many."""
+"""About how many scores are in memory at a time."""
+_TIMES_ON_A_GPU = 128
 _FEWEST_ROWS = 48  # below which a matrix product mostly waits for memory
 
 
@@ -58,11 +59,17 @@ def top_k(
                 yield pending.popleft().result()
             # Sparse rows are short, so many more of them fit in the next block.
             cells = max(
-                0 if is_shared(scores) else getattr(scores, "size", len(users) * item_count),
+                _cells_held(scores, len(users) * item_count),
                 0 if narrowed is None else narrowed.size,
                 len(users) * class_count * length,
             )
             rows = max(fewest, min(2 * rows, BLOCK_CELLS * len(users) // cells))
+
+
+def _cells_held(scores: Any, in_all: int) -> int:
+    if isinstance(scores, TensorScores) and not scores.is_on_host:
+        return in_all // _TIMES_ON_A_GPU
+    return scores.nnz if issparse(scores) else 0 if is_shared(scores) else in_all
 
 
 class _Selector:

@@ -6,7 +6,7 @@ from functools import partial
 import loky
 
 from simulation.config.arm import Arm
-from simulation.memory import bytes_to_step, free_memory, refuse_if_too_large
+from simulation.memory import bytes_to_step, free_memory, refuse_beyond_memory
 from simulation.scenario import RunKey, Scenario
 
 
@@ -30,7 +30,7 @@ def refuse_runs_too_large(scenario: Scenario, device: str) -> None:
     key = max((k for k in scenario.runs() if not k.replicate), key=partial(bytes_for, scenario))
     arm = scenario.variants[key.arm, key.point]
     recommender = arm.recommenders[key.recommender].prototype
-    refuse_if_too_large(arm, key.recommender, recommender, device, _bytes_to_save(scenario, arm))
+    refuse_beyond_memory(arm, key.recommender, recommender, device, _bytes_to_save(scenario, arm))
 
 
 def _bytes_to_save(scenario: Scenario, arm: Arm) -> float:

@@ -106,8 +106,11 @@ class Folder:
             write_csv(table, path)
 
     def write_figure(self, name: str, figure: "Figure") -> None:
+        from matplotlib import rc_context
+
         for file in figure_files([name]):
-            with self.writing(file) as path:
+            # Text stays text in an SVG file, so that a browser finds a font for any alphabet.
+            with self.writing(file) as path, rc_context({"svg.fonttype": "none"}):
                 figure.savefig(path)
 
     def keep(self, run: object, files: dict[str, bytes]) -> None:

@@ -12,10 +12,10 @@ import pyarrow.parquet as pq
 
 from metrics.correlations import correlations
 from metrics.forecast import forecast
-from simulation.errors import InputError, refuse_unknown_keys, suggestion
+from simulation.errors import InputError, refuse_unknown_keys
 from simulation.experiment.csv_tables import read_csv
 from simulation.experiment.folder import FORMAT, MANIFEST, read_manifest
-from simulation.views.glossary import OF_LISTS, OF_THE_NETWORK
+from simulation.views.glossary import OF_LISTS, OF_THE_NETWORK, refuse_unknown_measures
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -108,7 +108,7 @@ class Results:
         """One of the Parquet files, such as `lists`: all rows, or those of such as `step=3`."""
         if f"{table}.parquet" not in self.manifest["files"]:
             raise InputError(f"no table {table!r} was saved; see the scenario's `save`")
-        path = self.path / f"{table}.parquet"
+        path = _existing(self.path / f"{table}.parquet")
         refuse_unknown_keys(which, pq.read_schema(path).names)
         return pd.read_parquet(path, filters=[(k, "==", v) for k, v in which.items()] or None)
 
@@ -179,10 +179,7 @@ class Results:
     def _refuse_unknown(self, *measures: str) -> None:
         if self.whole.empty:
             raise InputError(f"nothing in {self.path} has all its replicates")
-        known = [m for m in self.metrics if m not in (*KEY_COLUMNS, *self._series_keys)]
-        for measure in measures:
-            if measure not in known:
-                raise InputError(f"no measure is called {measure!r}; {suggestion(measure, known)}")
+        refuse_unknown_measures(self.metrics, measures)
 
 
 def load_results(folder: str | PathLike[str]) -> Results:
@@ -202,12 +199,14 @@ def load_results(folder: str | PathLike[str]) -> Results:
         )
     text = manifest.get("text_columns", ["arm", "recommender"])
     effects = (
-        _read_table(path / "effects.csv", text) if "effects.csv" in manifest["files"] else None
+        read_csv(_existing(path / "effects.csv"), text)
+        if "effects.csv" in manifest["files"]
+        else None
     )
-    return Results(path, manifest, _read_table(path / "metrics.csv", text), effects)
+    return Results(path, manifest, read_csv(_existing(path / "metrics.csv"), text), effects)
 
 
-def _read_table(path: Path, text: list[str]) -> pd.DataFrame:
+def _existing(path: Path) -> Path:
     if not path.is_file():
         raise InputError(f"{path} is missing; the command that made the folder writes it again")
-    return read_csv(path, text)
+    return path

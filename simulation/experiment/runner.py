@@ -97,6 +97,8 @@ def _reused(folder: Folder, scenario: Scenario) -> Results:
     if not folder.is_complete(folder.manifest["files"]):
         _write_scenario(folder, scenario)
         write_derived(folder, write_effects(folder, scenario))
+    if folder.manifest.get("overwriting"):
+        folder.update_manifest(overwriting=False)
     folder.discard_work()
     return load_results(folder.path)
 
@@ -177,7 +179,10 @@ def _finish(
         ],
         timings={"seconds": round(seconds, 3), "runs": timings},
     )
-    write_derived(folder, write_effects(folder, scenario))
-    folder.update_manifest(status="failed" if failed else "complete", overwriting=False)
+    results = write_effects(folder, scenario)
+    # From here on the tables open, whatever becomes of the figures and the report.
+    folder.update_manifest(status="failed" if failed else "complete")
+    write_derived(folder, results)
+    folder.update_manifest(overwriting=False)
     if not failed:
         folder.discard_work()

@@ -91,6 +91,13 @@ class Network(Configurable, ABC):
     def most_links(self, steps: int) -> int:
         """Roughly, and before feedback."""
 
+    def item_count(self) -> int | None:
+        """None where the items are the people."""
+        return None
+
+    def feature_count(self) -> int:
+        return 0
+
     def has_future(self, steps: int) -> bool:
         """Whether later links give a ground truth at every step."""
         return False

@@ -91,6 +91,9 @@ class BBA(SocialNetwork):
         plan = self._plan(steps)
         return int((plan.nodes * plan.edges_per_node).max())
 
+    def feature_count(self) -> int:
+        return self.node_pool.feature_count() if self.node_pool else 0
+
     def files(self) -> dict[Path, str]:
         return self.node_pool.files() if self.node_pool else {}
 

@@ -48,6 +48,9 @@ class RatingsNetwork(PlayData, Network):
     def most_links(self, steps: int) -> int:
         return self.plays.counts.nnz
 
+    def item_count(self) -> int:
+        return len(self.plays.item_ids)
+
     def files(self) -> dict[Path, str]:
         return self.own_files
 

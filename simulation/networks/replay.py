@@ -82,6 +82,9 @@ class Replay(RealData, SocialNetwork):
     def most_links(self, steps: int) -> int:
         return len(self.history.seen_links)
 
+    def feature_count(self) -> int:
+        return 0 if self.features == "none" else self.history.feature_periods.shape[1]
+
     def has_future(self, steps: int) -> bool:
         end = self._period(steps - 1) + (self.horizon or 0)
         return bool(self.horizon) and end <= self.history.clock.periods

@@ -10,7 +10,7 @@ from metrics.correlations import SERIES, SIGNIFICANCE
 from metrics.forecast import INPUTS, LAST_VALUE
 from metrics.series import NETWORK_PROPERTIES
 from simulation.views.glossary import LABELS
-from simulation.views.style import finished, line_styles, literal, names_of, panels, tidy
+from simulation.views.style import at_step, finished, line_styles, literal, names_of, panels, tidy
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -126,7 +126,12 @@ def forecast_panels(
         ax.set_xticks(range(len(errors)), list(_INPUT_NAMES.values()), fontsize=8)
         ax.set(xlabel="What the forecast uses", xlim=(-0.6, len(errors) - 0.4))
         ax.set_ylabel("MAPE (%)" if error == "mape" else "Forecast error (RMSE)")
-        ax.set_title("" if heading == "default" else literal(heading, 60), fontsize=11)
+        ax.set_title(
+            "" if {name for name, _ in parts} == {"default"} else literal(heading, 60), fontsize=11
+        )
+        if (first := grid[[each for _, each in parts].index(error)]) is not ax:
+            ax.sharey(first)
+            ax.autoscale(axis="y")
         tidy(ax)
     return finished(figure, title)
 
@@ -141,12 +146,14 @@ def main_effects(effects: pd.DataFrame) -> list[str]:
 
 
 def effect_intervals(effects: pd.DataFrame, keys: list[str], title: str) -> "Figure":
-    """Of `effects` at one step and k: a row per arm, sweep point and recommender."""
-    measures = main_effects(effects)
+    """Of `effects` at one k and a last step: a row per arm, sweep point and recommender."""
+    measures, has_steps = main_effects(effects), effects["step"].any()
+    if len(keys) > 2:  # a swept value may be only the baseline's
+        effects = effects.assign(arm=effects["arm"] + " against the baseline")
     effects, names, title = _first_rows(effects, keys, title)
     styles = line_styles(list(effects["recommender"].unique()), are_recommenders=True)
     longest = max(len(literal(name, 60)) for name in names)
-    width, height = 2.3 + 0.075 * longest / len(measures), 0.28 * len(names) + 0.9
+    width, height = 2.3 + 0.075 * longest / len(measures), 0.28 * len(names) + 1.1
     figure, grid = panels(len(measures), width, height, len(measures))
     for ax, measure in zip(grid, measures, strict=True):
         for name, part in effects[effects["measure"] == measure].groupby("recommender", sort=False):
@@ -157,7 +164,8 @@ def effect_intervals(effects: pd.DataFrame, keys: list[str], title: str) -> "Fig
         labels = [literal(name, 60) if ax is grid[0] else "" for name in names]
         ax.set_yticks(range(len(names)), labels, fontsize=9)
         ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="Difference from the baseline")
-        ax.set_title(LABELS[measure], fontsize=10)
+        when = at_step(effects["step"][effects["measure"] == measure]) if has_steps else ""
+        ax.set_title(f"{LABELS[measure]}\n{when}".strip(), fontsize=10)
         ax.locator_params(axis="x", nbins=4)
         tidy(ax)
     return finished(figure, title)

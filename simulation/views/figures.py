@@ -50,7 +50,8 @@ def at_last_step(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
 
 
 def last_effects(results: "Results") -> pd.DataFrame:
-    return at_last_step(headline(results.effects), results.keys)
+    """Each at the last step where both arms have the measure. A replay's end has no accuracy."""
+    return at_last_step(headline(results.effects), [*results.keys, "measure"])
 
 
 def with_points_as_arms(table: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
@@ -84,6 +85,6 @@ def _of_analysis(results: "Results") -> Iterator[tuple[str, "Figure"]]:
         title = f"{results.name}: forecasts of visibility disparity at {at_k}"
         yield "forecast", analysis.forecast_errors(table, keys, title)
     if results.effects is not None and len(results.effects):
-        title = f"{results.name}: effects at the last step, {at_k}"
+        title = f"{results.name}: effects at {at_k}"
         title += ", with 95% intervals" if results.effects["low"].notna().any() else ""
         yield "effects", analysis.effect_intervals(last_effects(results), keys, title)

@@ -1,5 +1,11 @@
 """Every measure's name in a figure, and its meaning in a line."""
 
+from collections.abc import Iterable
+
+import pandas as pd
+
+from simulation.errors import InputError, suggestion
+
 OF_THE_NETWORK = {
     "nodes": ("People", "How many people the network has."),
     "edges": ("Links", "How many links it has."),
@@ -56,7 +62,7 @@ _OF_VISIBILITY = {
 }
 _OF_POPULARITY = {
     "exposure_gini": ("Gini of exposure", "How unequally places in lists are shared: 0 is equal."),
-    "coverage": ("Share ever listed", "The share of people, or items, that are in any list."),
+    "coverage": ("Share listed at all", "The share of people, or items, that are in any list."),
     "list_popularity": ("Popularity of lists", "The mean share of users who rated a listed item."),
     "delta_gap": (
         "Popularity lift (ΔGAP, %)",
@@ -96,3 +102,11 @@ BY_CHANCE = {
     "hr": "hr_random",
 }
 """The column that holds what random lists, or random mixing, would give."""
+
+
+def refuse_unknown_measures(table: pd.DataFrame, measures: Iterable[str]) -> None:
+    numbers = table.select_dtypes("number")
+    known = [name for name in numbers if name not in ("replicate", "step", "time", "k")]
+    for measure in measures:
+        if measure not in known:
+            raise InputError(f"no measure is called {measure!r}; {suggestion(str(measure), known)}")

@@ -70,8 +70,10 @@ def plot_over_time(table: pd.DataFrame, measures: Sequence[str], title: str) -> 
 
 def is_same_for_all_recommenders(table: pd.DataFrame, measures: Sequence[str]) -> bool:
     """As networks are, without feedback."""
-    distinct = table.groupby(["arm", "replicate", "step"])[list(measures)].nunique(dropna=False)
-    return table["recommender"].nunique() > 1 and bool((distinct == 1).all(axis=None))
+    runs = table.groupby(["arm", "replicate", "step"])
+    count = table["recommender"].nunique()
+    has_all = count > 1 and (runs["recommender"].nunique() == count).all()
+    return bool(has_all and (runs[list(measures)].nunique(dropna=False) == 1).all(axis=None))
 
 
 def time_grid(
@@ -113,10 +115,11 @@ def time_grid(
         for unused in axes[len(panels) :]:
             unused.remove()
     for ax, name in zip(grid[0], columns, strict=False):
-        ax.set_title("" if name == "default" else literal(name), fontsize=11)
+        ax.set_title("" if list(columns) == ["default"] else literal(name), fontsize=11)
     figure.suptitle(title, y=1 - 0.1 / height, fontweight="bold")
     figure.text(0.5, 1 - 0.48 / height, _note(tables), ha="center", fontsize=9, color="0.35")
-    handles.pop("default", None)
+    if names == ["default"]:
+        del handles["default"]
     legend = sorted(handles.values(), key=lambda line: line.get_label() == CHANCE["label"])
     place = (0.5, 1 - 0.5 / height)
     if legend:

@@ -1,7 +1,7 @@
 """Counterparts of the figures in Cao et al."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -56,10 +56,12 @@ def paper_figure(
 
 def _by_heading(results: Results | Sequence[Results] | Studies) -> Studies:
     if not isinstance(results, Mapping):
-        listed = [results] if isinstance(results, Results) else results
-        results = {each.name: each for each in listed}
+        listed: Sequence[Any] = results if isinstance(results, list | tuple) else [results]
+        results = {getattr(each, "name", ""): each for each in listed}
         if len(results) < len(listed):
             raise InputError("share a name; give them as a mapping from headings", "results")
+    if not (results and all(isinstance(each, Results) for each in results.values())):
+        raise InputError("should be what run() or load_results() gives", "results")
     for heading, each in results.items():
         if "audit" in each.manifest or "vd" not in each.whole or each.whole.empty:
             raise InputError(f"{heading} holds no finished runs on a social network", "results")
@@ -75,7 +77,7 @@ def _drawn(number: int, studies: Studies, recommender: str) -> "Figure":
     if number in _UNDER_INTERVENTIONS:
         return _interventions(measures, _UNDER_INTERVENTIONS[number], title)
     if number in _OF_LISTS or number == 11:
-        return _lists(_by_arm(measures), _OF_LISTS.get(number), title)
+        return _lists(_by_arm(measures), _OF_LISTS.get(number), title, len(studies) == 1)
     analysis = Results.forecast if number == 14 else Results.correlations
     tables = _by_arm({n: with_points_as_arms(analysis(r), r.swept) for n, r in studies.items()})
     if not tables:
@@ -114,7 +116,9 @@ def _networks(table: pd.DataFrame, measures: Sequence[str]) -> list[Panel]:
     return [Panel(table, measure, LABELS[measure]) for measure in measures]
 
 
-def _lists(tables: Mapping[str, pd.DataFrame], measures: list[str] | None, title: str) -> "Figure":
+def _lists(
+    tables: Mapping[str, pd.DataFrame], measures: list[str] | None, title: str, same_scale: bool
+) -> "Figure":
     """At the largest k that all have; or, without `measures`, VD at the smaller ones."""
     *smaller, largest = _shared_k(tables)
     rows = [(m, largest) for m in measures] if measures else [("vd", k) for k in smaller]
@@ -125,7 +129,7 @@ def _lists(tables: Mapping[str, pd.DataFrame], measures: list[str] | None, title
         ]
         for name, table in tables.items()
     }
-    return time_grid(columns, "recommender", title, same_scale=False)
+    return time_grid(columns, "recommender", title, same_scale)
 
 
 def _interventions(tables: Mapping[str, pd.DataFrame], measure: str, title: str) -> "Figure":

@@ -21,9 +21,10 @@ CHANCE: dict[str, Any] = {
     "label": "Expected by chance",
 }
 
-# Paul Tol's, for arms. Seven hues are about all that stay distinct, so recommenders that take
-# these are also dashed.
+# Paul Tol's. Seven hues are about all that stay distinct, so those who take these are dashed.
 _MORE_COLOURS = ["#332288", "#CC6677", "#44AA99", "#999933", "#882255", "#88CCEE", "#117733"]
+# From his other schemes, so that no arm looks just like a recommender.
+_OF_ARMS = ["#222255", "#EE99AA", "#997700", "#6699CC", "#994455", "#66CCEE", "#225522"]
 _LEARNED = ["random", "bpr", "fairdrop", "gcn", "lightgcn", "neumf", "ngcf"]
 _UNTRAINED = ["adamic_adar", "popularity", "ppr", "jaccard", "common_neighbors", "salsa"]
 _PLACES = {name: place for place, name in enumerate([*_LEARNED, *_UNTRAINED])}
@@ -36,7 +37,7 @@ def line_styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str
     taken = {name: _PLACES[name] for name in names if are_recommenders and name in _PLACES}
     free = (p for p in range(are_recommenders, 2 * len(names) + 1) if p not in taken.values())
     places = {name: taken[name] if name in taken else next(free) for name in names}
-    colours = [*COLOURS, *_MORE_COLOURS] if are_recommenders else [*_MORE_COLOURS, *COLOURS]
+    colours = [*COLOURS, *_MORE_COLOURS] if are_recommenders else _OF_ARMS
     # Arms often coincide, and each shows through the next one's dashes.
     alike = len(COLOURS) if are_recommenders else 1
     return {
@@ -53,6 +54,10 @@ def mean_and_range(values: pd.Series, by: pd.Series) -> pd.DataFrame:
 
 def over_replicates(count: int) -> str:
     return f"mean of {count} replicates" if count > 1 else "one replicate"
+
+
+def at_step(steps: pd.Series) -> str:
+    return f"at step {steps.iloc[0]}" if steps.nunique() == 1 else "at the last step that has it"
 
 
 def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:

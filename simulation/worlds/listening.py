@@ -61,7 +61,9 @@ class ListeningWorld(World):
             self._predicted = with_values(held_out, recommender.predict(held_out))
         if which == "all":
             return Candidates.among(self.graph), recommender.scores_for_selection()
-        score = recommender.score if self._predicted is None else self._predicted.__getitem__
+        score = recommender.scores_for_selection()
+        if self._predicted is not None:
+            score = self._predicted.__getitem__
         return ListedCandidates(held_out), score
 
     def measure(self, lists: Lists, k: list[int], service: Service) -> list[dict[str, Any]]:

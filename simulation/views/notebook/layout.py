@@ -62,7 +62,7 @@ def _by_forces(network: nx.Graph, rng: np.random.Generator) -> Floats:
 def _sample(graph: Graph, is_placed: Bools, wanted: int, rng: np.random.Generator) -> Bools:
     """Those placed, and more along their links: people picked by lot would have hardly any.
 
-    The groups keep their shares, which a walk through a segregated network would not.
+    Each group is filled towards its share, which a walk in a segregated network would miss.
     """
     chosen = is_placed.copy()
     is_newcomer = graph.people > graph.people[is_placed].max(initial=-1)
@@ -70,7 +70,7 @@ def _sample(graph: Graph, is_placed: Bools, wanted: int, rng: np.random.Generato
     for _ in range(_ROUNDS):
         weights = ((graph.adjacency @ chosen) ** 3 + 1e-6) * np.where(is_newcomer, 1, 1e-3)
         for members, due in ((graph.minority, few), (~graph.minority, wanted - few)):
-            count = min(due - (chosen & members).sum(), -(-due // _ROUNDS))
+            count = min(due - (chosen & members).sum(), wanted - chosen.sum(), -(-due // _ROUNDS))
             if count > 0:
                 rest = np.flatnonzero(members & ~chosen)
                 chosen[rng.choice(rest, count, False, weights[rest] / weights[rest].sum())] = True

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 
-from simulation.errors import InputError, suggestion
+from simulation.errors import InputError
 from simulation.networks import links as pairs
 from simulation.views.figures import headline
-from simulation.views.glossary import LABELS
+from simulation.views.glossary import LABELS, refuse_unknown_measures
 from simulation.views.notebook.layout import Layout
 from simulation.views.over_time import draw_series, label_time
 from simulation.views.style import line_styles, literal, new_figure
@@ -59,10 +59,8 @@ def _checked(table: pd.DataFrame, measures: Sequence[str] | None) -> list[str]:
     if measures is None:
         of_ratings = ["delta_gap", "coverage", "popularity_gini"]
         return ["vd", "mv", "hr", "degree_gini"] if "vd" in table else of_ratings
-    measures, known = [measures] if isinstance(measures, str) else list(measures), list(table)
-    for measure in measures:
-        if measure not in known:
-            raise InputError(f"no measure is called {measure!r}; {suggestion(measure, known)}")
+    measures = [measures] if isinstance(measures, str) else list(measures)
+    refuse_unknown_measures(table, measures)
     return measures
 
 
@@ -93,8 +91,9 @@ def _draw_network(part: "SubFigure", sim: "Simulation", layout: Layout) -> None:
     who = f"All {graph.size:,} people; the larger, the more links"
     if len(rows) < graph.size:
         who = (
-            f"A sample of {len(rows):,} of {graph.size:,} people, taken along links.\n"
-            "It favours the well connected; the measures are of everyone."
+            f"A sample of {len(rows):,} of {graph.size:,} people, which favours the well connected."
+            f"\nThe minority is {graph.minority[rows].mean():.0%} of it, and "
+            f"{graph.minority.mean():.0%} of all. The measures are of all."
         )
     ax.set_title(who, fontsize=9, color="0.35")
     ax.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")

@@ -23,7 +23,7 @@ from simulation.views.report.wording import (
     percent_range,
     range_of,
 )
-from simulation.views.style import names_of
+from simulation.views.style import at_step, names_of
 
 
 def findings(results: Results) -> dict[str, list[str]]:
@@ -34,7 +34,11 @@ def findings(results: Results) -> dict[str, list[str]]:
     if (count := table["arm"].nunique()) > MOST_ARMS_AND_POINTS:
         last = at_last_step(table, results.keys)
         means = _means(last, names_of(last, ["arm", "recommender"]))
-        return {f"Across all {count:,} settings": list(_at_the_end(means, main, last))}
+        told = [
+            *_at_the_end(means, main, _lists(table)),
+            *_utility(table, main, ["arm", "recommender"]),
+        ]
+        return {f"Across all {count:,} settings": told}
     sentences = {}
     for arm, runs in table.groupby("arm", sort=False):
         first, last = (
@@ -42,9 +46,10 @@ def findings(results: Results) -> dict[str, list[str]]:
             for step in (0, runs["step"].max())
         )
         over_time = _over_time(runs, main, first, last) if runs["step"].any() else ()
-        sentences["" if arm == "default" else str(arm)] = [
+        sentences["" if count == 1 and arm == "default" else str(arm)] = [
             *over_time,
-            *_at_the_end(last, main, runs),
+            *_at_the_end(last, main, _lists(runs)),
+            *_utility(runs, main, ["recommender"]),
         ]
     return sentences
 
@@ -54,11 +59,16 @@ def audit_findings(results: Results) -> dict[str, list[str]]:
     table = table[table["k"] == table["k"].max()]
     table = table.set_index(names_of(table, by) if by else pd.Index(["all"]))
     parts = f"Across {counted(len(table), 'part')}, by {listed(by)}" if by else ""
-    return {parts: list(_at_the_end(table, "vd", table))}
+    return {parts: list(_at_the_end(table, "vd", f"In lists of {table['k'].iloc[0]:,}"))}
 
 
 def _means(table: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
-    return table.filter(LABELS).astype(float).groupby(names, sort=False).mean(skipna=False)
+    return (
+        table.filter([*LABELS, "short_lists"])
+        .astype(float)
+        .groupby(names, sort=False)
+        .mean(skipna=False)
+    )
 
 
 def _over_time(
@@ -70,11 +80,16 @@ def _over_time(
         return
     change = (last - first).round(3)
     if change["vd_random"].abs().max() >= 0.005:
+        cause = ""
+        if change["mr"].any():
+            cause = (
+                f", while the minority's share of people was {percent_range(first['mr'])} at first "
+                f"and {percent_range(last['mr'])} at last"
+            )
         yield (
-            f"The minority's share of people was {percent_range(first['mr'])} at first and "
-            f"{percent_range(last['mr'])} at last, and the disparity of random lists changed by "
-            f"{range_of(change['vd_random'], signed=True)}. What the recommenders add to that "
-            f"changed by {range_of(change['vd_excess'], signed=True)}."
+            f"The disparity of random lists changed by {range_of(change['vd_random'], signed=True)}"
+            f"{cause}. What the recommenders add to that changed by "
+            f"{range_of(change['vd_excess'], signed=True)}."
         )
     if change["hr"].abs().max() >= 0.005:
         yield (
@@ -110,10 +125,13 @@ def _clear_first(trend: tuple[str, list[str]]) -> bool:
     return trend[0] not in ("rose", "fell")
 
 
-def _at_the_end(means: pd.DataFrame, main: str, runs: pd.DataFrame) -> Iterator[str]:
+def _lists(runs: pd.DataFrame) -> str:
+    when = "At the last step, in" if runs["step"].any() else "In"
+    return f"{when} lists of {runs['k'].iloc[0]:,}"
+
+
+def _at_the_end(means: pd.DataFrame, main: str, lists: str) -> Iterator[str]:
     """`means` has a row for each thing that is compared, under its name."""
-    when = "At the last step, in" if "step" in runs and runs["step"].any() else "In"
-    lists = f"{when} lists of {runs['k'].iloc[0]:,}"
     means = means[means[main].notna()]
     if means.empty:
         yield f"{lists}, {in_a_sentence(main)} is undefined: there were no lists to measure."
@@ -128,18 +146,31 @@ def _at_the_end(means: pd.DataFrame, main: str, runs: pd.DataFrame) -> Iterator[
             f"{percent_range(means['mv'])} of the places in lists."
         )
         yield from _segregation(means)
+    if (short := means["short_lists"].max()) > 0:
+        yield f"Up to {short:,.0f} lists were shorter than that, and are measured as they are."
+
+
+def _utility(runs: pd.DataFrame, main: str, keys: list[str]) -> Iterator[str]:
+    """A replay's last snapshots have no later links to be judged on."""
     measure = "hits_eligible" if main == "vd" else "coverage"
-    if measure in means and means[measure].notna().any():
-        yield f"The {in_a_sentence(measure)} was {extremes(means[measure].dropna(), measure)}."
+    last = at_last_step(runs[runs[measure].notna()], keys)
+    whole = last.groupby(keys)["replicate"].transform("size") == runs["replicate"].nunique()
+    if len(last := last[whole]):
+        values = last[measure].groupby(names_of(last, keys), sort=False).mean()
+        when = f" {at_step(last['step'])}" if runs["step"].any() else ""
+        yield f"The {in_a_sentence(measure)}{when} was {extremes(values, measure)}."
 
 
 def _segregation(means: pd.DataFrame) -> Iterator[str]:
     """A fair share overall can hide that the two groups see different lists."""
     gaps = (means["mv_minority_users"] - means["mv_majority_users"]).abs()
     if gaps.max() >= 0.1:
-        most, under = means.loc[[gaps.idxmax()]], f" ({gaps.idxmax()})" * (len(means) > 1)
+        most, under = (
+            means.loc[[gaps.idxmax()]],
+            f", most of all for {gaps.idxmax()}" * (len(means) > 1),
+        )
         yield (
-            f"The two groups saw different lists. Where that was most so{under}, the minority had "
+            f"The two groups saw different lists{under}: the minority had "
             f"{percent_range(most['mv_minority_users'])} of the places in its own lists, and "
             f"{percent_range(most['mv_majority_users'])} in the majority's."
         )

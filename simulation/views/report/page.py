@@ -76,12 +76,12 @@ def _of_an_audit(results: Results) -> dict[str, Any]:
         "main": "vd",
         "sections": list(_of_measures(results)),
         "summary": _table(results.summary(), "At each list length"),
-        "settings": to_yaml(results.manifest["audit"]),
+        "settings": to_yaml(setup.without_folders(results.manifest["audit"])),
     }
 
 
 def _of_a_study(results: Results) -> dict[str, Any]:
-    settings = read_yaml(results.path / "scenario.yaml")
+    settings = setup.without_folders(read_yaml(results.path / "scenario.yaml"))
     parts = {"facts": list(setup.of_a_study(results, settings)), "settings": to_yaml(settings)}
     if results.whole.empty:
         return parts | {"findings": [], "sections": [], "summary": None}
@@ -89,7 +89,7 @@ def _of_a_study(results: Results) -> dict[str, Any]:
     if results.effects is not None:
         effects = verdicts.on_effects(results, settings["baseline"])
         how = (
-            f"Each point is an arm's difference from {settings['baseline']}, at the last step. "
+            f"Each point is an arm's difference from {settings['baseline']}. "
             "Where its line, the 95% interval over replicates, crosses 0, it may be chance. "
             "The intervals are not corrected for the number of comparisons."
         )

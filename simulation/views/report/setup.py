@@ -1,6 +1,7 @@
 """What was run, from the folder's own records. No code that they name is imported."""
 
 from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 from typing import Any
 
 from simulation.config.overrides import flattened
@@ -13,6 +14,9 @@ Facts = Iterator[tuple[str, list[str]]]
 
 _MOST_INPUTS = 10
 _OF_READING = ("kind", "header", "quotes", "encoding", "columns", "feature_columns")
+# Settings that do nothing at these values.
+_IDLE = {"start": 0, "triadic_closure": 0, "rate": 1, "cross_group_rate": 1, "stranger_rate": 1}
+_IDLE |= dict.fromkeys(("at_least", "rewire", "repeat_declined", "largest_component"), 0)
 _NETWORKS = {
     "bba": "Made up by the Bernoulli-Barabási-Albert model, in which newcomers favour the well "
     "connected, and choose their own group with a set chance",
@@ -24,23 +28,28 @@ _NETWORKS = {
 def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
     table, arms = results.metrics, settings.get("arms") or {"default": {}}
     networks = [_kind((arm or {}).get("network"), settings.get("network")) for arm in arms.values()]
-    yield "Network", [f"{_NETWORKS.get(kind, kind)}." for kind in dict.fromkeys(networks) if kind]
+    sweep, on_ratings = results.manifest.get("sweep", {}), "user_group" in table
+    shared = {
+        key: _unswept(key, settings.get(key), sweep) for key in ("network", "rerank", "feedback")
+    }
+    kinds = [f"{_NETWORKS.get(kind, kind)}." for kind in dict.fromkeys(networks) if kind]
+    is_made_up = _kind(shared["network"]) == "bba"
+    yield "Network", kinds + [_described(shared["network"])] * is_made_up
     yield "Data", _inputs(results)
     if len(table):
         sizes = [size for size in ("nodes", "edges", "users", "items") if size in table]
         nouns = {"nodes": "people", "edges": "links"}
         ranges = (span(f"{n:,}" for n in table[size].agg(["min", "max"])) for size in sizes)
-        if "user_group" in table:
+        if on_ratings:
             ranges = (f"{table[size].max():,}" for size in sizes)
         yield "Size", [listed(f"{n} {nouns.get(s, s)}" for n, s in zip(ranges, sizes, strict=True))]
         yield "Steps", [span(f"{n + 1:,}" for n in _last_steps(results))]
         yield "Recommenders", [listed(table["recommender"].unique(), most=30)]
-        yield "List lengths", [f"{listed(table['k'].unique())}; this page shows the longest"]
+        yield "List lengths", [_lengths(results, "this page shows")]
     for key, heading in {"rerank": "Re-ranking", "feedback": "Feedback"}.items():
-        yield heading, [_described(settings[key])] if settings.get(key) else []
+        yield heading, [_described(shared[key])] if shared[key] else []
     if len(arms) > 1:
         yield "Arms", [_arm(name, arm, settings.get("baseline")) for name, arm in arms.items()]
-    sweep = results.manifest.get("sweep", {})
     yield "Sweep", [f"{key}: {listed(map(spelled, values))}" for key, values in sweep.items()]
     seeds = results.manifest["seeds"]
     yield "Replicates", [f"{seeds['replicates']:,}, from seed {seeds['seed']}"]
@@ -48,7 +57,7 @@ def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
 
 def of_an_audit(results: Results) -> Facts:
     yield "Data", _inputs(results)
-    yield "List lengths", [f"{listed(results.metrics['k'].unique())}; the findings use the longest"]
+    yield "List lengths", [_lengths(results, "the findings use")]
 
 
 def failures(results: Results) -> list[str]:
@@ -59,6 +68,31 @@ def failures(results: Results) -> list[str]:
     ]
     more = len(results.failed) - len(lines)
     return lines + [f"And {counted(more, 'other')}, in manifest.json."] * (more > 0)
+
+
+def without_folders(settings: Any) -> Any:
+    """The page may be mailed, so it names files but not where they are."""
+    if isinstance(settings, Mapping):
+        kept = (key for key in settings if key not in ("data_path", "python_path", "folder"))
+        return {key: without_folders(settings[key]) for key in kept}
+    if isinstance(settings, list):
+        return list(map(without_folders, settings))
+    is_path = isinstance(settings, str) and PurePath(settings).is_absolute()
+    return PurePath(settings).name if is_path else settings
+
+
+def _lengths(results: Results, use: str) -> str:
+    lengths = results.metrics["k"].unique()
+    return listed(lengths) + f"; {use} the longest" * (len(lengths) > 1)
+
+
+def _unswept(name: str, component: Any, sweep: Mapping[str, Any]) -> Any:
+    """Without the values that were written, but that the sweep replaces."""
+    if name in sweep or f"{name}.kind" in sweep:
+        return None
+    if not isinstance(component, Mapping):
+        return component
+    return {key: _unswept(f"{name}.{key}", value, sweep) for key, value in component.items()}
 
 
 def _last_steps(results: Results) -> list[int]:
@@ -78,15 +112,26 @@ def _kind(*components: Any) -> str:
 
 
 def _described(component: Any) -> str:
+    if isinstance(component, list):
+        named = (each.get("name") if isinstance(each, Mapping) else None for each in component)
+        return listed(name or _kind(each) for name, each in zip(named, component, strict=True))
     if not isinstance(component, Mapping):
-        return spelled(component)
+        return _spelled(_schedule(component))
     settings = {key: value for key, value in component.items() if key not in _OF_READING}
     if isinstance(pool := settings.get("node_pool"), Mapping):
         settings["node_pool"] = pool.get("dataset") or "a replay"
     settings = flattened({key: _schedule(value) for key, value in settings.items()})
-    told = [f"{key} {spelled(value)}" for key, value in settings.items() if value is not None]
     kind = component.get("kind")
-    return f"{kind} ({listed(told, 8)})" if kind and told else kind or listed(told, 8)
+    told = [
+        f"{key} {_spelled(value)}"
+        for key, value in settings.items()
+        if value is not None and not (kind and key in _IDLE and value == _IDLE[key])
+    ]
+    return f"{kind} ({listed(told)})" if kind and told else kind or listed(told)
+
+
+def _spelled(value: Any) -> str:
+    return ("no", "yes")[value] if isinstance(value, bool) else spelled(value)
 
 
 def _schedule(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """What the correlations, the forecast and the effects say, or why they say nothing."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +14,12 @@ from simulation.views.glossary import LABELS
 from simulation.views.report.wording import (
     counted,
     decimals,
+    difference,
     extremes,
     in_a_sentence,
     listed,
-    number,
 )
-from simulation.views.style import names_of
+from simulation.views.style import at_step, names_of, spelled
 
 
 def on_correlations(results: Results) -> Iterator[str]:
@@ -31,32 +32,33 @@ def on_correlations(results: Results) -> Iterator[str]:
     table = table[table["network_measure"].isin(of_network) & (table["list_measure"] == main)]
     levels, changes = (table[table["series"] == series] for series in correlations.SERIES)
     if levels["spearman"].isna().all():
-        yield "There are no correlations, because the network or its lists never changed."
-        return
-    of_levels, of_changes = (_significant(each) for each in (levels, changes))
-    yield (
-        f"Each network property was set against {in_a_sentence(main)}, "
-        f"for each recommender and setting. Of these correlations, {of_levels}."
-    )
-    if changes["spearman"].isna().all():
-        yield "Their step-to-step changes are too few, or too even, to be correlated."
-    else:
         yield (
-            f"Of the step-to-step changes, {of_changes}. Any two things that both trend are "
-            "correlated, so the changes are the better guide; chance alone gives at least 1 in 20."
+            f"There are no correlations with {in_a_sentence(main)}: in each run, it or the "
+            "network is constant, or defined at too few steps."
         )
+        return
+    yield (
+        f"Each network property was set against {in_a_sentence(main)}, for each recommender and "
+        f"setting. {_significant(levels, 'correlations over time')} "
+        f"{_significant(changes, 'correlations of step-to-step changes')} Any two things that both "
+        "trend are correlated, so the changes are the better guide. About 1 in 20 is significant "
+        "by chance alone."
+    )
     if levels["spearman"].isna().any():
         yield "A measure that is constant has no correlation, and is left blank."
 
 
-def _significant(table: pd.DataFrame) -> str:
-    p = table["spearman_p"].dropna()
+def _significant(table: pd.DataFrame, what: str) -> str:
+    table = table[table["spearman"].notna() & (table["n"] >= correlations.FEWEST_TO_TELL)]
+    if table.empty:
+        return f"The {what} cannot be judged: the steps are too few, or too even."
     counts = table["network_measure"][
         table["spearman_p"] < correlations.SIGNIFICANCE
     ].value_counts()
     most = listed(map(in_a_sentence, counts.index[counts == counts.max()]), most=5)
     verb = "is" if counts.sum() == 1 else "are"
-    return f"{counts.sum():,} of {len(p):,} {verb} significant{most and f', most often for {most}'}"
+    which = most and f", {'most often ' if counts.nunique() > 1 else ''}for {most}"
+    return f"Of the {what}, {counts.sum():,} of {len(table):,} {verb} significant{which}."
 
 
 def on_forecast(results: Results) -> Iterator[str]:
@@ -67,62 +69,80 @@ def on_forecast(results: Results) -> Iterator[str]:
     table = headline(results.forecast())
     errors = table.assign(run=table.groupby(results.keys, dropna=False).ngroup())
     errors = errors.pivot(index="run", columns="inputs", values="rmse")
-    usable = errors.dropna(subset=["all", forecast.LAST_VALUE])
-    if usable.empty:
+    fullest = errors[["all", "others", "mr_hr", "mr", "hr"]].bfill(axis="columns")["all"].dropna()
+    if fullest.empty:
         yield "There is no forecast: visibility disparity or the network is constant or undefined."
         return
-    wins = (usable["all"] < usable[forecast.LAST_VALUE]).sum()
+    wins = (fullest < errors[forecast.LAST_VALUE][fullest.index]).sum()
+    inputs = "With all ten properties"
+    if errors["all"][fullest.index].isna().any():
+        inputs = "Some properties are undefined at a step. With the largest set that it could use,"
+    outcome = (
+        f"did better than simply holding the last known value in {wins:,} of {len(fullest):,} cases"
+    )
+    if len(fullest) == 1:
+        outcome = f"did {'' if wins else 'no '}better than simply holding the last known value"
     yield (
         "A random forest learned visibility disparity from the first 60% of steps, and predicted "
-        "the rest from the network. With all ten properties it did better than simply holding the "
-        f"last known value in {wins:,} of {counted(len(usable), 'case')}. A forest cannot predict "
-        "beyond the values that it has seen, so it lags behind any trend."
+        f"the rest from the network. {inputs} it {outcome}. A forest cannot predict beyond the "
+        "values that it has seen, so it lags behind any trend."
     )
 
 
 def on_effects(results: Results, baseline: str) -> dict[str, list[str]]:
-    """By comparison, at the last step and the largest k."""
+    """By comparison, at the largest k."""
     assert results.effects is not None
     together = f"Compared with {baseline}"
     if results.effects.empty:
-        return {together: ["There are no effects: no arm shares a recommender's runs with it."]}
+        why = "no recommender has all its replicates both there and in another arm"
+        return {together: [f"There are no effects: {why}."]}
     table = last_effects(results)
     measures = main_effects(table)
     caveat = ["With one replicate there are no intervals, so these differences may be chance."]
     caveat *= bool(table["low"].isna().all())
-    arms = table.groupby(names_of(table, ["arm", *results.swept]), sort=False)
+    arms = table.groupby(["arm", *results.swept], sort=False, dropna=False)
     if arms.ngroups > MOST_ARMS_AND_POINTS:
-        each = (_overall(table[table["measure"] == m], m, results.keys) for m in measures)
+        each = (_overall(table[table["measure"] == m], m, results) for m in measures)
         return {together: [*each, *caveat]}
-    when = ", at the last step" if table["step"].any() else ""
     return {
-        f"{arm} compared with {baseline}{when}": [*_of_one_arm(rows, measures), *caveat]
-        for arm, rows in arms
+        f"{arm} compared with {baseline}{_point(results.swept, values)}": [
+            *_of_one_arm(rows, measures, bool(results.whole["step"].any())),
+            *caveat,
+        ]
+        for (arm, *values), rows in arms
     }
 
 
-def _overall(effects: pd.DataFrame, measure: str, keys: list[str]) -> str:
-    sizes = extremes(effects["effect"].set_axis(names_of(effects, keys)), measure)
+def _point(keys: list[str], values: list[Any]) -> str:
+    """Named after both arms, since one of them may have discarded the key."""
+    told = [f"{key} is {spelled(v)}" for key, v in zip(keys, values, strict=True) if pd.notna(v)]
+    return f", where {listed(told)}" if told else ""
+
+
+def _overall(effects: pd.DataFrame, measure: str, results: Results) -> str:
+    sizes = extremes(effects["effect"].set_axis(names_of(effects, results.keys)), measure)
     clear = f"{_is_clear(effects).sum():,} of {counted(len(effects), 'comparison')}"
-    return f"The difference in {in_a_sentence(measure)} was {sizes}. It is clear in {clear}."
+    when = f" {at_step(effects['step'])}" * bool(results.whole["step"].any())
+    return f"The difference in {in_a_sentence(measure)}{when} was {sizes}. It is clear in {clear}."
 
 
-def _of_one_arm(effects: pd.DataFrame, measures: list[str]) -> Iterator[str]:
+def _of_one_arm(effects: pd.DataFrame, measures: list[str], has_steps: bool) -> Iterator[str]:
     unclear = []
     for measure in measures:
         rows = effects[effects["measure"] == measure]
         is_told = _is_clear(rows) | rows["low"].isna()
+        when = f" {at_step(rows['step'])}" if has_steps else ""
         if is_told.any():
-            yield f"{LABELS[measure]} was {_differences(rows, is_told, measure)}."
+            yield f"{LABELS[measure]}{when} was {_differences(rows, is_told, measure)}."
         elif len(rows):
-            unclear.append(in_a_sentence(measure))
+            unclear.append(in_a_sentence(measure) + when)
     if unclear:
         yield f"There was no clear difference in {listed(unclear)}."
 
 
 def _differences(effects: pd.DataFrame, is_told: pd.Series, measure: str) -> str:
     sizes = [
-        f"{number(abs(size), measure)} {'lower' if size < 0 else 'higher'}"
+        f"{difference(abs(size), measure)} {'lower' if size < 0 else 'higher'}"
         if round(size, decimals(measure))
         else "about the same"
         for size in effects["effect"][is_told]

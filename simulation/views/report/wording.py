@@ -28,6 +28,12 @@ def number(value: float, measure: str = "", signed: bool = False) -> str:
     return f"{sign}{abs(rounded):,.{decimals(measure)}f}"
 
 
+def difference(size: float, measure: str) -> str:
+    if measure in ("mv", "hr", "delta_gap"):  # which the findings give in percent
+        return f"{size if measure == 'delta_gap' else 100 * size:.1f} percentage points"
+    return number(size, measure)
+
+
 def percent(share: float) -> str:
     return f"{share:.1%}"
 
