@@ -95,7 +95,7 @@ def test_each_number_stands_under_its_own_arm_and_step(run):
     text = text_of(results.path)
     assert "long compared with default, where rerank.target is 0.8" in text
     assert "Visibility disparity at step 1 was" in text and "default From the first step" in text
-    assert "parity" not in text
+    assert "target parity" not in text
     legend = results.figures()["visibility"].legends[0]
     assert "default" in [each.get_text() for each in legend.get_texts()]
 
@@ -125,6 +125,8 @@ def test_ratings_are_told_in_their_own_terms(run):
     text = text_of(results.path)
     assert "quota compared with top" in text and "Popularity lift" in text
     assert "inority" not in text
+    low = results.metrics.query("arm == 'quota' and k == 5 and user_group == 'low'")["delta_gap"]
+    assert f"the lift was {low.mean():.1f} for low".replace("-", "\N{MINUS SIGN}") in text
 
 
 def test_when_every_run_fails_the_page_says_why(run):

@@ -8,6 +8,7 @@ from helpers import MR, QUOTA, TARGET, scenario
 import simulation
 from simulation.execution import workers
 from simulation.execution.one_run import Outcome
+from simulation.views.frontier import frontier
 
 
 def test_figures_show_each_points_own_mean(run):
@@ -20,9 +21,9 @@ def test_figures_show_each_points_own_mean(run):
     line = next(
         line
         for line in figures["frontier"].axes[0].lines
-        if line.get_label() == "quota, target 0.5"
+        if line.get_label() == "quota, minority_ratio 0.4"
     )
-    assert np.allclose(line.get_xydata(), means.xs(0.5, level=TARGET)[["rvd", "kept"]])
+    assert np.allclose(line.get_xydata(), means.xs(0.4, level=MR)[["rvd", "kept"]])
 
 
 def test_a_point_that_lacks_a_replicate_is_left_out_of_every_mean(run):
@@ -54,3 +55,13 @@ def test_a_retry_leaves_no_figure_of_the_attempt_that_failed(monkeypatch):
     assert "figures/network.png" in first.manifest["files"]
     simulation.run(study, "out", workers=1, progress=False)
     assert {path.stem for path in Path("out/figures").iterdir()} == {"sweep"}
+
+
+def test_a_crowded_frontier_marks_the_points_that_none_beats():
+    rng = np.random.default_rng(0)
+    means = pd.DataFrame({"rvd": rng.random(80), "recall": rng.random(80), "kept": 0.5})
+    means = means.assign(arm="a", recommender="gcn", one=np.arange(80) // 8, two=np.arange(80) % 8)
+    points = means[["rvd", "recall"]].to_numpy().tolist()
+    unbeaten = [[x, y] for x, y in points if not any(a < x and b > y for a, b in points)]
+    lines = frontier(means, "one", ["two"], "study").axes[0].lines
+    assert lines[-1].get_xydata().tolist() == sorted(unbeaten) and len(lines[0].get_xdata()) == 80

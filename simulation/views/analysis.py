@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 FIGURES = ("correlations", "forecast", "effects")
 
-_MOST_ROWS = 21
+_MOST_ROWS = 28
 _MOST_PANELS = 6
 _INPUT_NAMES = dict(
     zip(
@@ -39,7 +39,7 @@ def correlated(table: pd.DataFrame) -> tuple[list[str], list[str]]:
 def correlation_maps(table: pd.DataFrame, keys: list[str], title: str) -> "Figure":
     """Of `correlations()` at one k: a row per series, with levels beside changes."""
     of_network, of_lists = correlated(table)
-    table, names, title = _first_rows(table, keys, title)
+    table, names, title = _some_rows(table, keys, title)
     maps = {
         f"{LABELS[measure]}: {series}": table[
             (table["list_measure"] == measure) & (table["series"] == series)
@@ -62,7 +62,7 @@ def heat_maps(
     """A panel per table of correlations. Each axis is a column, and its values' labels."""
     (row_key, rows), (column_key, columns) = down, across
     lines = -(-len(maps) // per_row)
-    longest = max(len(literal(name, 50)) for name in rows.values())
+    longest = max(len(literal(name, 80)) for name in rows.values())
     slanted = max(len(str(name)) for name in columns.values()) > 8
     width = max(0.45 * len(columns), 2.4) + 0.2 + (0.075 * longest + 1.3) / per_row
     height = 0.28 * len(rows) + 0.45 + (1.7 if slanted else 0.7) / lines
@@ -84,7 +84,7 @@ def heat_maps(
                 ax.text(
                     column, row, text, ha="center", va="center", size=7.5, c=colour, in_layout=False
                 )
-        names = [literal(name, 50) for name in rows.values()] if place % per_row == 0 else []
+        names = [literal(name, 80) for name in rows.values()] if place % per_row == 0 else []
         ax.set_yticks(range(len(names)), names, fontsize=9)
         names = list(columns.values()) if place >= len(maps) - per_row else []
         slant = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"} if slanted else {}
@@ -100,11 +100,9 @@ def heat_maps(
 
 def forecast_errors(table: pd.DataFrame, keys: list[str], title: str) -> "Figure":
     """Of `forecast()` at one k: a panel per arm and sweep point."""
-    others = [key for key in keys if key != "recommender"]
-    parts = list(table.groupby(names_of(table, others), sort=False))
-    title += _cut(len(parts), _MOST_PANELS)
-    shown = dict(parts[:_MOST_PANELS])
-    return forecast_panels({(str(name), "rmse"): part for name, part in shown.items()}, title)
+    table, note = _spread(table.assign(panel=names_of(table, keys[:-1])), keys, _MOST_PANELS)
+    parts = {(str(name), "rmse"): part for name, part in table.groupby("panel", sort=False)}
+    return forecast_panels(parts, title + note)
 
 
 def forecast_panels(
@@ -139,7 +137,7 @@ def forecast_panels(
 def main_effects(effects: pd.DataFrame) -> list[str]:
     """Up to four measures that tell the most, of those that some arm changes."""
     of_people = ["vd", "mv", "hr", "recall", "accepted", "delta_gap", "exposure_gini"]
-    of_ratings = ["delta_gap", "coverage", "mae_listed", "recall", "accepted"]
+    of_ratings = ["delta_gap", "coverage", "recall", "accepted"]
     wanted = of_ratings if "user_group" in effects else of_people
     changed = set(effects.loc[effects["effect"] != 0, "measure"])
     return [measure for measure in wanted if measure in changed][:4] or wanted[:1]
@@ -148,12 +146,15 @@ def main_effects(effects: pd.DataFrame) -> list[str]:
 def effect_intervals(effects: pd.DataFrame, keys: list[str], title: str) -> "Figure":
     """Of `effects` at one k and a last step: a row per arm, sweep point and recommender."""
     measures, has_steps = main_effects(effects), effects["step"].any()
-    if len(keys) > 2:  # a swept value may be only the baseline's
-        effects = effects.assign(arm=effects["arm"] + " against the baseline")
-    effects, names, title = _first_rows(effects, keys, title)
+    if len(keys) > 2 and effects["arm"].nunique() == 1:
+        title += f"\n{literal(effects['arm'].iloc[0])} against the baseline"
+        effects = effects.assign(arm="default")
+    elif len(keys) > 2:  # a swept value may be only the baseline's
+        effects = effects.assign(arm=effects["arm"] + " vs baseline")
+    effects, names, title = _some_rows(effects, keys, title)
     styles = line_styles(list(effects["recommender"].unique()), are_recommenders=True)
-    longest = max(len(literal(name, 60)) for name in names)
-    width, height = 2.3 + 0.075 * longest / len(measures), 0.28 * len(names) + 1.1
+    longest = max(len(literal(name, 80)) for name in names)
+    width, height = 2.3 + 0.075 * longest / len(measures), 0.28 * len(names) + 1.2
     figure, grid = panels(len(measures), width, height, len(measures))
     for ax, measure in zip(grid, measures, strict=True):
         for name, part in effects[effects["measure"] == measure].groupby("recommender", sort=False):
@@ -161,7 +162,7 @@ def effect_intervals(effects: pd.DataFrame, keys: list[str], title: str) -> "Fig
             ax.hlines(rows, part["low"], part["high"], color=colour, linewidth=2)
             ax.plot(part["effect"], rows, "o", color=colour, markersize=5)
         ax.axvline(0, color="black", linewidth=0.8)
-        labels = [literal(name, 60) if ax is grid[0] else "" for name in names]
+        labels = [literal(name, 80) if ax is grid[0] else "" for name in names]
         ax.set_yticks(range(len(names)), labels, fontsize=9)
         ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="Difference from the baseline")
         when = at_step(effects["step"][effects["measure"] == measure]) if has_steps else ""
@@ -171,15 +172,19 @@ def effect_intervals(effects: pd.DataFrame, keys: list[str], title: str) -> "Fig
     return finished(figure, title)
 
 
-def _first_rows(
+def _some_rows(
     table: pd.DataFrame, keys: list[str], title: str
 ) -> tuple[pd.DataFrame, list[str], str]:
-    """With a column `row` of names, and no more of those than fit; the title says if some go."""
+    """With a column `row` of names, and no more of those than fit."""
     table = table.assign(row=names_of(table, keys))
-    names = list(table["row"].unique())
-    shown = names[:_MOST_ROWS]
-    return table[table["row"].isin(shown)], shown, title + _cut(len(names), _MOST_ROWS)
+    table, note = _spread(table, keys, max(1, _MOST_ROWS // table["recommender"].nunique()))
+    return table, list(table["row"].unique()), title + note
 
 
-def _cut(count: int, most: int) -> str:
-    return f"\nThe first {most} of {count:,}" if count > most else ""
+def _spread(table: pd.DataFrame, keys: list[str], most: int) -> tuple[pd.DataFrame, str]:
+    """At most so many arms and sweep points, from first to last, and a note if any are left out."""
+    setting = table.groupby(keys[:-1], sort=False, dropna=False).ngroup()
+    if (count := setting.max() + 1) <= most:
+        return table, ""
+    shown = setting.isin(np.linspace(0, count - 1, most).round())
+    return table[shown], f"\n{most} of {count:,} settings, evenly spread"

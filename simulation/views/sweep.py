@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from simulation.views.frontier import UTILITIES, frontier
 from simulation.views.glossary import LABELS
 from simulation.views.style import (
     DASHES,
@@ -28,7 +29,6 @@ FIGURES = ("sweep", "phase", "frontier")
 
 OF_PEOPLE = ["vd", "vd_excess", "rvd", "mv", "same_group", "exposure_gini"]
 OF_RATINGS = ["delta_gap", "exposure_gini", "coverage", "kept"]
-_UTILITIES = ["recall", "accepted", "kept"]
 _MOST_PANELS = 12
 _MOST_LINES = 28
 
@@ -40,7 +40,7 @@ def sweep_figures(last: pd.DataFrame, title: str, swept: Swept) -> Iterator[tupl
     over = over_replicates(last["replicate"].nunique())
     title = f"{title}: last step, k = {last['k'].iloc[0]}, {over}"
     runs = last.groupby(keys, dropna=False, sort=False)[
-        [m for m in dict.fromkeys([*_measures(last), *_UTILITIES]) if m in last]
+        [m for m in dict.fromkeys([*_measures(last), *UTILITIES]) if m in last]
     ]
     means = runs.mean(skipna=False).reset_index()
     # The keys with most values make the axes, in the order that they were written.
@@ -52,9 +52,9 @@ def sweep_figures(last: pd.DataFrame, title: str, swept: Swept) -> Iterator[tupl
     lines = names_of(means, [key for key in keys if key != longest[0]])
     if lines.nunique() <= (_MOST_LINES // 2 if has_phase else _MOST_LINES):
         yield "sweep", _along(means.assign(line=lines), longest[0], swept[longest[0]], title)
-    lines = names_of(means, [key for key in ("arm", *swept) if key != longest[0]])
-    if (means["kept"] < 1).any() and lines.nunique() <= _MOST_LINES // 2:
-        yield "frontier", _frontier(means.assign(line=lines), longest[0], title)
+    if (means["kept"] < 1).any():
+        key = next((key for key in longest if key.startswith("rerank")), longest[0])
+        yield "frontier", frontier(means, key, [other for other in swept if other != key], title)
 
 
 def _measures(table: pd.DataFrame) -> list[str]:
@@ -131,43 +131,6 @@ def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> 
             ax.margins(x=0.15)
             _slant_long_labels(ax)
         ax.set(xlabel=literal(key), ylabel=LABELS[measure])
-        tidy(ax)
-    return finished(figure, title)
-
-
-def _frontier(means: pd.DataFrame, key: str, title: str) -> "Figure":
-    """Utility against fairness, in a panel for each recommender. A star discards the key."""
-    utility = next((m for m in _UTILITIES if m in means and means[m].notna().all()), "kept")
-    fairness, fair = ("rvd", "proportional") if "rvd" in means else ("delta_gap", "no bias")
-    parts = list(means.groupby("recommender", sort=False))[:_MOST_PANELS]
-    figure, grid = panels(len(parts), width=5, height=4.2)
-    styles = line_styles(list(means["line"].unique()), are_recommenders=False)
-    for ax, (recommender, part) in zip(grid, parts, strict=True):
-        for name, line in part.sort_values(key).groupby("line", sort=False):
-            look: dict[str, Any] = {"color": styles[name][0], "marker": "o", "linestyle": "none"}
-            if line[key].isna().all():
-                look |= {"marker": "*", "markersize": 14}
-            elif line[key].dtype.kind in "if":
-                look |= {"linestyle": styles[name][1]}
-            ax.plot(
-                line[fairness],
-                line[utility],
-                label=literal(name, 100) if len(styles) > 1 else None,
-                **look,
-            )
-            named = line[[key, fairness, utility]].dropna().to_numpy()[:: -(-len(line) // 12)]
-            for value, *place in named:
-                ax.annotate(
-                    wrapped(spelled(value)),
-                    tuple(place),
-                    (4, 4),
-                    textcoords="offset points",
-                    fontsize=8,
-                    color="0.3",
-                )
-        ax.set(xlabel=f"{LABELS[fairness]}; 0 is {fair}", ylabel=LABELS[utility])
-        ax.set_title(f"{literal(recommender)}, by {literal(key)}", fontsize=11)
-        ax.margins(0.12)
         tidy(ax)
     return finished(figure, title)
 

@@ -50,6 +50,7 @@ def findings(results: Results) -> dict[str, list[str]]:
             *over_time,
             *_at_the_end(last, main, _lists(runs)),
             *_utility(runs, main, ["recommender"]),
+            *_by_user_group(results, runs),
         ]
     return sentences
 
@@ -159,6 +160,19 @@ def _utility(runs: pd.DataFrame, main: str, keys: list[str]) -> Iterator[str]:
         values = last[measure].groupby(names_of(last, keys), sort=False).mean()
         when = f" {at_step(last['step'])}" if runs["step"].any() else ""
         yield f"The {in_a_sentence(measure)}{when} was {extremes(values, measure)}."
+
+
+def _by_user_group(results: Results, runs: pd.DataFrame) -> Iterator[str]:
+    """On ratings, the mean of all users can hide that a quota overshoots for some."""
+    if "user_group" not in runs:
+        return
+    keys = [*results.keys, "replicate", "step", "k"]
+    table = results.whole.loc[runs.index[runs["step"] == runs["step"].max()], keys]
+    table = table.merge(results.whole).query("user_group != 'all'")
+    lifts = table.groupby(["user_group", "recommender"], sort=False)["delta_gap"].mean(skipna=False)
+    groups = lifts.dropna().groupby("user_group", sort=False)
+    if told := [f"{range_of(each, 'delta_gap')} for {group}" for group, each in groups]:
+        yield f"By how mainstream the users' taste is, the lift was {'; '.join(told)}."
 
 
 def _segregation(means: pd.DataFrame) -> Iterator[str]:

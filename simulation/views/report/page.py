@@ -20,7 +20,7 @@ from simulation.views.style import over_replicates, spelled
 _MOST_ROWS = 300
 _OF_FIGURES = {
     **over_time.FIGURES,
-    "phase": ["vd", "delta_gap"],
+    "phase": ["vd"],
     "sweep": [*sweep.OF_PEOPLE, *sweep.OF_RATINGS],
     "frontier": ["rvd", "recall", "accepted", "kept"],
     "delta_gap": ["delta_gap"],

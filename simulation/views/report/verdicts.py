@@ -42,7 +42,7 @@ def on_correlations(results: Results) -> Iterator[str]:
         f"setting. {_significant(levels, 'correlations over time')} "
         f"{_significant(changes, 'correlations of step-to-step changes')} Any two things that both "
         "trend are correlated, so the changes are the better guide. About 1 in 20 is significant "
-        "by chance alone."
+        "by chance alone, and more when the steps are few."
     )
     if levels["spearman"].isna().any():
         yield "A measure that is constant has no correlation, and is left blank."

@@ -44,7 +44,8 @@ def span(texts: Iterable[str]) -> str:
 
 
 def range_of(values: pd.Series, measure: str = "", signed: bool = False) -> str:
-    return span(number(value, measure, signed) for value in (values.min(), values.max()))
+    least, most = (number(value, measure, signed) for value in (values.min(), values.max()))
+    return least if least == most else f"between {least} and {most}"
 
 
 def percent_range(shares: pd.Series) -> str:
