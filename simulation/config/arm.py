@@ -66,6 +66,10 @@ class Arm:
             self.network = network
             self.rerank = self._optional("rerank", settings.get("rerank"), Reranker)  # type: ignore[type-abstract]
             self.feedback = self._optional("feedback", settings.get("feedback"), Feedback)  # type: ignore[type-abstract]
+            with within("recommenders"):
+                self.recommenders = _recommenders(settings.get("recommenders"))
+                for each in self.recommenders.values():
+                    self._refuse_other_domain(each)
             with within("network"):
                 default_steps = network.default_steps()
             if (steps := options.steps or default_steps) is None:
@@ -74,13 +78,9 @@ class Arm:
             with within("network"):
                 self.sizes, self.most_links = network.sizes(steps), network.most_links(steps)
             self._refuse_impossible_combinations()
-            # Last, because these two take a second or two to import Mesa and torch.
+            # Last, because it takes a while to import Mesa.
             with within("agent"):
                 self.agent = _agent_class(settings.get("agent"))
-            with within("recommenders"):
-                self.recommenders = _recommenders(settings.get("recommenders"))
-                for each in self.recommenders.values():
-                    self._refuse_other_domain(each)
         for each in self.code():
             refuse_if_stale(type_of(each))
 

@@ -38,10 +38,13 @@ def line_styles(names: list[str], are_recommenders: bool) -> dict[str, tuple[str
     free = (p for p in range(are_recommenders, 2 * len(names) + 1) if p not in taken.values())
     places = {name: taken[name] if name in taken else next(free) for name in names}
     colours = [*COLOURS, *_MORE_COLOURS] if are_recommenders else _OF_ARMS
-    # Arms often coincide, and each shows through the next one's dashes.
+    # Arms often coincide, so all but the first are dashed, and let the others show through.
     alike = len(COLOURS) if are_recommenders else 1
     return {
-        name: (colours[place % len(colours)], DASHES[place // alike % 3])
+        name: (
+            colours[place % len(colours)],
+            DASHES[0 if place < alike else 2 - place // alike % 2],
+        )
         for name, place in places.items()
     }
 
