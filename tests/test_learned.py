@@ -171,6 +171,14 @@ def test_the_gpus_primitives_train_as_the_cpus_do(kind, device, monkeypatch):
     assert recommender.score(np.arange(SIZE)) == approx(expected, abs=2e-3)
 
 
+@pytest.mark.parametrize("kind", ["bpr", "neumf", "ngcf"])
+def test_reusing_a_gradients_memory_between_small_batches_changes_no_bit(kind, monkeypatch):
+    settings = {"epochs": 1, "batch_size": 2}
+    reused = fitted(kind, GRAPH, **settings).score(np.arange(SIZE))
+    monkeypatch.setattr(CpuOps, "_zeros_for", lambda self, table, *rows: torch.zeros_like(table))
+    assert (reused == fitted(kind, GRAPH, **settings).score(np.arange(SIZE))).all()
+
+
 @pytest.mark.parametrize("kind", LEARNED)
 def test_no_operation_of_the_gpus_path_needs_a_value_on_the_host(kind, monkeypatch):
     """Tensors on the meta device have none, so `.item()`, `.cpu()` or a mask index would fail."""

@@ -42,6 +42,13 @@ def rectified_back(
 
 
 @_loop
+def wipe(rows: Ints, values: Floats) -> None:
+    for row in rows:
+        for i in range(values.shape[1]):
+            values[np.uint64(row), i] = 0
+
+
+@_loop
 def dots(of_users: Floats, of_items: Floats, users: Ints, items: Ints, scores: Floats) -> None:
     for pair in range(len(users)):
         user, item, total = np.uint64(users[pair]), np.uint64(items[pair]), np.float32(0)

@@ -21,6 +21,9 @@ class CpuOps(Ops):
 
     _of_weights: list[tuple[Tensor, Future[Tensor]]] | None = None
 
+    _written: tuple[Tensor, Tensor] | None = None
+    _reusable: tuple[Tensor, Tensor] | None = None
+
     def permutation(self, size: int) -> Tensor:
         return torch.from_numpy(self.rng.permutation(size))
 
@@ -52,7 +55,11 @@ class CpuOps(Ops):
         return _Dense.apply(inputs, weight, bias, self._mask(chance), self)
 
     def gradients(self, loss: Tensor, parameters: list[Tensor]) -> list[Tensor]:
-        """Nothing else waits for a weight's gradient, so a spare core finds it meanwhile."""
+        """Nothing else waits for a weight's gradient, so a spare core finds it meanwhile.
+
+        The gradients hold until the next call, which may reuse their memory.
+        """
+        self._reusable, self._written = self._written, None
         of_weights: list[tuple[Tensor, Future[Tensor]]] = []
         self._of_weights = of_weights
         try:
@@ -71,13 +78,26 @@ class CpuOps(Ops):
         self._of_weights.append((weight, self._meanwhile(self.times, inputs.detach().T, gradient)))
         return None
 
+    def _zeros_for(self, table: Tensor, users: Tensor, items: Tensor) -> Tensor:
+        """For a gradient in those rows. Of a large table, only the last batch's are wiped."""
+        if self._of_weights is None or not table.is_leaf or len(table) < 4 * len(users):
+            return torch.zeros_like(table)
+        reusable, self._reusable = self._reusable, None
+        if reusable is None or reusable[0].shape != table.shape:
+            zeros = torch.zeros_like(table)
+        else:
+            zeros, rows = reusable
+            _call(loops.wipe, rows, zeros)
+        self._written = zeros, torch.cat([users, items])
+        return zeros
+
     def pair_scores(self, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
-        return _PairScores.apply(vectors, users.ravel(), items.ravel()).view(users.shape)
+        return _PairScores.apply(vectors, users.ravel(), items.ravel(), self).view(users.shape)
 
     def pair_terms(
         self, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, chance: float
     ) -> tuple[Tensor, Tensor]:
-        return _PairTerms.apply(table, users, items, weight, self._mask(chance))
+        return _PairTerms.apply(table, users, items, weight, self._mask(chance), self)
 
     def sums_and_products(self, first: Tensor, second: Tensor) -> Tensor:
         return _SumsAndProducts.apply(first, second)
@@ -132,22 +152,29 @@ class _Dense(torch.autograd.Function):
 
 class _PairScores(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
-        ctx.inputs = vectors, users, items
+    def forward(ctx: Any, vectors: Tensor, users: Tensor, items: Tensor, ops: CpuOps) -> Tensor:
+        ctx.ops, ctx.inputs = ops, (vectors, users, items)
         _call(loops.dots, vectors, *ctx.inputs, scores := vectors.new_empty(len(users)))
         return scores
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
-        _call(loops.dots_back, *ctx.inputs, gradient, result := torch.zeros_like(ctx.inputs[0]))
-        return result, None, None
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
+        _call(loops.dots_back, *ctx.inputs, gradient, result := ctx.ops._zeros_for(*ctx.inputs))
+        return result, None, None, None
 
 
 class _PairTerms(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, mask: loops.Mask
+        ctx: Any,
+        table: Tensor,
+        users: Tensor,
+        items: Tensor,
+        weight: Tensor,
+        mask: loops.Mask,
+        ops: CpuOps,
     ) -> tuple[Tensor, Tensor]:
+        ctx.ops, ctx.table = ops, table
         ctx.inputs = _halves(table), users, items, weight, mask
         sums, both = table.new_empty(len(users)), table.new_empty(len(users), table.shape[1])
         _call(loops.terms, *ctx.inputs, sums, _halves(both))
@@ -155,9 +182,12 @@ class _PairTerms(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, of_sums: Tensor, of_both: Tensor) -> tuple[Tensor | None, ...]:
-        of_table, of_weight = torch.zeros_like(ctx.inputs[0]), torch.zeros_like(ctx.inputs[3])
-        _call(loops.terms_back, *ctx.inputs, of_sums, _halves(of_both), of_table, of_weight)
-        return of_table.flatten(1), None, None, of_weight, None
+        _, users, items, weight, _ = ctx.inputs
+        of_table, of_weight = ctx.ops._zeros_for(ctx.table, users, items), torch.zeros_like(weight)
+        _call(
+            loops.terms_back, *ctx.inputs, of_sums, _halves(of_both), _halves(of_table), of_weight
+        )
+        return of_table, None, None, of_weight, None, None
 
 
 class _SumsAndProducts(torch.autograd.Function):

@@ -33,6 +33,7 @@ class DotScorer(TensorScorer):
 
     def __init__(self, users: Tensor, items: Tensor) -> None:
         self._users, self._items = (each.detach().float().contiguous() for each in (users, items))
+        self._columns = self._items.T.contiguous()
         # A matrix product can score equal vectors unequally, by their position in the matrix.
         rows = self._items.cpu().numpy()
         whole_rows = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
@@ -43,7 +44,7 @@ class DotScorer(TensorScorer):
         )
 
     def block(self, users: Ints) -> Tensor:
-        scores = ops_for(self._items.device.type).times(self._users[users], self._items.T)
+        scores = ops_for(self._items.device.type).times(self._users[users], self._columns)
         return scores.index_copy_(1, self._twins, scores.index_select(1, self._originals))
 
     def among(self, users: Ints, candidates: csr_array) -> Scores | TensorScores:

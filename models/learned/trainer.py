@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from models.arrays import Ints
 from models.device import single_threaded
 from models.graph import Graph
+from models.heap import keeping_freed_memory
 from models.learned.adam import Adam
-from models.learned.heap import keeping_freed_memory
 from models.learned.ops import Ops
 from models.learned.recommenders import Learned
 from models.learned.scorers import TensorScorer, ops_for

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array, issparse
 
 from models.arrays import Floats, Ints
 from models.device import single_threaded
+from models.heap import keeping_freed_memory
 from models.randomness import Draws
 from models.ranking.candidates import Candidates
 from models.ranking.dense_selection import select_dense
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 BLOCK_CELLS = 2**21
 """About how many scores are in memory at a time."""
 _TIMES_ON_A_GPU = 128
-_FEWEST_ROWS = 48  # below which a matrix product mostly waits for memory
+_FEWEST_ROWS = 128  # below which a matrix product mostly waits for memory
 
 
 def top_k(
@@ -43,7 +44,7 @@ def top_k(
     fewest = max(1, min(_FEWEST_ROWS, 4 * BLOCK_CELLS // widest))
     done, rows = 0, max(fewest, BLOCK_CELLS // widest)
     pending: deque[Future[Shortlists]] = deque()
-    with single_threaded(), spare_core() as meanwhile:
+    with single_threaded(), spare_core() as meanwhile, keeping_freed_memory():
         while done < user_count:
             users = np.arange(done, min(done + rows, user_count))
             narrowed = candidates.narrowed(users)

@@ -1,4 +1,4 @@
-"""Keeping a training step's memory for the next one."""
+"""Keeping one batch's or block's memory for the next one."""
 
 import ctypes
 import platform
