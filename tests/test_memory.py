@@ -44,7 +44,7 @@ def test_a_batch_of_all_links_counts(free):
     free(12)
     study = scenario(network=bba(nodes=10**6))
     Simulation(study, "neumf", device="cpu")
-    with pytest.raises(InputError, match=r"would need about [67]\\d"):
+    with pytest.raises(InputError, match=r"would need about [67]\d"):
         Simulation(study, {"kind": "neumf", "batch_size": None}, device="cpu")
 
 
