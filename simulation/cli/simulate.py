@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from simulation.experiment.results import Results
 
 _MOST_FAILURES = 5
-_OF_ERROR = ("error", "traceback")
 
 
 def main(words: list[str]) -> int:
@@ -81,6 +80,7 @@ def _parser() -> ArgumentParser:
 
 
 def _conclude(results: "Results") -> None:
+    from simulation.experiment.results import failure_line
     from simulation.views.style import over_replicates
 
     if len(results.metrics) and len(summary := results.summary()):
@@ -90,6 +90,5 @@ def _conclude(results: "Results") -> None:
     if results.failed:
         print(f"\nFailed runs: {len(results.failed)}. The same command tries them again.")
     for failure in results.failed[:_MOST_FAILURES]:
-        settings = (f"{key} {value}" for key, value in failure.items() if key not in _OF_ERROR)
-        print(f"  {', '.join(settings)}: {failure['error']}")
+        print(f"  {failure_line(failure)}")
     print_folder(results.path)

@@ -52,9 +52,10 @@ def write_derived(folder: Folder, results: Results) -> None:
         stale -= set(figure_files([name]))
     for name in stale & set(folder.manifest["files"]):
         (folder.path / name).unlink(missing_ok=True)  # from an attempt in which runs failed
-    files = [n for n in folder.manifest["files"] if n == REPORT or (folder.path / n).exists()]
-    write_report(folder, replace(results, manifest=folder.manifest | {"files": files}))
-    folder.update_manifest(files=files)
+    write_report(folder, results)
+    folder.update_manifest(
+        files=[n for n in folder.manifest["files"] if (folder.path / n).exists()]
+    )
 
 
 def write_report(folder: Folder, results: Results) -> None:
@@ -70,6 +71,7 @@ def report_again(path: str | PathLike[str]) -> Path:
     files = [REPORT] if is_audit else DERIVED_FILES
     with Folder.claim(results.path, results.manifest["fingerprint"], files, False) as folder:
         folder.update_manifest(files=list(dict.fromkeys([*folder.manifest["files"], *files])))
+        results = replace(results, manifest=folder.manifest)
         (write_report if is_audit else write_derived)(folder, results)
         if not results.failed:
             folder.discard_work()

@@ -66,6 +66,10 @@ class Results:
         """The columns that replicates of one run share."""
         return ["arm", *self.swept, "recommender"]
 
+    @property
+    def main_measure(self) -> str:
+        return "delta_gap" if "user_group" in self.metrics else "vd"
+
     @cached_property
     def whole(self) -> pd.DataFrame:
         """`metrics` without runs that lack a fellow replicate, so that no mean is of only some."""
@@ -92,7 +96,7 @@ class Results:
         """Any measures over time, at a k that defaults to the largest."""
         from simulation.views.figures import chosen_over_time
 
-        measures = measures or ("vd" if "vd" in self.metrics else "delta_gap",)
+        measures = measures or (self.main_measure,)
         self._refuse_unknown(*measures)
         if k is not None and k not in (known := self.metrics["k"].unique().tolist()):
             raise InputError(f"was measured only at {known}, not at {k!r}", "k")
@@ -135,7 +139,7 @@ class Results:
         if "audit" in self.manifest:
             return self.metrics.set_index([*self.manifest["audit"]["by"], "k"]).filter(_OF_AN_AUDIT)
         keys = [*self.keys, *self.metrics.filter(["user_group"])]
-        main, shown = ("delta_gap", _OF_RATINGS) if "user_group" in keys else ("vd", _OF_A_RUN)
+        main, shown = self.main_measure, _OF_RATINGS if "user_group" in keys else _OF_A_RUN
         table = self.whole
         table = table[table["k"] == table["k"].max()].filter([*keys, "step", *shown])
         runs = table.groupby(keys, sort=False, dropna=False)
@@ -180,6 +184,12 @@ class Results:
         if self.whole.empty:
             raise InputError(f"nothing in {self.path} has all its replicates")
         refuse_unknown_measures(self.metrics, measures)
+
+
+def failure_line(run: dict[str, Any]) -> str:
+    """Of one of `Results.failed`."""
+    settings = (f"{key} {value}" for key, value in run.items() if key not in ("error", "traceback"))
+    return f"{', '.join(settings)}: {run['error']}"
 
 
 def load_results(folder: str | PathLike[str]) -> Results:

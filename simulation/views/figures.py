@@ -49,6 +49,12 @@ def at_last_step(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return table[table["step"] == table.groupby(keys, dropna=False)["step"].transform("max")]
 
 
+def shown_correlations(results: "Results") -> pd.DataFrame:
+    table = headline(results.correlations())
+    of_network, of_lists = analysis.correlated(table)
+    return table[table["network_measure"].isin(of_network) & table["list_measure"].isin(of_lists)]
+
+
 def last_effects(results: "Results") -> pd.DataFrame:
     """Each at the last step where both arms have the measure. A replay's end has no accuracy."""
     return at_last_step(headline(results.effects), [*results.keys, "measure"])
@@ -75,9 +81,7 @@ def _of_measures(results: "Results") -> Iterator[tuple[str, "Figure"]]:
 
 def _of_analysis(results: "Results") -> Iterator[tuple[str, "Figure"]]:
     keys, at_k = results.keys, f"k = {results.whole['k'].max()}"
-    table = headline(results.correlations())
-    of_network, of_lists = analysis.correlated(table)
-    table = table[table["network_measure"].isin(of_network) & table["list_measure"].isin(of_lists)]
+    table = shown_correlations(results)
     if table["spearman"].notna().any():
         title = f"{results.name}: correlations over time at {at_k}"
         yield "correlations", analysis.correlation_maps(table, keys, title)

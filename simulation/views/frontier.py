@@ -6,6 +6,7 @@ import pandas as pd
 
 from simulation.views.glossary import LABELS
 from simulation.views.style import (
+    MOST_PANELS,
     finished,
     line_styles,
     literal,
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
 UTILITIES = ["recall", "accepted", "kept"]
 
-_MOST_PANELS = 12
 _MOST_LINES = 5
 _MOST_LABELS = 12
 
@@ -34,7 +34,7 @@ def frontier(means: pd.DataFrame, key: str, others: list[str], title: str) -> "F
     means = means.assign(
         x=means[fairness], y=means[utility], line=names_of(means, ["arm", *others])
     )
-    parts = list(means.groupby("recommender", sort=False))[:_MOST_PANELS]
+    parts = list(means.groupby("recommender", sort=False))[:MOST_PANELS]
     figure, grid = panels(len(parts), width=5, height=4.2)
     styles = line_styles(list(means["line"].unique()), are_recommenders=False)
     for ax, (recommender, part) in zip(grid, parts, strict=True):

@@ -9,6 +9,7 @@ import pandas as pd
 from simulation.views.glossary import LABELS
 from simulation.views.style import (
     COLOURS,
+    MOST_PANELS,
     finished,
     line_styles,
     literal,
@@ -22,8 +23,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 FIGURES = ("clusters", "delta_gap", "frequency", "mae")
-
-_MOST_PANELS = 12
 
 
 def listening_figures(
@@ -77,7 +76,7 @@ def _clusters(table: pd.DataFrame, title: str) -> "Figure":
 
 def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
     """Whiskers span the replicates."""
-    parts = list(last.groupby("recommender", sort=False))[:_MOST_PANELS]
+    parts = list(last.groupby("recommender", sort=False))[:MOST_PANELS]
     figure, grid = panels(len(parts), width=4.2, height=3)
     groups, width = list(last["user_group"].unique()), 0.8 / len(colours)
     for ax, (recommender, part) in zip(grid, parts, strict=True):
@@ -107,7 +106,7 @@ def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
 
 
 def _frequency(table: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
-    parts = list(table.groupby("recommender", sort=False))[:_MOST_PANELS]
+    parts = list(table.groupby("recommender", sort=False))[:MOST_PANELS]
     figure, grid = panels(len(parts), width=4.2, height=3.3)
     for ax, (recommender, part) in zip(grid, parts, strict=True):
         for arm, runs in part.groupby("arm", sort=False):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
+MOST_PANELS = 12
 DASHES = ["-", "--", "-.", ":"]
 CHANCE: dict[str, Any] = {
     "color": "black",

@@ -10,6 +10,7 @@ from simulation.views.frontier import UTILITIES, frontier
 from simulation.views.glossary import LABELS
 from simulation.views.style import (
     DASHES,
+    MOST_PANELS,
     finished,
     line_styles,
     literal,
@@ -29,7 +30,6 @@ FIGURES = ("sweep", "phase", "frontier")
 
 OF_PEOPLE = ["vd", "vd_excess", "rvd", "mv", "same_group", "exposure_gini"]
 OF_RATINGS = ["delta_gap", "exposure_gini", "coverage", "kept"]
-_MOST_PANELS = 12
 _MOST_LINES = 28
 
 Swept = Mapping[str, Sequence[Any]]
@@ -72,9 +72,9 @@ def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "F
             sort=False,
         )
     )
-    if len(parts) > _MOST_PANELS:
-        title += f"\nThe first {_MOST_PANELS} of {len(parts)} panels"
-    figure, grid = panels(min(len(parts), _MOST_PANELS), width=4.3, height=3.7)
+    if len(parts) > MOST_PANELS:
+        title += f"\nThe first {MOST_PANELS} of {len(parts)} panels"
+    figure, grid = panels(min(len(parts), MOST_PANELS), width=4.3, height=3.7)
     rows, columns = (
         [*swept[key]] if isinstance(swept[key][0], str) else sorted(swept[key]) for key in axes
     )

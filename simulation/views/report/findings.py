@@ -29,7 +29,7 @@ from simulation.views.style import at_step, names_of
 def findings(results: Results) -> dict[str, list[str]]:
     """By arm or sweep point; or, if those are many, of all together."""
     table = headline(results.whole)
-    main = "vd" if "vd" in table else "delta_gap"
+    main = results.main_measure
     table = with_points_as_arms(table, results.swept)
     if (count := table["arm"].nunique()) > MOST_ARMS_AND_POINTS:
         last = at_last_step(table, results.keys)

@@ -101,7 +101,7 @@ def _of_a_study(results: Results) -> dict[str, Any]:
     over = over_replicates(results.manifest["seeds"]["replicates"])
     return parts | {
         "findings": [*effects.items(), *findings(results).items()],
-        "main": "vd" if "vd" in results.metrics else "delta_gap",
+        "main": results.main_measure,
         "sections": sections,
         "summary": _table(results.summary(), f"At the last step and the largest k; {over}"),
     }

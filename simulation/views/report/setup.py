@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from simulation.config.overrides import flattened
-from simulation.experiment.results import Results
+from simulation.experiment.results import Results, failure_line
 from simulation.history.account import account_lines
 from simulation.views.report.wording import counted, listed, span
 from simulation.views.style import spelled
@@ -61,11 +61,7 @@ def of_an_audit(results: Results) -> Facts:
 
 
 def failures(results: Results) -> list[str]:
-    lines = [
-        ", ".join(f"{k} {v}" for k, v in run.items() if k not in ("error", "traceback"))
-        + f": {run['error']}"
-        for run in results.failed[:10]
-    ]
+    lines = list(map(failure_line, results.failed[:10]))
     more = len(results.failed) - len(lines)
     return lines + [f"And {counted(more, 'other')}, in manifest.json."] * (more > 0)
 

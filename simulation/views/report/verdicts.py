@@ -8,8 +8,13 @@ import pandas as pd
 
 from metrics import correlations, forecast
 from simulation.experiment.results import Results
-from simulation.views.analysis import correlated, main_effects
-from simulation.views.figures import MOST_ARMS_AND_POINTS, headline, last_effects
+from simulation.views.analysis import main_effects
+from simulation.views.figures import (
+    MOST_ARMS_AND_POINTS,
+    headline,
+    last_effects,
+    shown_correlations,
+)
 from simulation.views.glossary import LABELS
 from simulation.views.report.wording import (
     counted,
@@ -27,9 +32,8 @@ def on_correlations(results: Results) -> Iterator[str]:
     if steps < fewest:
         yield f"Correlations need at least {fewest} steps, and this study has {steps}."
         return
-    table = headline(results.correlations())
-    of_network, (main, _) = correlated(table)
-    table = table[table["network_measure"].isin(of_network) & (table["list_measure"] == main)]
+    table, main = shown_correlations(results), results.main_measure
+    table = table[table["list_measure"] == main]
     levels, changes = (table[table["series"] == series] for series in correlations.SERIES)
     if levels["spearman"].isna().all():
         yield (
