@@ -54,6 +54,11 @@ def norwegian(real_data):
     return real_data("norwegian")
 
 
+@pytest.fixture(scope="session")
+def lastfm(real_data):
+    return real_data("lastfm")
+
+
 @pytest.fixture
 def quickly(monkeypatch):
     """Without figures, which take longer than small runs."""

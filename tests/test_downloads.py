@@ -73,23 +73,34 @@ def test_an_interrupted_download_is_not_kept_and_the_next_one_works(url, tmp_pat
     assert locate("toy", url, CHECKSUMS)["a.txt"].read_bytes() == CONTENT
 
 
-def test_a_file_is_taken_from_a_zip_whatever_its_line_ends(url, tmp_path):
+def test_a_file_is_taken_from_a_zip_as_it_was_published(url, tmp_path):
+    published = CONTENT.replace(b"\n", b"\r\n")
+    checksums = {"a.txt": hashlib.sha256(published).hexdigest()}
     archive = tmp_path / "served/all.zip"
     archive.write_bytes(b"<html>")
     with pytest.raises(InputError, match="not the published archive"):
-        locate("toy", f"{url}all.zip", CHECKSUMS)
+        locate("toy", f"{url}all.zip", checksums)
     with zipfile.ZipFile(archive, "w") as file:
-        file.writestr("inner/a.txt", CONTENT.replace(b"\n", b"\r\n"))
-    assert locate("toy", f"{url}all.zip", CHECKSUMS)["a.txt"].read_bytes() == CONTENT
+        file.writestr("inner/a.txt", published)
+    assert locate("toy", f"{url}all.zip", checksums)["a.txt"].read_bytes() == published
     assert [path.name for path in (tmp_path / "cache/toy").iterdir()] == ["a.txt"]
 
 
-def test_a_users_copy_is_checked_and_never_replaced(url, tmp_path, monkeypatch):
-    monkeypatch.setenv("FAIRLOOP_DATA", str(tmp_path))
-    own = tmp_path / "toy/a.txt"
-    own.parent.mkdir()
-    own.write_bytes(CONTENT.replace(b"\n", b"\r\n"))
-    assert locate("toy", url, CHECKSUMS) == {"a.txt": own}
+def test_the_published_music_data_downloads(url, tmp_path, lastfm):
+    with zipfile.ZipFile(tmp_path / "served/all.zip", "w") as file:
+        file.write(lastfm / "user_artists.dat", "user_artists.dat")
+    tables = replace(DATASETS["lastfm"], url=f"{url}all.zip").read()
+    assert len(tables["ratings"]) == 92_834
+
+
+@pytest.mark.parametrize("place", ["data", "cache"])
+def test_a_copy_put_in_place_by_hand_passes_by_one_rule(url, tmp_path, monkeypatch, place):
+    monkeypatch.setenv("FAIRLOOP_DATA", str(tmp_path / "data"))
+    own = tmp_path / place / "toy/a.txt"
+    own.parent.mkdir(parents=True)
+    for content in (CONTENT, b"1 2\r\n3 4\r\n", b"1 2\n3 4", b"1 2\r\n3 4"):
+        own.write_bytes(content)
+        assert locate("toy", url, CHECKSUMS) == {"a.txt": own} and own.read_bytes() == content
     own.write_bytes(b"1 2\n")
     with pytest.raises(InputError, match="differs from the published file"):
         locate("toy", url, CHECKSUMS)

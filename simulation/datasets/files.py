@@ -46,51 +46,59 @@ def locate(name: str, url: str, checksums: dict[str, str]) -> dict[str, Path]:
                 f"{path} differs from the published file. Get it from {addresses[file]}"
             )
 
-    cache, wanted = cache_folder(name), [file for file in checksums if file not in found]
-    if not wanted:
-        return found
-    import pooch
-
-    if absent := [file for file in wanted if not (cache / file).exists()]:
-        log.info("Downloading %d files of the data set %r to %s", len(absent), name, cache)
-    pooch.get_logger().setLevel(logging.WARNING)
-    for file in wanted:
+    cache = cache_folder(name)
+    for file in checksums.keys() - found.keys():
+        if (cache / file).is_file() and _is_intact((cache / file).read_bytes(), checksums[file]):
+            found[file] = cache / file
+    if wanted := [file for file in checksums if file not in found]:
+        log.info("Downloading %d files of the data set %r to %s", len(wanted), name, cache)
+    for done, file in enumerate(wanted):
         try:
-            download = partial(_from_zip, file) if url.endswith(".zip") else None
-            pooch.retrieve(
-                addresses[file], f"sha256:{checksums[file]}", file, cache, downloader=download
-            )
+            _download(addresses[file], checksums[file], cache / file)
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             cause = "its checksum is wrong" if "SHA256" in str(error) else _brief(error)
-            missing = [each for each in wanted if not (cache / each).exists()] or [file]
+            missing = wanted[done:]
             files = (
                 ", ".join(missing)
                 if len(missing) < 4
                 else f"{missing[0]}, {missing[1]} ... {missing[-1]} ({len(missing)} files)"
             )
+            differs = f"{cache / file} differs from the published file, and fairloop "
             raise InputError(
-                f"could not download {addresses[file]}: {cause}. To work offline, put {files} "
-                f"from that address in {cache}, or in $FAIRLOOP_DATA/{name}"
+                f"{differs * (cache / file).exists()}could not download {addresses[file]}: "
+                f"{cause}. To work offline, put {files} from that address in {cache}, or in "
+                f"$FAIRLOOP_DATA/{name}"
             ) from None
         found[file] = cache / file
-    return found
+    return {file: found[file] for file in checksums}
+
+
+def _download(address: str, checksum: str, target: Path) -> None:
+    """The target is replaced only by a whole file that has its checksum."""
+    import pooch
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    unzip = partial(_from_zip, target.name) if address.endswith(".zip") else None
+    pooch.retrieve(address, f"sha256:{checksum}", target.name, target.parent, downloader=unzip)
 
 
 def _from_zip(member: str, url: str, target: str, fetcher: Any) -> None:
-    """A downloader for pooch. Only the member has a known checksum, with Unix line ends."""
+    """A downloader for pooch, which then checks the member and not the archive."""
     import pooch
 
     pooch.HTTPDownloader()(url, target, fetcher)
     with zipfile.ZipFile(target) as archive:
         paths = {Path(path).name: path for path in archive.namelist()}
         content = archive.read(paths[member])
-    Path(target).write_bytes(content.replace(b"\r\n", b"\n"))
+    Path(target).write_bytes(content)
 
 
 def _is_intact(content: bytes, checksum: str) -> bool:
-    """Git may have changed the line ends, either way."""
-    unix = content.replace(b"\r\n", b"\n")
-    forms = content, unix, unix.replace(b"\n", b"\r\n")
+    """Line ends aside: Git may have changed them, and an editor added or dropped the last."""
+    if hashlib.sha256(content).hexdigest() == checksum:
+        return True
+    bare = content.replace(b"\r\n", b"\n").removesuffix(b"\n")
+    forms = (each.replace(b"\n", end) for each in (bare, bare + b"\n") for end in (b"\n", b"\r\n"))
     return any(hashlib.sha256(form).hexdigest() == checksum for form in forms)
 
 
