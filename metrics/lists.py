@@ -23,13 +23,15 @@ def list_measures(
 
     `candidates` and `minority_candidates` count whom each person could have been offered, `truth`
     holds the ground-truth links in both directions, and `plain` the lists before re-ranking.
+    Without `truth`, users of neither group may follow the people, in `lists`, `adjacency` and the
+    counts.
     """
-    top = np.ascontiguousarray(lists[:, :k])
+    top, degree = np.ascontiguousarray(lists[:, :k]), np.diff(adjacency.indptr)[: len(minority)]
     return {
         **visibility(top, minority, candidates, minority_candidates),
         **accuracy(top, minority, truth),
         **concentration(top, len(minority)),
-        "delta_gap": popularity_lift(top, adjacency, np.diff(adjacency.indptr))["delta_gap"],
+        "delta_gap": popularity_lift(top, adjacency, degree)["delta_gap"],
         "kept": kept(top, top if plain is None else np.ascontiguousarray(plain[:, :k])),
         "short_lists": int((top[:, -1] < 0).sum()) if top.shape[1] == k else len(top),
     }

@@ -33,7 +33,8 @@ def visibility(
     divergence = _prefix_divergences(int((lists >= 0).any(axis=0).sum()), mr)
     per_list = _per_list(lists, minority, rank_discounts(k), divergence)
     share, exposure, mrrd, ndkl, lengths = per_list[:, listed]
-    own = minority[listed]
+    own = minority[listed[: len(minority)]]
+    in_a_group = share[: len(own)]  # any rows after the people's are of users in neither group
     from_half, from_mr = expected_distances(
         candidates[listed], minority_candidates[listed], lengths.astype(np.int64), [0.5, mr]
     )
@@ -48,9 +49,9 @@ def visibility(
         "rvd_random": rvd_random,
         "vd_excess": vd - vd_random,
         "rvd_excess": rvd - rvd_random,
-        "mv_minority_users": mean(share[own]),
-        "mv_majority_users": mean(share[~own]),
-        "same_group": mean(np.where(own, share, 1 - share)),
+        "mv_minority_users": mean(in_a_group[own]),
+        "mv_majority_users": mean(in_a_group[~own]),
+        "same_group": mean(np.where(own, in_a_group, 1 - in_a_group)),
         "exposure": mean(exposure),
         "mrrd": mean(mrrd),
         "ndkl": mean(ndkl),

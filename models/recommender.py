@@ -38,6 +38,7 @@ class Recommender(Configurable, ABC):
     """False if `fit` learns nothing, and so has no use for a GPU."""
     works_on: ClassVar[tuple[str, ...]] = ("people",)
     """With `ratings` among these, `fit` may be given Ratings, and not only a Graph of `people`."""
+    fits_negative_ratings: ClassVar[bool] = True
 
     @abstractmethod
     def fit(self, graph: Any, training: Training) -> None:

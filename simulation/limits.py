@@ -14,10 +14,19 @@ RUNS = 1_000_000
 
 ROWS = 100_000_000
 """Of a table; and the pairs of people, or of a person and a feature, that a table implies."""
+CELL_LENGTH = 1_000_000
+NAME_LENGTH = 1_000
+"""In characters, of an id, a group or a part's name."""
+EVENT_SIZE = 10_000
+"""The people at one event, who make 50 million links."""
 SLICES = 100_000
 """The parts that an audit keeps apart."""
 FILE_BYTES = 5 * 10**9
 XML_BYTES = 10**9
-"""Workbooks, GraphML and GEXF, which are read whole. Both sizes are after unpacking."""
+"""Workbooks and graph files, which are read whole. Both sizes are after unpacking."""
 PERIODS = 50_000
 """From a replay's first time to its last. Times PEOPLE squared, it must fit 63 bits."""
+
+YAML_BYTES = 5 * 10**6
+YAML_DEPTH = 50
+"""Of a scenario file. Its size also counts with every alias written out."""

@@ -1,13 +1,9 @@
-"""What a run is likely to need, and what this computer has."""
-
-from contextlib import suppress
-from pathlib import Path
-
-import psutil
+"""The memory that a run is likely to need."""
 
 from models.recommender import Recommender, Size
 from simulation.config.arm import Arm
 from simulation.errors import InputError
+from simulation.machine import free_memory
 
 _CERTAIN = 0.8
 """The share of an estimate that a run is sure to need."""
@@ -42,15 +38,3 @@ def refuse_beyond_memory(
 def _size(arm: Arm) -> Size:
     people, network = int(arm.sizes.max()), arm.network
     return Size(people, network.item_count() or people, arm.most_links, network.feature_count())
-
-
-def free_memory(swap: bool = False) -> float:
-    """Within any limit that a container or a batch job sets."""
-    free = [psutil.virtual_memory().available + swap * psutil.swap_memory().free]
-    with suppress(OSError):
-        own = Path(Path("/proc/self/cgroup").read_text().strip().rpartition(":/")[2])
-        for group in (own, *own.parents):
-            with suppress(OSError, ValueError):  # most say "max"
-                limit = int(Path("/sys/fs/cgroup", group, "memory.max").read_text())
-                free.append(limit - psutil.Process().memory_info().rss)
-    return min(free)

@@ -151,3 +151,23 @@ def on_ratings(table=None, network=None, **settings):
     return scenario(
         **{"network": network, "steps": None, "recommenders": "user_knn", "k": [3, 5]} | settings
     )
+
+
+def only_snapshot(**network):
+    """The people, minority and links of a network without times, as sets."""
+    (taken,) = snapshots(**network)
+    return set(taken["people"]), set(taken["minority"]), taken["links"]
+
+
+def two_groups(ids):
+    """A table of people, in which the first third are the minority."""
+    ids = list(ids)
+    groups = ["F" if 3 * place < len(ids) - 1 else "M" for place in range(len(ids))]
+    return pd.DataFrame({"id": ids, "group": groups})
+
+
+def expected_of(graph):
+    """What `only_snapshot` should give of a NetworkX graph, with `two_groups` of its nodes."""
+    people = two_groups(map(str, graph))
+    own = {frozenset(map(str, link)) for link in graph.edges}
+    return set(people["id"]), set(people.query("group == 'F'")["id"]), own

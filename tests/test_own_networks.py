@@ -149,7 +149,7 @@ def test_features_from_categories_numbers_and_words_as_of_each_snapshot():
         ),
         ({"people": None}, "network.people: required"),
         ({"people": "staff.csv"}, r"network.people: there is no file .*staff.csv"),
-        ({"edges": [1, 2]}, "should be a file, a pandas DataFrame or a NetworkX graph"),
+        ({"edges": [1, 2]}, "should be a file, a pandas DataFrame, a graph of NetworkX or PyG"),
     ],
 )
 def test_settings_that_do_not_fit_the_tables_are_refused(settings, message):

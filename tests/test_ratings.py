@@ -29,7 +29,7 @@ KINDS = [
 
 def test_scaling_splitting_and_groups(run):
     table = plays()
-    saved = run(on_ratings(save="networks")).saved("ratings")
+    saved = run(on_ratings(network={"scale": True}, save="networks")).saved("ratings")
     first, second = (
         saved[saved["replicate"] == n].merge(table, on=["user", "item"], suffixes=("", "_raw"))
         for n in (0, 1)

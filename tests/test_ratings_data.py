@@ -7,7 +7,7 @@ import pytest
 from helpers import finished, frame, on_ratings, plays, written
 from pandas.testing import assert_frame_equal
 
-from simulation import InputError, Scenario
+from simulation import InputError, Scenario, Simulation
 
 
 def test_a_headerless_movielens_file():
@@ -45,6 +45,25 @@ def test_repeats_and_single_plays_need_saying():
     assert (unscaled.values.data.tolist(), unscaled.scale) == ([5, 0, 2], (0, 5))
 
 
+def test_own_ratings_are_taken_as_they_are_and_counted_plays_are_scaled():
+    stars = frame("user,item,rating a,x,5 a,y,5 b,x,2 b,y,4")
+
+    def values(table, **network):
+        return finished(on_ratings(table, network | {"holdout": None})).graph.values.data.tolist()
+
+    assert values(stars) == [5, 5, 2, 4] and values(stars, scale=True) == [1, 1, 1, 1000]
+    assert values(frame("user,item a,x a,x a,y"), columns={"rating": None}) == [1000, 1]
+
+
+def test_nmf_on_negative_ratings_is_refused_before_any_run():
+    ratings = frame("user,item,rating a,x,5 a,y,-2 b,x,2")
+    with pytest.raises(InputError, match="nmf needs ratings of 0 or more, and the lowest is -2"):
+        on_ratings(ratings, recommenders=["user_knn", "nmf"])
+    with pytest.raises(InputError, match="nmf needs ratings of 0 or more"):
+        Simulation(on_ratings(ratings), "nmf")
+    assert len(on_ratings(ratings, {"scale": True}, recommenders="nmf").runs()) == 2
+
+
 def test_lfm1b_from_a_local_folder(run):
     table = plays().assign(rating=lambda t: t["rating"] % 7 + 1).query("user != 'flat'")
     table = table.assign(user=table["user"].str[1:], item=table["item"].str[1:])
@@ -65,9 +84,9 @@ def test_lfm1b_from_a_local_folder(run):
         account["sha256"]["user_events.txt"]
         == hashlib.sha256(Path("lfm/user_events.txt").read_bytes()).hexdigest()
     )
-    own = run(on_ratings(table.query("user != '44'"), replicates=1, save="networks")).saved(
-        "ratings"
-    )
+    own = run(
+        on_ratings(table.query("user != '44'"), {"scale": True}, replicates=1, save="networks")
+    ).saved("ratings")
     columns = ["user", "item", "rating", "held_out"]
     assert_frame_equal(results.saved("ratings", arm="quota")[columns], own[columns])
     for name, message in [

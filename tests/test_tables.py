@@ -161,9 +161,9 @@ def test_a_comment_that_names_the_columns_never_shifts_them():
     )
     with pytest.raises(InputError, match="rows below have other numbers of cells"):
         read(edges, people, every=None)
-    assert read(edges, people, every=None, header=False)[0]["links"] == set(
-        map(frozenset, ["23", "34"])
-    )
+    ends = {"columns": {"source": 0, "target": 1}, "layout": "pairs"}
+    (network,) = read(edges, people, every=None, header=False, **ends)
+    assert network["links"] == set(map(frozenset, ["23", "34"]))
     with pytest.raises(InputError, match=r"row\.names = FALSE"):
         read('"source" "target"\n"1" "2" "3"\n"2" "3" "4"\n', people, every=None)
 

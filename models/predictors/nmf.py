@@ -26,6 +26,8 @@ class NMF(Predictor):
     user_penalty: NonNegative = 0.06
     item_penalty: NonNegative = 0.06
 
+    fits_negative_ratings = False
+
     def learn(self, ratings: Ratings, training: Training) -> None:
         if ratings.scale[0] < 0:
             raise ValueError("nmf cannot fit negative ratings")

@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array, vstack
 
 from metrics import list_measures
 from metrics.accuracy import NAMES as ACCURACY
 from metrics.basics import Measures
-from models import Candidates, Graph, TwoHopCandidates
+from models import Candidates, Graph, ListedCandidates, TwoHopCandidates
 from models.arrays import Ints
 from simulation import limits
 from simulation.auditing.folder import write_audit
-from simulation.auditing.lists import Served, places_in, ranks_of, served
+from simulation.auditing.lists import Served, served
 from simulation.auditing.networks import Network, Networks
+from simulation.auditing.order import Order, read_entries
 from simulation.auditing.settings import AuditSettings
 from simulation.auditing.slices import Slices
 from simulation.config.validation import construct
@@ -23,8 +25,6 @@ from simulation.errors import InputError
 from simulation.history.account import log_account, summed
 from simulation.history.rows import refuse_if_unusable
 from simulation.networks import links as pairs
-from simulation.tables.header import Columns
-from simulation.tables.reader import read_table
 
 _USUAL_K = (5, 10, 20, 50, 100)
 _NEED_A_RUN = (*ACCURACY, "kept")
@@ -44,9 +44,9 @@ def audit(
 ) -> pd.DataFrame:
     """The measures of some lists, with a row for each k and each value of the columns `by`.
 
-    The tables are DataFrames or files: `lists` of user, item and rank; `people` of id and group;
-    `edges` of source and target. `settings` are such as `minority` and `columns`. With `out`, the
-    result and its figures are also written to that folder.
+    The tables are DataFrames or files: `lists` of user, item and rank or score; `people` of id and
+    group; `edges` of source and target. `settings` are such as `minority` and `columns`. With
+    `out`, the result and its figures are also written to that folder.
     """
     given = {"lists": lists, "people": people, "edges": edges, "k": k, "by": by, **settings}
     done = Audit(construct(AuditSettings, given))
@@ -58,28 +58,27 @@ def audit(
 class Audit:
     def __init__(self, settings: AuditSettings) -> None:
         self.settings, networks = settings, Networks(settings)
-        table = read_table(
-            settings.lists, "lists", Columns(("user", "item", "rank"), settings.by), settings
-        )
+        table = read_entries(settings, networks.listed)
         if absent := next((column for column in settings.by if column not in table), None):
             raise table.lacks(absent)
         if not len(table):
             raise table.error("has no rows")
-        ranks, slices = ranks_of(table), Slices(table, settings.by)
+        order, slices = Order(table, settings), Slices(table, settings.by)
         if len(keys := slices.all()) > limits.SLICES:
             raise InputError(f"makes {len(keys):,} parts; the limit is {limits.SLICES:,}", "by")
 
-        places = [places_in(ranks.iloc[slices.rows(key)]) for key in keys]
-        self.k = sorted(set(settings.k)) or _default_k(pd.concat(places))
+        placed = [order.places(slices.rows(key), key) for key in keys]
+        self.k = sorted(set(settings.k)) or _default_k(pd.concat(each for each, _ in placed))
 
         rows, accounts, shares = [], [], []
-        for key, own_places in zip(keys, places, strict=True):
-            network = networks.of(key)
-            lists = served(table.subset(slices.rows(key)), own_places, network.ids, key)
-            accounts.append(lists.account | _oddities(lists, network.graph))
+        for key, (own_places, tied) in zip(keys, placed, strict=True):
+            network, own = networks.of(key), slices.rows(key)
+            lists = served(table.subset(own), order.users.iloc[own], own_places, network.ids)
+            neighbours = vstack([network.graph.adjacency, network.neighbours_of(lists.outsiders)])
+            accounts.append(lists.account | _oddities(lists, neighbours) | {"entries_tied": tied})
             if own_places.isna().all():
                 continue  # no row of this part is an entry
-            for measures in self._measures(lists, network):
+            for measures in self._measures(lists, network, neighbours):
                 if twice := measures.keys() & key.keys():
                     raise InputError(f"cannot be {twice.pop()!r}, which is a measure's name", "by")
                 rows.append(key | measures)
@@ -96,9 +95,11 @@ class Audit:
             self.inputs[name]["sha256"] = source.digest
             log_account(source.name(name), self.inputs[name])
 
-    def _measures(self, lists: Served, network: Network) -> Iterable[Measures]:
+    def _measures(
+        self, lists: Served, network: Network, neighbours: csr_array
+    ) -> Iterable[Measures]:
         graph, has_edges = network.graph, self.settings.edges is not None
-        if (slots := graph.size * self.k[-1]) > limits.LIST_SLOTS:
+        if (slots := neighbours.shape[0] * self.k[-1]) > limits.LIST_SLOTS:
             raise InputError(
                 f"would measure {slots:,} places; the limit is {limits.LIST_SLOTS:,}", "k"
             )
@@ -106,10 +107,10 @@ class Audit:
             network.measures if has_edges else {m: network.measures[m] for m in ("nodes", "mr")}
         )
         unwanted = _NEED_A_RUN + (() if has_edges else _NEED_EDGES)
-        pool = _candidate_counts(graph, self.settings.candidates)
+        pool = _candidate_counts(graph, neighbours[graph.size :], self.settings.candidates)
         for k in self.k:
             top = lists.top(k, graph.size)
-            measures = list_measures(top, k, graph.minority, graph.adjacency, *pool)
+            measures = list_measures(top, k, graph.minority, neighbours, *pool)
             wanted = {name: value for name, value in measures.items() if name not in unwanted}
             yield {"k": k, **of_network, "lists": int((top[:, 0] >= 0).sum()), **wanted}
 
@@ -119,19 +120,29 @@ def _default_k(places: pd.Series) -> list[int]:
     return [*(k for k in _USUAL_K if k < longest), int(longest)]
 
 
-def _candidate_counts(graph: Graph, which: str) -> tuple[Ints, Ints]:
-    """Someone who has no candidate and yet was served a list could have been given anyone."""
-    everyone = np.ones(graph.size, bool)
-    pool = TwoHopCandidates(graph, everyone) if which == "two_hop" else Candidates.among(graph)
-    count, few = pool.count(), pool.count(graph.minority)
-    others = graph.minority.sum() - graph.minority
-    return np.where(count, count, graph.size - 1), np.where(count, few, others)
+def _candidate_counts(graph: Graph, of_outsiders: csr_array, which: str) -> tuple[Ints, Ints]:
+    """For the people, and then for the users of neither group, who have these neighbours.
+
+    Someone who has no candidate and yet was served a list could have been given anyone.
+    """
+    pools: list[Candidates] = [Candidates.among(graph), Candidates(of_outsiders)]
+    if which == "two_hop":
+        reached = (of_outsiders @ graph.adjacency).sign()
+        pools = [TwoHopCandidates(graph), ListedCandidates(reached > of_outsiders)]
+    count, few = (
+        np.concatenate([pool.count(among) for pool in pools]) for among in (None, graph.minority)
+    )
+    is_person, is_minority = (
+        np.pad(each, (0, of_outsiders.shape[0])) for each in (np.ones(graph.size), graph.minority)
+    )
+    others = graph.size - is_person.astype(int), graph.minority.sum() - is_minority
+    return np.where(count, count, others[0]), np.where(count, few, others[1])
 
 
-def _oddities(lists: Served, graph: Graph) -> dict[str, Any]:
+def _oddities(lists: Served, neighbours: csr_array) -> dict[str, Any]:
     """Entries that fairloop's own lists never have. They are measured as they were served."""
     entries = pairs.directed(lists.users, lists.items)
-    links = pairs.directed(*graph.adjacency.tocoo().coords)
+    links = pairs.directed(*neighbours.tocoo().coords)
     counts = {
         "name their own user": int((lists.users == lists.items).sum()),
         "repeat an item of their list": len(entries) - len(pairs.union(entries)),

@@ -6,19 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from metrics import network_measures
 from metrics.basics import Measures
 from models import Graph
 from simulation.auditing.settings import AuditSettings
 from simulation.auditing.slices import Key, Slices, spelled
-from simulation.errors import InputError
 from simulation.history.account import summed
-from simulation.history.rows import refuse_if_unusable, usable_rows
+from simulation.history.rows import refuse_if_unusable, usable_rows, without_faults
 from simulation.tables.graphs import graph_tables
 from simulation.tables.groups import settle_minority
-from simulation.tables.header import Columns
-from simulation.tables.people import Grouping, people_columns
+from simulation.tables.ids import NOBODY, positions
+from simulation.tables.links import ENDS, non_links, read_edges
+from simulation.tables.people import Grouping, listed_ids, people_columns
 from simulation.tables.reader import read_table
 from simulation.tables.table import Table
 
@@ -27,18 +28,32 @@ from simulation.tables.table import Table
 class Network:
     ids: pd.Series
     graph: Graph
-    links_account: dict[str, Any] | None
+    links_account: dict[str, Any] | None = None
+    edges: Table | None = None
+    """The rows that are links, whatever the groups of their ends."""
 
     @cached_property
     def measures(self) -> Measures:
         return network_measures(self.graph.adjacency, self.graph.minority)
+
+    def neighbours_of(self, outsiders: pd.Series) -> csr_array:
+        """A row for each of some ids that are in neither group, and a column for each person."""
+        cells = np.empty((2, 0), np.int64)
+        if self.edges is not None and len(outsiders):
+            source, target = (self.edges.ids(end) for end in ENDS)
+            own, other = pd.concat([source, target]), pd.concat([target, source])
+            cells = np.array([positions(own, outsiders), positions(other, self.ids)])
+            cells = cells[:, (cells != NOBODY).all(axis=0)]
+        shape = len(outsiders), len(self.ids)
+        return csr_array((np.ones(cells.shape[1]), tuple(cells)), shape).sign()
 
 
 class Networks:
     """A people or edges table that has columns of `by` is kept apart by those too."""
 
     def __init__(self, settings: AuditSettings) -> None:
-        people = _read(settings, "people", people_columns(settings, *settings.by))
+        people = _people_table(settings)
+        self.listed = listed_ids(people)
         self._people, grouping = Slices(people, settings.by), Grouping(people, settings)
         self._populations = {
             self._people.own(key): grouping.population(self._people.rows(key))
@@ -53,8 +68,8 @@ class Networks:
         )
         self._edges = None
         if settings.edges:
-            edges = _read(settings, "edges", Columns(("source", "target"), settings.by))
-            self._edges = Slices(edges, settings.by)
+            edges = read_edges(settings.edges, settings.by, settings, self.listed)
+            self._edges, self._non_links = Slices(edges, settings.by), non_links(edges, ENDS)
         self._latest: tuple[Any, Network] | None = None
         self._links_accounts: dict[Any, dict[str, Any]] = {}
 
@@ -87,19 +102,20 @@ class Networks:
         population = self._populations[self._people.own(key)]
         minority = population.in_first == self._first_is_minority
         if self._edges is None:
-            return Network(population.ids, Graph.from_links([], minority), None)
-        table = self._edges.table.subset(self._edges.rows(key))
-        usable = usable_rows(table, ["source", "target"], population.ids)
+            return Network(population.ids, Graph.from_links([], minority))
+        table = self._edges.table.subset(rows := self._edges.rows(key))
+        faults = {reason: where[rows] for reason, where in self._non_links.items()}
+        usable = usable_rows(table, [*ENDS], population.ids, faults)
         graph = Graph.from_links(np.column_stack(usable.people), minority)
         links = graph.adjacency.nnz // 2
         account = usable.account | {"links": links, "rows_merged": len(usable.rows) - links}
-        return Network(population.ids, graph, account)
+        return Network(
+            population.ids, graph, account, table.subset(without_faults(len(rows), faults)[0])
+        )
 
 
-def _read(settings: AuditSettings, key: str, wanted: Columns) -> Table:
-    source = settings.sources()[key]
-    if source.is_series:
-        raise InputError("should be one table or graph; use a table and `by` for several", key)
-    if source.is_graph:
-        return graph_tables(source, {key: wanted}, settings)[key]
-    return read_table(source, key, wanted, settings)
+def _people_table(settings: AuditSettings) -> Table:
+    source, wanted = settings.people, people_columns(settings, *settings.by)
+    if source.has_nodes:
+        return graph_tables(source, {"people": wanted}, settings)["people"]
+    return read_table(source, "people", wanted, settings)

@@ -12,7 +12,7 @@ from simulation.tables.groups import Groups
 from simulation.tables.layout import Label, Layout
 from simulation.tables.source import Source, TableSource, refuse_unknown_columns
 
-_COLUMNS = ("user", "item", "rank", "id", "group", "source", "target")
+_COLUMNS = ("user", "item", "rank", "score", "id", "group", "source", "target", "weight")
 
 
 class AuditSettings(Groups, Layout):
@@ -24,6 +24,8 @@ class AuditSettings(Groups, Layout):
     """Columns whose values are measured apart."""
     candidates: Literal["all", "two_hop"] = "all"
     """Whom the random baseline draws from."""
+    one_list: bool = False
+    """Whether a user's rows are surely one list, even where they look like several."""
 
     def __post_init__(self) -> None:
         self.by = tuple(dict.fromkeys(self.by))
@@ -35,6 +37,10 @@ class AuditSettings(Groups, Layout):
             )
         if self.candidates != "all" and not self.edges:
             raise InputError("needs edges", "candidates")
+        if series := next((key for key, each in self.sources().items() if each.is_series), None):
+            raise InputError(
+                "should be one table or graph; use a table and `by` for several", series
+            )
         known = [*_COLUMNS, *self.by, *filter(None, [self.gender_from])]
         refuse_unknown_columns(self, self.sources(), known)
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,7 +21,7 @@ class Slices:
         self.table, self.by = table, [column for column in by if column in table]
         self._rows: dict[tuple[str, ...], Ints] = {(): np.arange(len(table))}
         if self.by:
-            values = pd.DataFrame({column: table.text(column) for column in self.by})
+            values = pd.DataFrame({column: table.labels(column) for column in self.by})
             groups = values.groupby(self.by, sort=False).indices
             self._rows = {k if isinstance(k, tuple) else (k,): rows for k, rows in groups.items()}
 
@@ -31,10 +32,22 @@ class Slices:
 
     def own(self, key: Key) -> tuple[str, ...]:
         """The part of a key that this table goes by."""
-        return tuple(key[column] for column in self.by)
+        values = tuple(key[column] for column in self.by)
+        if values in self._rows:
+            return values
+        return self._as_numbers.get(_as_numbers(values), values)
 
     def rows(self, key: Key) -> Ints:
         return self._rows.get(self.own(key), np.empty(0, np.int64))
+
+    @cached_property
+    def _as_numbers(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        return {_as_numbers(values): values for values in self._rows}
+
+
+def _as_numbers(values: tuple[str, ...]) -> tuple[str, ...]:
+    """One table's week 2 may be another's 2.0."""
+    return tuple(re.sub(r"^(-?[0-9]+)\.0$", r"\1", value) for value in values)
 
 
 def spelled(key: Key) -> str:

@@ -35,7 +35,7 @@ def _parser() -> ArgumentParser:
     )
     parser.prog += " audit"
     add = parser.add_argument
-    add("--lists", metavar="FILE", required=True, help="a table of user, item and rank")
+    add("--lists", metavar="FILE", required=True, help="a table of user, item and rank or score")
     add("--people", metavar="FILE", required=True, help="a table of id and group")
     add("--edges", metavar="FILE", help="a table of source and target, for the random baseline")
     add("--k", type=int, action="append", help="where to cut the lists; may be repeated")

@@ -77,6 +77,9 @@ class Arm:
             self.steps = steps
             with within("network"):
                 self.sizes, self.most_links = network.sizes(steps), network.most_links(steps)
+            with within("recommenders"):
+                for each in self.recommenders.values():
+                    self._refuse_negative_ratings(each)
             self._refuse_impossible_combinations()
             # Last, because it takes a while to import Mesa.
             with within("agent"):
@@ -95,6 +98,7 @@ class Arm:
         with importing_from(self._folders), within("recommender"):
             name, other = _named_recommender(given)
             self._refuse_other_domain(other)
+            self._refuse_negative_ratings(other)
         return name, other.prototype
 
     def code(self) -> list[Any]:
@@ -133,6 +137,15 @@ class Arm:
                 else ", unless its `works_on` says otherwise"
             )
             raise InputError(f"{component.label} works only on {needs}{own}")
+
+    def _refuse_negative_ratings(self, component: Component[Recommender]) -> None:
+        if component.prototype.fits_negative_ratings:
+            return
+        if (lowest := self.network.rating_range()[0]) < 0:
+            raise InputError(
+                f"{component.label} needs ratings of 0 or more, and the lowest is {lowest:g}. "
+                f"Add {-lowest:g} to them all, or choose another recommender"
+            )
 
     def _refuse_what_ratings_lack(self) -> None:
         if self.candidates == "two_hop":

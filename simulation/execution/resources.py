@@ -6,7 +6,8 @@ from functools import partial
 import loky
 
 from simulation.config.arm import Arm
-from simulation.memory import bytes_to_step, free_memory, refuse_beyond_memory
+from simulation.machine import free_memory
+from simulation.memory import bytes_to_step, refuse_beyond_memory
 from simulation.scenario import RunKey, Scenario
 
 

@@ -5,12 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from simulation.tables.cells import TEXT
+
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _LIKE_A_FORMULA = r"'*[=+\-@\t\r]"
 
 
 def text_columns(table: pd.DataFrame) -> list[str]:
-    return [name for name, column in table.items() if column.dtype == "str"]
+    return [name for name, column in table.items() if _is_text(column)]
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -28,14 +30,19 @@ def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
         path,
         header=0,
         names=list(names),
-        dtype=dict.fromkeys(text, str),
+        dtype=dict.fromkeys(text, TEXT),
         keep_default_na=False,
         na_values=[""],
     )
     return table.assign(**{name: _restored(table[name]) for name in text})
 
 
+def _is_text(column: pd.Series) -> bool:
+    return pd.api.types.infer_dtype(column) == "string"
+
+
 def _guarded(text: pd.Series) -> pd.Series:
+    text = text.astype(TEXT)
     is_number = text.str.fullmatch(r"-[0-9]+(\.[0-9]+)?")
     return text.mask(text.str.match(_LIKE_A_FORMULA) & ~is_number, "'" + text)
 

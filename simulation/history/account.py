@@ -9,6 +9,16 @@ from typing import Any
 log = logging.getLogger("fairloop")
 
 _COUNTED = ("people", "links", "lists", "users", "items", "ratings")
+EXAMPLES = "people_without_group_such_as"
+_QUOTING_IDS = (EXAMPLES, "ids_that_look_alike", "events_like_empty_cells")
+
+
+def without_ids(accounts: dict[str, Any]) -> dict[str, Any]:
+    """Each input's account as a file may hold it. Only the terminal quotes people."""
+    return {
+        name: {key: value for key, value in read.items() if key not in _QUOTING_IDS}
+        for name, read in accounts.items()
+    }
 
 
 def log_account(name: str, read: dict[str, Any]) -> None:
@@ -25,6 +35,8 @@ def account_lines(name: str, read: dict[str, Any]) -> Iterator[tuple[int, str]]:
     merged = f", {read['rows_merged']:,} of them repeats" if read.get("rows_merged") else ""
     parts = f" (summed over {read['parts']:,} parts)" if "parts" in read else ""
     yield (INFO, f"{name}: {made}{merged}{parts}")
+    for note in read.get("notes", []):
+        yield (INFO, f"  {note}")
     if "snapshots" in read:
         yield (INFO, f"  Snapshots: {read['snapshots']}")
     if "minority" in read:
@@ -52,7 +64,7 @@ def account_lines(name: str, read: dict[str, Any]) -> Iterator[tuple[int, str]]:
         f"{count:,} rows with {why}" for why, count in read.get("rows_dropped_for", {}).items()
     ]
     if ungrouped := read.get("people_without_group", read.get("people_listed_without_group")):
-        examples = ", ".join(map(repr, read.get("people_without_group_such_as", [])))
+        examples = ", ".join(map(repr, read.get(EXAMPLES, [])))
         left_out.append(
             f"{ungrouped:,} people in neither group{examples and f', such as {examples}'}"
         )
@@ -65,6 +77,14 @@ def account_lines(name: str, read: dict[str, Any]) -> Iterator[tuple[int, str]]:
             WARNING,
             f"  Of the entries in {name}, which are measured as served, {'; '.join(odd)}",
         )
+    if ungrouped := read.get("users_without_group"):
+        yield (
+            WARNING,
+            f"  {ungrouped:,} lists in {name} are of users in neither group. They are measured, "
+            "but do not count among the people",
+        )
+    if tied := read.get("entries_tied"):
+        yield (WARNING, f"  {tied:,} entries in {name} are tied, and were put in order by lot")
     if alike := read.get("ids_that_look_alike"):
         yield (WARNING, f"  {name} has ids that look alike, but count as two: {alike}")
     for event in read.get("events_like_empty_cells", []):

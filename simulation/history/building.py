@@ -16,8 +16,11 @@ from simulation.history.settings import RealData
 from simulation.history.tables import read_tables
 from simulation.networks import links as pairs
 from simulation.tables.cells import without_placeholders
+from simulation.tables.gexf import UNTIL
 from simulation.tables.graphs import SNAPSHOT
-from simulation.tables.people import NOBODY, Grouping
+from simulation.tables.ids import NOBODY, one_spelling
+from simulation.tables.links import ENDS, non_links
+from simulation.tables.people import Grouping
 from simulation.tables.table import Table
 
 
@@ -33,11 +36,10 @@ def build_history(data: RealData) -> History:
         np.zeros(len(table)) if every is None else ticks_of(table, "time", every).to_numpy(float)
     )
 
-    empty = {"time": np.isnan(ticks)}
-    empty |= {"event": (table.ids("event") == "").to_numpy()} if has_events else {}
-    usable = usable_rows(
-        table, ["id"] if has_events else ["source", "target"], population.ids, **empty
-    )
+    faults = {"no time": np.isnan(ticks)}
+    faults |= {"no event": (table.ids("event") == "").to_numpy()} if has_events else {}
+    faults |= non_links(table, ("event", "id") if has_events else ENDS)
+    usable = usable_rows(table, ["id"] if has_events else [*ENDS], population.ids, faults)
     refuse_if_unusable(table, usable.account, population.ids)
     span = np.array([1, len(data.edges.parts)]) if data.edges and is_series else ticks[usable.rows]
     clock = Clock.over(span, every or 1)
@@ -58,6 +60,9 @@ def build_history(data: RealData) -> History:
     if not len(periods):
         raise table.error("links nobody: no two people with a group share an event")
     links, link_periods = _distinct(number[first], number[second], periods, len(order))
+    spells = np.empty((0, 3), np.int64)
+    if UNTIL in table and every is not None:
+        spells = _spells(table, usable.rows, number[first], number[second], periods, clock, every)
     distinct_links = int((np.diff(links) != 0).sum()) + 1
 
     def holders(source: Table, rows: Ints, who: list[Ints], since: Ints) -> Holders:
@@ -70,8 +75,9 @@ def build_history(data: RealData) -> History:
     since = (
         snapshot_numbers(people)[listed] if SNAPSHOT in people else np.ones(len(listed), np.int64)
     )
+    uses_x = data.feature_columns is None and "x" in people.vectors  # PyG's name for features
     feature_periods, numbers, features = read_features(
-        data.feature_columns or {},
+        {"x": "auto"} if uses_x else data.feature_columns or {},
         holders(people, listed, [population.of_rows[listed]], since),
         holders(table, usable.rows, usable.people, row_periods),
         arrivals,
@@ -98,6 +104,7 @@ def build_history(data: RealData) -> History:
         np.column_stack([number[listings[:, 0]], listings[:, 1]]),
         links,
         link_periods,
+        spells,
         feature_periods,
         numbers,
         account,
@@ -120,12 +127,28 @@ def _seats(
     table: Table, rows: Ints, people: Ints, periods: Ints, every: str | float | None
 ) -> pd.DataFrame:
     seats = pd.DataFrame(
-        {"event": table.ids("event").iloc[rows], "person": people, "period": periods}
+        {"event": one_spelling(table.ids("event")).iloc[rows], "person": people, "period": periods}
     )
     if every is None:
         return seats.assign(time=0)
     times = table.dates("time").values if isinstance(every, str) else table.numbers("time")
     return seats.assign(time=times.iloc[rows])
+
+
+def _spells(
+    table: Table,
+    rows: Ints,
+    first: Ints,
+    second: Ints,
+    periods: Ints,
+    clock: Clock,
+    every: str | float,
+) -> Ints:
+    """History's `spells`, for links that say how long they last."""
+    until = ticks_of(table, UNTIL, every, exact=False).to_numpy(float)[rows]
+    ends = np.where(np.isnan(until), clock.periods, clock.periods_of(np.nan_to_num(until)))
+    links = pairs.undirected(first, second)
+    return np.column_stack([links, periods, ends])[ends > periods]
 
 
 def _like_empty(events: pd.Series) -> list[str]:

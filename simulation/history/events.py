@@ -6,7 +6,11 @@ import pandas as pd
 from models.arrays import Ints
 from simulation import limits
 from simulation.errors import InputError
+from simulation.machine import free_memory
 from simulation.tables.table import Table
+
+_BYTES_PER_LINK = 110
+"""While a History is built."""
 
 
 def shared_events(
@@ -27,11 +31,12 @@ def shared_events(
     # Each seat pairs with everyone who has come to its meeting so far, so a return renews links.
     is_new = ~distinct.duplicated([*meeting, "person"])
     earlier = (is_new.groupby([distinct[key] for key in meeting]).cumsum() - is_new).to_numpy()
-    if (count := int(earlier.sum())) > limits.ROWS:
+    count, size = int(earlier.sum()), int(earlier.max()) + 1
+    if why := _why_too_many(count, size):
         largest = names[distinct.index[earlier.argmax()]]
         raise table.error(
-            f"would make {count:,} links; the limit is {limits.ROWS:,}. "
-            f"Its largest event, {largest!r}, has {earlier.max() + 1:,} people"
+            f"would make {count:,} links; {why}. Its largest event, {largest!r}, has {size:,} "
+            "people. Leave out events too large for everyone at them to meet"
         )
     people, periods = distinct["person"].to_numpy(), distinct["period"].to_numpy()
     seat, newcomers_before = (
@@ -42,6 +47,16 @@ def shared_events(
     first, second = people[seat], people[is_new.to_numpy()][other]
     apart = first != second
     return first[apart], second[apart], periods[seat[apart]], len(seats) - len(distinct)
+
+
+def _why_too_many(links: int, largest_event: int) -> str | None:
+    if links > limits.ROWS:
+        return f"the limit is {limits.ROWS:,}"
+    if largest_event > limits.EVENT_SIZE:
+        return f"the limit for one event is {limits.EVENT_SIZE:,} people"
+    if (needed := links * _BYTES_PER_LINK) > (free := free_memory(swap=True)):
+        return f"they need about {needed / 1e9:,.1f} GB, and {free / 1e9:,.1f} GB are free"
+    return None
 
 
 def _refuse_recurring(table: Table, seats: pd.DataFrame, names: pd.Series) -> None:

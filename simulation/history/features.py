@@ -14,10 +14,10 @@ from simulation import limits
 from simulation.errors import InputError
 from simulation.history.history import by_first_appearance
 from simulation.networks import links as pairs
-from simulation.tables.cells import is_number, without_placeholders
+from simulation.tables.cells import TEXT, from_arrow, is_number, without_placeholders
 from simulation.tables.graphs import SNAPSHOT
 from simulation.tables.header import folded, no_column
-from simulation.tables.people import positions, sorted_ids
+from simulation.tables.ids import places_of, sorted_ids
 from simulation.tables.table import Table
 
 _BETWEEN_WORDS = r"[^\pL\pN\pM]+"
@@ -41,6 +41,13 @@ def read_features(
     read_as, count = {}, 0
     held = [np.empty((3, 0), np.int64)]
     for column, kind in sorted(kinds.items()):
+        if column in people.table.vectors:
+            triples, flags, values = _vectors(people, column, len(arrivals))
+            held.append(triples + np.array([[0], [count], [0]]))
+            numbers.append(values)
+            count += flags
+            read_as[column] = f"{flags + values.shape[1]:,} numbers of people"
+            continue
         holders = _holders_of(column, people, links)
         if (holders.table.text(column) == "").all():
             raise holders.table.error(f"has nothing in the column {column!r}")
@@ -91,8 +98,9 @@ def _kind_of(table: Table, column: str) -> str:
     if numeric.mean() > 0.5 and not numeric.all():
         row = (~numeric).idxmax()
         raise InputError(
-            f"{column!r} holds numbers, but also {text[row][:60]!r} in row {row} of {table.name}. "
-            f"Empty that cell, or write {{{column}: category}}",
+            f"{column!r} holds numbers, but also {text[row][:60]!r} in row "
+            f"{table.row_number(row)} of {table.name}. Empty that cell, or "
+            f"write {{{column}: category}}",
             "feature_columns",
         )
     return "number" if len(distinct) and numeric.all() else "category"
@@ -114,6 +122,17 @@ def _numbers(holders: Holders, column: str, people: int) -> Floats:
     return result
 
 
+def _vectors(holders: Holders, column: str, people: int) -> tuple[Ints, int, Floats]:
+    """Its 0/1 features as `_had_since` gives them, and the others as numbers."""
+    values = holders.table.vectors[column][holders.rows]
+    is_flag = ((values == 0) | (values == 1)).all(axis=0)
+    row, flag = np.nonzero(values[:, is_flag])
+    numbers = np.full((people, int((~is_flag).sum())), np.nan)
+    numbers[holders.people[0]] = values[:, ~is_flag]
+    triples = np.array([holders.people[0][row], flag, holders.periods[row]])
+    return triples, int(is_flag.sum()), numbers
+
+
 def _had_since(holders: Holders, column: str, as_words: bool) -> tuple[Ints, int]:
     """Rows of people, features and first periods; and the number of features, in their order."""
     codes, cells = pd.factorize(holders.table.text(column).iloc[holders.rows])
@@ -125,14 +144,14 @@ def _had_since(holders: Holders, column: str, as_words: bool) -> tuple[Ints, int
     if as_words:
         words = pc.split_pattern_regex(pc.utf8_lower(pa.array(cells)), _BETWEEN_WORDS)
         owner = np.array(pc.list_parent_indices(words))
-        found = pd.Series(pd.array(pc.list_flatten(words), dtype="str"))
+        found = from_arrow(pc.list_flatten(words))
         found = found.where(found.str.len() > 1, "")
     else:
-        owner, found = np.arange(len(cells)), pd.Series(cells.map(folded), dtype="str")
+        owner, found = np.arange(len(cells)), pd.Series(cells.map(folded), dtype=TEXT)
     names = sorted_ids(found)
     named = (found != "").to_numpy()
     in_cell = csr_array(
-        (np.ones(named.sum()), (owner[named], positions(found[named], names))),
+        (np.ones(named.sum()), (owner[named], places_of(found[named], names))),
         (len(cells), len(names)),
     )
     if (count := int(np.diff(in_cell.indptr)[cell].sum())) > limits.ROWS:

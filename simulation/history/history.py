@@ -37,6 +37,8 @@ class History(Parsed):
     seen_links: Ints
     """Ascending, and repeated for each period that a link was seen in."""
     seen_periods: Ints
+    spells: Ints
+    """Rows of a link that lasts, its first period and its last."""
     feature_periods: csr_array
     """People by features: the period from which each has each."""
     numbers: Floats
@@ -55,6 +57,9 @@ class History(Parsed):
     def links(self, first: int, last: int) -> Ints:
         """Every link seen from one period to another, both included."""
         links = self.seen_links[(first <= self.seen_periods) & (self.seen_periods <= last)]
+        lasting, starts, ends = self.spells.T
+        if len(going_on := lasting[(starts < first) & (first <= ends)]):
+            return pairs.union(links, going_on)
         return links[np.diff(links, prepend=-1) != 0]
 
     def network(self, first: int, last: int, largest_component: bool) -> tuple[Ints, Ints]:

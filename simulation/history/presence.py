@@ -7,7 +7,8 @@ from simulation.history.clock import Clock, ticks_of
 from simulation.history.history import NEVER
 from simulation.tables.cells import without_placeholders
 from simulation.tables.graphs import SNAPSHOT
-from simulation.tables.people import NOBODY, Population, positions
+from simulation.tables.ids import NOBODY, positions
+from simulation.tables.people import Population
 from simulation.tables.table import Table
 
 

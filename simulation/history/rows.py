@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from models.arrays import Bools, Ints
-from simulation.tables.people import NOBODY, positions, sorted_ids
+from simulation.history.account import EXAMPLES
+from simulation.tables.ids import NOBODY, positions, sorted_ids
 from simulation.tables.table import Table
 
 
@@ -20,15 +21,16 @@ class UsableRows:
     account: dict[str, Any]
 
 
-def usable_rows(table: Table, columns: list[str], grouped: pd.Series, **empty: Bools) -> UsableRows:
+def usable_rows(
+    table: Table, columns: list[str], grouped: pd.Series, faults: dict[str, Bools]
+) -> UsableRows:
     """The rows whose `columns` name people who have a group, and not one person as a link's ends.
 
-    `empty` says where other columns lack a value that they need.
+    `faults` gives other reasons to drop a row, and where each holds.
     """
     ids = {column: table.ids(column) for column in columns}
     people = [positions(each, grouped) for each in ids.values()]
-    empty = {column: (each == "").to_numpy() for column, each in ids.items()} | empty
-    faults = {f"no {column}": where for column, where in empty.items()}
+    faults = {f"no {column}": (each == "").to_numpy() for column, each in ids.items()} | faults
     faults["someone in neither group"] = np.logical_or.reduce([at == NOBODY for at in people])
     if "target" in columns:
         faults["a self-link"] = people[0] == people[1]
@@ -38,7 +40,8 @@ def usable_rows(table: Table, columns: list[str], grouped: pd.Series, **empty: B
     )
     account |= {
         "people_without_group": len(strangers),
-        "people_without_group_such_as": list(strangers[:3]),
+        EXAMPLES: list(strangers[:3]),
+        **({"notes": table.notes} if table.notes else {}),
     }
     return UsableRows(rows, [each[rows] for each in people], account)
 
@@ -62,6 +65,10 @@ def refuse_if_unusable(table: Table, account: dict[str, Any], grouped: Sequence[
         raise table.error("has no rows")
     if account["rows_dropped"] == account["rows_read"]:
         reasons = ", ".join(f"{n:,} with {why}" for why, n in account["rows_dropped_for"].items())
-        if strangers := account.get("people_without_group_such_as"):
-            reasons += f". Its ids look like {strangers}, and people's like {list(grouped[:3])}"
+        if strangers := account.get(EXAMPLES):
+            reasons += (
+                f". Its ids look like {strangers}, and people's like {list(grouped[:3])}. If "
+                "another column, or an attribute of a graph's nodes, has the ids, name it in "
+                "`columns`"
+            )
         raise table.error(f"has no row that can be used: {reasons}")

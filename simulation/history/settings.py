@@ -16,7 +16,7 @@ from simulation.tables.groups import Groups
 from simulation.tables.layout import Layout
 from simulation.tables.source import TABLE_KEYS, Source, TableSource, refuse_unknown_columns
 
-_COLUMNS = ("source", "target", "time", "event", "id", "group", "joined")
+_COLUMNS = ("source", "target", "time", "weight", "event", "id", "group", "joined")
 
 FeatureKind = Literal["auto", "category", "number", "text"]
 
@@ -46,7 +46,7 @@ class RealData(Groups, Layout):
             raise InputError(f"needs one of dataset, edges and memberships{but}")
         if self.dataset:
             self._take_defaults(self.dataset)
-        elif not (self.people or (self.edges and self.edges.is_graph)):
+        elif not (self.people or (self.edges and self.edges.has_nodes)):
             raise InputError("required: a table with the columns id and group", "people")
         if self.edges and self.edges.is_series and self.every is not None:
             raise InputError(

@@ -95,6 +95,10 @@ class Network(Configurable, ABC):
         """None where the items are the people."""
         return None
 
+    def rating_range(self) -> tuple[float, float]:
+        """The lowest and highest value that a recommender is given. A link's is 1."""
+        return 1, 1
+
     def feature_count(self) -> int:
         return 0
 

@@ -12,18 +12,27 @@ from models.settings import InnerShare
 from simulation.datasets.parsed import parsed_once
 from simulation.errors import InputError
 from simulation.networks.base import Network
-from simulation.plays.plays import Plays
+from simulation.plays.plays import SCALE, Plays
 from simulation.plays.settings import PlayData
 
 
 class RatingsNetwork(PlayData, Network):
     holdout: InnerShare | None = 0.2
     """The share of ratings to hide from training."""
-    scale: bool = True
-    """Whether to scale each user's ratings to 1..1000, as both papers do with play counts."""
+    scale: bool | None = None
+    """Whether to scale each user's ratings to 1..1000, as both papers do with play counts.
+
+    By default it is done for the named data sets and for counted plays.
+    """
 
     domain: ClassVar[str] = "ratings"
     has_text_ids: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.scale is None:
+            columns = self.ratings.layout_under(self).columns if self.ratings else None
+            self.scale = not self.ratings or (columns or {}).get("rating", "rating") is None
 
     @cached_property
     def plays(self) -> Plays:
@@ -51,10 +60,17 @@ class RatingsNetwork(PlayData, Network):
     def item_count(self) -> int:
         return len(self.plays.item_ids)
 
+    def rating_range(self) -> tuple[float, float]:
+        values = self.plays.counts.data
+        return SCALE if self.scale else (values.min(), values.max())
+
     def files(self) -> dict[Path, str]:
         return self.own_files
 
     def inputs(self) -> dict[str, Any]:
         account: dict[str, Any] = self.plays.account | {"sha256": self.checksums()}
         name = account.pop("table")
+        low, high = self.rating_range()
+        how = "Each user's ratings are scaled to go" if self.scale else "Ratings are as given,"
+        account["notes"] = [f"{how} from {low:g} to {high:g}"]
         return {self.dataset or name: account}

@@ -14,17 +14,19 @@ from simulation.networks import links as pairs
 from simulation.plays.plays import USER_GROUPS, Plays
 from simulation.plays.settings import COLUMNS, PlayData
 from simulation.tables.header import Columns
+from simulation.tables.ids import NOBODY, one_spelling, positions, sorted_ids
 from simulation.tables.layout import Layout
-from simulation.tables.people import NOBODY, positions, sorted_ids
 from simulation.tables.reader import read_table, table_of
 from simulation.tables.table import Table
 
-_WANTED = Columns(("user", "item"), ("rating",), by_position=COLUMNS)
+_WANTED = Columns(("user", "item"), ("rating",), by_position=COLUMNS, needless="[0-9]{9,10}")
+"""MovieLens's files have no header, and end in a Unix time."""
 
 
 def build_plays(data: PlayData) -> Plays:
     table, given_groups = _tables(data)
-    users, items, values = table.ids("user"), table.ids("item"), _values(table, data)
+    users, items = (one_spelling(table.ids(column)) for column in ("user", "item"))
+    values = _values(table, data)
     faults = {"no user": users == "", "no item": items == "", "no rating": np.isnan(values)}
     if given_groups is not None:
         faults["a user in no group"] = positions(users, given_groups["id"]) == NOBODY
@@ -76,9 +78,7 @@ def _tables(data: PlayData) -> tuple[Table, pd.DataFrame | None]:
 def _values(table: Table, data: PlayData) -> Floats:
     if "rating" in table:
         return table.numbers("rating").to_numpy()
-    if not (
-        data.ratings and "rating" in (data.ratings.layout(data).columns or {})
-    ) or table.is_renamed("rating"):
+    if not table.is_ignored("rating"):
         raise table.lacks(
             "rating",
             "Name it with `columns: {rating: ...}`; or, if each row is one play, `{rating: null}`",

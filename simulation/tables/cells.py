@@ -1,17 +1,29 @@
 """Cells as text, ids or numbers, whatever type their file gave them."""
 
 import datetime
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
-_WHOLE_DIGITS = 2**53
-"""Beyond this, a float no longer holds every whole number."""
+from simulation import limits
+
+TEXT = (
+    pd.StringDtype("pyarrow_numpy")
+    if pd.__version__.startswith("2.2.")
+    else pd.StringDtype("pyarrow", np.nan)
+)
+"""pandas 3's `str`, by a name that pandas 2 knows too."""
+
 _CONTAINERS = (list, set, dict, np.ndarray)
 _PLACEHOLDERS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]
+_TRUTHS = dict.fromkeys(("true", "yes", "y", "t", "x"), "1") | dict.fromkeys(
+    ("false", "no", "n", "f"), "0"
+)
 _MINUS, _GROUPING = "\N{MINUS SIGN}", " '\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 
 
@@ -40,52 +52,68 @@ def tidied(column: pd.Series) -> pd.Series:
             column = column.astype(float)
     if column.dtype.kind in "iufM":
         return column
-    text = as_text(column).str.strip()
+    text = no_longer_than(as_text(column), limits.CELL_LENGTH).str.strip()
     # macOS writes an accent apart from its letter.
-    if (accented := ~text.str.isascii()).any():
+    if (accented := ~_is_ascii(text)).any():
         distinct = pd.Index(text[accented].unique())
         if not (composed := distinct.str.normalize("NFC")).equals(distinct):
             text[accented] = composed.take(distinct.get_indexer(text[accented])).array
     return text
 
 
+def no_longer_than(text: pd.Series, most: int) -> pd.Series:
+    # Bytes are quicker to count than characters, and never fewer.
+    is_short = (pc.max(pc.binary_length(pa.array(text))).as_py() or 0) <= most
+    if not is_short and (long := text.str.len() > most).any():
+        raise BadCell(
+            long,
+            f"which goes on for {len(text[long].iloc[0]):,} characters; the limit is {most:,}",
+        )
+    return text
+
+
 def is_filled(column: pd.Series) -> pd.Series:
-    return column != "" if column.dtype == "str" else column.notna()
+    return column != "" if column.dtype == TEXT else column.notna()
+
+
+def from_arrow(text: pa.Array | pa.ChunkedArray) -> pd.Series:
+    return pd.Series(TEXT.__from_arrow__(text.cast(pa.large_string())))
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """A spreadsheet's 7.0 is "7", and an empty cell is ""."""
     if column.dtype.kind in "iu":
-        digits = pa.array(column, from_pandas=True).cast(pa.large_string())
-        column = pd.Series(pd.array(digits, dtype="str"), column.index)
+        column = from_arrow(pa.array(column, from_pandas=True)).set_axis(column.index)
     elif column.dtype == object and types.infer_dtype(column) != "string":
         column = column.map(_spelled, na_action="ignore")  # factorizing would mix up 1 and True
     elif not types.is_string_dtype(column.dtype):
         codes, distinct = pd.factorize(column)
-        spellings = pd.array([*map(_spelled, distinct), ""], dtype="str")
+        values = distinct.to_numpy() if column.dtype.kind == "f" else distinct  # keeps a float32
+        spellings = pd.array([*map(_spelled, values), ""], dtype=TEXT)
         column = pd.Series(spellings.take(codes), column.index)
-    return column.astype("str").fillna("")
+    return column.astype(TEXT).fillna("")
 
 
 def _spelled(value: Any) -> str:
     if isinstance(value, float | np.floating) and value.is_integer():
-        return str(int(value)) if abs(float(value)) < _WHOLE_DIGITS else f"{value:.16E}"
+        is_exact = abs(np.spacing(value)) <= 1  # or its neighbours were rounded to it
+        return str(int(value)) if is_exact else f"{value:.16E}"
+    if isinstance(value, Decimal):  # a database pads it with zeros
+        digits = f"{value:f}"
+        return digits.rstrip("0").removesuffix(".") if "." in digits else digits
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     return value.decode(errors="backslashreplace") if isinstance(value, bytes) else str(value)
+
+
+def _is_ascii(text: pd.Series) -> pd.Series:
+    return pd.Series(np.array(pc.string_is_ascii(pa.array(text))), text.index)
 
 
 def without_placeholders(text: pd.Series) -> pd.Series:
     """Among numbers and times, unlike ids, R's NA and its like can only mean an empty cell."""
     found = text.isin(_PLACEHOLDERS)
     return text.mask(found, "") if found.any() else text
-
-
-def as_ids(column: pd.Series) -> pd.Series:
-    text = as_text(column)
-    if (rounded := text.str.fullmatch(r"-?[0-9]([.,][0-9]+)?E\+[0-9][0-9]")).any():
-        raise BadCell(rounded, "which is a long id rounded as a number. Save the ids as text")
-    return text
 
 
 def as_numbers(column: pd.Series, decimal: str | None, has_semicolons: bool) -> pd.Series:
@@ -97,6 +125,17 @@ def as_numbers(column: pd.Series, decimal: str | None, has_semicolons: bool) -> 
     if (infinite := np.isinf(numbers)).any():
         raise BadCell(infinite, "which is not a finite number")
     return numbers
+
+
+def as_signs(text: pd.Series) -> pd.Series:
+    """Of numbers with any decimal mark, or of yes and no: 1, 0 or -1; NaN where a cell is empty."""
+    codes, distinct = pd.factorize(text)
+    values = without_placeholders(pd.Series(distinct, dtype=TEXT)).str.lower()
+    values = values.replace(_TRUTHS).astype(TEXT)
+    if (unread := (values != "") & ~is_number(values)).any():
+        raise BadCell(unread.take(codes).set_axis(text.index), "which is not a number")
+    signs = np.where(values.str.match(f"[-{_MINUS}]"), -1.0, 1.0) * values.str.match("[^e]*[1-9]")
+    return signs.where(values != "").take(codes).set_axis(text.index)
 
 
 def is_number(text: pd.Series, mark: str | None = None) -> pd.Series:
@@ -112,7 +151,7 @@ def is_number(text: pd.Series, mark: str | None = None) -> pd.Series:
 
 def _parsed(text: pd.Series, decimal: str | None, has_semicolons: bool) -> pd.Series:
     empty = text == ""
-    if (empty | text.str.isdigit() & text.str.isascii()).all():
+    if (empty | text.str.isdigit() & _is_ascii(text)).all():
         return _floats(text)
     unread = {mark: ~(empty | is_number(text, mark)) for mark in decimal or ".,"}
     marks = [mark for mark in unread if not unread[mark].any()]

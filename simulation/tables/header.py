@@ -3,9 +3,13 @@
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+import pandas as pd
+
+from models.arrays import Ints
 from simulation.errors import InputError, suggestion
+from simulation.tables.cells import as_text
 from simulation.tables.layout import Layout
 
 HEAD_ROWS = 100
@@ -27,6 +31,31 @@ class Columns:
     optional: tuple[str, ...] = ()
     by_position: tuple[str, ...] = ()
     """The first columns of a table without a header, if they are more than the required ones."""
+    others: bool = False
+    """Whether to read every other column too, under its position."""
+    if_too_wide: str = ""
+    """Advice for a table with more columns than expected."""
+    if_too_narrow: str = ""
+    needless: str = ""
+    """A pattern for cells that can be seen not to matter, even without a header."""
+
+
+class Cells(NamedTuple):
+    """The wanted columns of a file, as it holds them."""
+
+    frame: pd.DataFrame
+    """Indexed by row number, unless there are `row_numbers`."""
+    titles: list[str] | None
+    """Of all columns, if there is a header."""
+    width: int
+    positions: Mapping[Any, int]
+    has_semicolons: bool = False
+    row_numbers: Ints | None = None
+
+
+def is_row_numbers(title: str | int, position: int) -> bool:
+    """Whether a column is the one that R and pandas write first, unless they are told not to."""
+    return position == 0 and folded(title) in ("", "unnamed: 0")
 
 
 class Header:
@@ -35,6 +64,9 @@ class Header:
     def __init__(self, wanted: Columns, layout: Layout) -> None:
         names = (*wanted.required, *wanted.optional)
         given = {name: place for name, place in (layout.columns or {}).items() if name in names}
+        if several := next((name for name in given if isinstance(given[name], list)), None):
+            raise InputError(f"is given several columns as {several!r}: that needs `layout: lists`")
+        self.wanted = wanted
         self.required, self._basic = list(wanted.required), wanted.by_position or wanted.required
         for name in self.required:
             if name in given and given[name] is None:
@@ -46,7 +78,9 @@ class Header:
             if self.by_position
             else {name: name for name in names}
         )
-        self._places = {k: place for k, place in {**defaults, **given}.items() if place is not None}
+        places: dict[str, Any] = {**defaults, **given}
+        self._places = {name: place for name, place in places.items() if place is not None}
+        self._guesses = self.by_position and all(place is None for place in given.values())
         if not self.by_position and any(isinstance(p, int) for p in self._places.values()):
             raise InputError("`columns` gives positions, which need `header: false` and no names")
         self._titles = self._places
@@ -58,28 +92,43 @@ class Header:
         found = self._found(row)
         return min(len(found), len(self._basic)) if found.keys() >= set(self.required) else 0
 
-    def named_in(self, row: Row) -> dict[str, int]:
+    def named_in(self, row: Row) -> dict[str | int, int]:
         """Each column's position in a header."""
         found = self._found(row)
         if twice := next((name for name in found if len(found[name]) > 1), None):
             raise InputError(f"has two columns called {str(row[found[twice][0]]).strip()!r}")
-        return self._distinct({name: at[0] for name, at in found.items()})
+        positions = self._distinct({name: at[0] for name, at in found.items()})
+        return _with_others(positions, len(row) if self.wanted.others else 0)
 
     @property
     def least_width(self) -> int:
         """Of a table without a header."""
         return max(map(int, self._places.values())) + 1
 
-    def positions(self, width: int) -> dict[str, int]:
+    def positions(self, width: int) -> dict[str | int, int]:
         """For a table without a header."""
         for name, position in self._places.items():
             if int(position) >= width:
+                without = f"To do without, set `columns: {{{name}: null}}`"
+                advice = self.wanted.if_too_narrow if width == 1 else ""
                 raise InputError(
-                    f"has no column {position} for {name!r}: it has {width}, counted from 0"
-                    + f". To do without, set `columns: {{{name}: null}}`"
-                    * (name not in self.required)
+                    f"has no column {position} for {name!r}: it has {width}, counted from 0. "
+                    f"{advice or without * (name not in self.required)}".rstrip(". ")
                 )
-        return self._distinct({name: int(position) for name, position in self._places.items()})
+        positions = self._distinct({name: int(at) for name, at in self._places.items()})
+        return _with_others(positions, width if self.wanted.others or self._guesses else 0)
+
+    def refuse_dropping(self, cells: Cells) -> None:
+        """Which columns matter, and what the rest mean, is not guessed from their order."""
+        rest = [key for key in cells.positions if isinstance(key, int) and not self.wanted.others]
+        pattern = rf"\s*({self.wanted.needless})?\s*"
+        if not all(as_text(cells.frame[key]).str.fullmatch(pattern).all() for key in rest):
+            usual = ", ".join(f"{name}: {position}" for name, position in self._places.items())
+            raise InputError(
+                f"has {cells.width:,} columns and no header. {self.wanted.if_too_wide}"
+                f"{'Otherwise say' if self.wanted.if_too_wide else 'Say'} which to read, counted "
+                f"from 0, as in `{{file: ..., columns: {{{usual}}}}}`"
+            )
 
     def missing(self, rows: Iterable[Row]) -> InputError:
         """Why none of some rows is the header."""
@@ -101,8 +150,10 @@ class Header:
                 "numbers of cells. Quote any cell that holds a space, and from R write with "
                 "row.names = FALSE; or set `header: false`, and give positions in `columns`"
             )
+        advice = self.wanted.if_too_wide if len(best) > len(self._basic) else ""
         return InputError(
-            f"{no_column(self._places[name], best)} Name the right one with "
+            f"{no_column(self._places[name], best)} {advice}"
+            f"{'Otherwise name' if advice else 'Name'} the right one with "
             f"`columns: {{{name}: ...}}`, or set `header: false` if there is no header"
         )
 
@@ -126,8 +177,13 @@ class Header:
         return positions
 
 
+def _with_others(positions: dict[str, int], width: int) -> dict[str | int, int]:
+    others = (at for at in range(width) if at not in positions.values())
+    return {**positions, **{at: at for at in others}}  # type: ignore[dict-item]
+
+
 def no_column(name: Any, present: Sequence[str]) -> str:
-    hint = suggestion(name, present, dotted=False)
+    hint = suggestion(name, (each[:100] for each in present), dotted=False)
     listed = ", ".join(repr(each[:40]) for each in present[:12]) + (", ..." * (len(present) > 12))
     ending = f"; {hint}" if hint.startswith("did you mean") else "."
     return f"has no column {name!r} among {listed or 'its columns'}{ending}"

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, StrictStr
 
 from models.settings import Configurable, Whole
-from simulation.errors import suggestion
+from simulation.errors import InputError, suggestion
 
 TIME_FORMATS = ("day_first", "month_first", "unix", "unix_ms", "spreadsheet")
 
@@ -41,8 +41,12 @@ Label = Annotated[str, BeforeValidator(as_label)]
 class Layout(Configurable):
     """What a file cannot always say for itself."""
 
-    columns: dict[str, StrictStr | Whole | None] | None = None
+    columns: dict[str, StrictStr | Whole | list[StrictStr | Whole] | None] | None = None
     """The file's name or position for each of fairloop's columns; None ignores the column."""
+    layout: Literal["pairs", "lists", "matrix"] | None = None
+    """What a row of `edges` or `lists` holds: two people, one and all of theirs, or a matrix's."""
+    row_ids: Literal["from_0", "from_1", "people"] | None = None
+    """Whom the rows of a matrix without labels stand for."""
     header: bool = True
     delimiter: Annotated[str, Field(min_length=1, max_length=1)] | Literal["::"] | None = None
     quotes: bool = True
@@ -51,8 +55,18 @@ class Layout(Configurable):
     decimal: Literal[".", ","] | None = None
     time_format: Annotated[str, AfterValidator(_time_format)] | None = None
 
-    def layout(self) -> dict[str, Any]:
+    def layout_settings(self) -> dict[str, Any]:
         return {key: getattr(self, key) for key in LAYOUT_KEYS}
+
+    def codec(self) -> str:
+        """`encoding`, with or without a byte-order mark."""
+        return "utf-8-sig" if self.encoding == "utf-8" else self.encoding
+
+    def encoding_error(self) -> InputError:
+        return InputError(
+            f"is not {self.encoding} text. Say what it is with `encoding`, such as "
+            "`encoding: cp1252` for Excel's CSV in Western Europe, or `encoding: utf-16`"
+        )
 
 
 LAYOUT_KEYS = [field.name for field in fields(Layout)]

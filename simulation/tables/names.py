@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from simulation.errors import InputError
-from simulation.tables.cells import without_placeholders
+from simulation.tables.cells import TEXT, without_placeholders
 
 _PACKAGES = ("nomquamgender", "anyascii")
 _TITLE = re.compile(
@@ -49,7 +49,7 @@ def gender_of(names: pd.Series) -> pd.Series:
         return "female" if female >= 0.5 else "male"
 
     names = without_placeholders(names)
-    return names.map({name: classified(name) for name in names.unique()}).astype("str")
+    return names.map({name: classified(name) for name in names.unique()}).astype(TEXT)
 
 
 def _given_name_first(name: str) -> list[str]:

@@ -6,25 +6,31 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from models.arrays import Bools, Ints
 from simulation import limits
 from simulation.config.overrides import as_list
 from simulation.errors import InputError, suggestion
+from simulation.tables.cells import TEXT
 from simulation.tables.groups import Groups
 from simulation.tables.header import Columns, folded
+from simulation.tables.ids import NOBODY, places_of, sorted_ids
 from simulation.tables.names import gender_of, names_version
 from simulation.tables.table import Table
 
-NOBODY = -1
 _FIRST, _SECOND = 1, 2
 
 
 def people_columns(groups: Groups, *optional: str) -> Columns:
     names = [groups.gender_from] if groups.gender_from else ["group", "minority"]
-    return Columns(("id",), (*names, *optional), by_position=("id", names[0]))
+    advice = "If a person's id is the number of their line, add a column of those"
+    return Columns(("id",), (*names, *optional), ("id", names[0]), if_too_narrow=advice)
+
+
+def listed_ids(people: Table) -> pd.Series:
+    """Everyone's, whatever their group, in the table's order."""
+    ids = people.ids("id")
+    return ids[ids != ""].drop_duplicates()
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class Grouping:
         grouped = sorted_ids(ids[sides > 0])
         if len(grouped) > limits.PEOPLE:
             raise table.error(f"has {len(grouped):,} people; the limit is {limits.PEOPLE:,}")
-        of_rows, in_first = positions(ids, grouped), np.zeros(len(grouped), bool)
+        of_rows, in_first = places_of(ids, grouped), np.zeros(len(grouped), bool)
         in_first[of_rows[(sides == _FIRST) & (of_rows != NOBODY)]] = True
         nameless = int((ids == "").sum())
         listed = ids.nunique() - bool(nameless)
@@ -110,7 +116,7 @@ def _sides(table: Table, groups: Groups) -> tuple[pd.Series, Ints, list[str]]:
         if minority is None and majority is None:
             return values, _side_of(values, ["true"], ["false"]), ["true", "false"]
     elif "group" in table:
-        values = _one_spelling(table.text("group"))
+        values = _one_spelling(table.labels("group"))
     else:
         raise table.lacks("group", "Name the right one with `columns: {group: ...}`")
 
@@ -144,18 +150,6 @@ def _refuse_two_groups(table: Table, values: pd.Series, sides: Ints) -> None:
         )
 
 
-def sorted_ids(ids: pd.Series) -> pd.Series:
-    """Distinct and in the order of their text, so that the order of rows changes nothing."""
-    distinct = pc.unique(pa.array(ids[ids != ""]))
-    return pd.Series(pd.array(distinct.take(pc.sort_indices(distinct)), dtype="str"))
-
-
-def positions(ids: pd.Series, among: pd.Series) -> Ints:
-    """Each id's place among some distinct ids, or NOBODY."""
-    found = pc.index_in(pa.array(ids), pa.array(among)).fill_null(NOBODY)
-    return np.array(found, np.int32)
-
-
 def _group_key(value: str) -> str:
     """pandas writes the group 1 as 1.0 if anyone lacks a group."""
     return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", folded(value))
@@ -165,7 +159,7 @@ def _one_spelling(values: pd.Series) -> pd.Series:
     """`F`, `f` and ` f` all become whichever is commonest."""
     counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
     usual = {_group_key(value): value for value in counts.index[::-1]}
-    return values.map({value: usual[_group_key(value)] for value in counts.index}).astype("str")
+    return values.map({value: usual[_group_key(value)] for value in counts.index}).astype(TEXT)
 
 
 def _agreed(ids: pd.Series, genders: pd.Series) -> pd.Series:

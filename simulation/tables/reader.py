@@ -1,8 +1,10 @@
 """The one reader of every table."""
 
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -10,41 +12,37 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
-from simulation.errors import InputError, suggestion
-from simulation.tables.cells import without_blank_rows
+from simulation.errors import InputError
 from simulation.tables.delimited import read_delimited
-from simulation.tables.header import HEAD_ROWS, Columns, Header, folded
+from simulation.tables.files import (
+    PARQUET_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    opened,
+    refuse_too_many_rows,
+    suffix_of,
+)
+from simulation.tables.header import Cells, Columns, Header
 from simulation.tables.layout import Layout
-from simulation.tables.size import refuse_too_many_rows
-from simulation.tables.source import Source, suffix_of
+from simulation.tables.source import Source
 from simulation.tables.table import Table
-
-_Read = tuple[pd.DataFrame, list[str]]
-"""The wanted columns, indexed by row number; and the names of all columns."""
+from simulation.tables.workbooks import read_workbook
 
 
 def read_table(source: Source, key: str, wanted: Columns, shared: Layout) -> Table:
     """`key` is the setting that names the table, and `shared` the layout of all tables."""
     if source.is_graph:
-        raise InputError("should be a table; only `edges` can be a graph", key)
-    return table_of(source.parts[0], source.name(key), key, wanted, source.layout(shared))
+        raise InputError("should be a table; only `edges` can be a graph or a matrix", key)
+    return table_of(source.parts[0], source.name(key), key, wanted, source.layout_under(shared))
 
 
 def table_of(
     data: Path | pd.DataFrame, name: str, key: str, wanted: Columns, layout: Layout
 ) -> Table:
-    with blaming(name, key):
-        header, semicolons = Header(wanted, layout), False
-        if isinstance(data, pd.DataFrame):
-            frame, names = _from_frame(data, header)
-        elif suffix_of(data) in (".parquet", ".pq"):
-            frame, names = _from_parquet(data, header)
-        elif suffix_of(data) in (".xlsx", ".xlsm", ".xls", ".ods"):
-            frame, names = _from_workbook(data, header, layout.sheet)
-        else:
-            frame, shape = read_delimited(data, header, layout)
-            names, semicolons = shape.names or [], shape.delimiter == ";"
-    return Table(frame, name, key, layout, names, semicolons)
+    def cells(wanted: Columns) -> Cells:
+        with blaming(name, key):
+            return _cells(data, Header(wanted, layout), layout)
+
+    return Table(cells(wanted), name, key, layout, lambda: cells(replace(wanted, others=True)))
 
 
 @contextmanager
@@ -54,6 +52,7 @@ def blaming(name: str, key: str) -> Iterator[None]:
         OSError,
         EOFError,
         zlib.error,
+        zipfile.BadZipFile,
         CalamineError,
         pa.ArrowException,
         pd.errors.ParserError,
@@ -66,7 +65,32 @@ def blaming(name: str, key: str) -> Iterator[None]:
         raise InputError(f"{name} is damaged, or not what its name says: {error}", key) from None
 
 
-def _positions(names: list[str], header: Header) -> dict[str, int]:
+def frame_of(table: pa.Table) -> pd.DataFrame:
+    """NumPy's types would round long whole numbers in a column that has gaps."""
+    whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
+    return table.to_pandas(types_mapper=whole.get, date_as_object=False)
+
+
+def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """Those levels of it that have a name."""
+    levels = [name for name in frame.index.names if name and name not in frame.columns]
+    return frame.reset_index(levels) if levels else frame
+
+
+def _cells(data: Path | pd.DataFrame, header: Header, layout: Layout) -> Cells:
+    if isinstance(data, pd.DataFrame):
+        cells = _from_frame(data, header)
+    elif suffix_of(data) in PARQUET_SUFFIXES:
+        cells = _from_parquet(data, header)
+    elif suffix_of(data) in WORKBOOK_SUFFIXES:
+        cells = read_workbook(data, header, layout.sheet)
+    else:
+        cells = read_delimited(data, header, layout)
+    header.refuse_dropping(cells)
+    return cells
+
+
+def _positions(names: list[str], header: Header) -> dict[str | int, int]:
     if header.likeness(names):
         return header.named_in(names)
     if header.by_position:
@@ -74,54 +98,25 @@ def _positions(names: list[str], header: Header) -> dict[str, int]:
     raise header.missing([names])
 
 
-def _from_frame(frame: pd.DataFrame, header: Header) -> _Read:
+def _from_frame(frame: pd.DataFrame, header: Header) -> Cells:
     refuse_too_many_rows(len(frame))
-    if levels := [name for name in frame.index.names if name and name not in frame.columns]:
-        frame = frame.reset_index(levels)
+    frame = with_index_as_columns(frame).set_axis(pd.RangeIndex(1, len(frame) + 1))
     names = list(map(str, frame.columns))
-    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
-    return pd.DataFrame(
-        {k: frame.iloc[:, at] for k, at in _positions(names, header).items()}
-    ), names
+    positions = _positions(names, header)
+    wanted = pd.DataFrame({key: frame.iloc[:, at] for key, at in positions.items()})
+    return Cells(wanted, names if header.likeness(names) else None, len(names), positions)
 
 
-def _from_parquet(path: Path, header: Header) -> _Read:
-    with pq.ParquetFile(path) as file:
+def _from_parquet(path: Path, header: Header) -> Cells:
+    with opened(path) as content, pq.ParquetFile(content) as file:
         refuse_too_many_rows(file.metadata.num_rows)
         names = file.schema_arrow.names
         # pandas keeps an index of 0, 1, 2... as a note, and not as a column.
         notes = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])
         if any(isinstance(index, dict) and index["name"] for index in notes):
-            return _from_frame(file.read().to_pandas(), header)
-        wanted = {key: names[at] for key, at in _positions(names, header).items()}
-        table = file.read(columns=list(dict.fromkeys(wanted.values())))
-    # NumPy's types would round long whole numbers in a column that has gaps.
-    whole = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
-    frame = pa.table({key: table[name] for key, name in wanted.items()}).to_pandas(
-        types_mapper=whole.get, date_as_object=False
-    )
-    return frame.set_axis(pd.RangeIndex(1, len(frame) + 1)), names
-
-
-def _from_workbook(path: Path, header: Header, chosen: str | None) -> _Read:
-    with pd.ExcelFile(path, engine="calamine") as workbook:
-        titles = [t for t in workbook.sheet_names if chosen is None or folded(t) == folded(chosen)]
-        if not titles:
-            hint = suggestion(chosen, workbook.sheet_names, dotted=False)
-            raise InputError(f"has no sheet {chosen!r}; {hint}")
-        cells = pd.read_excel(workbook, titles, header=None, dtype=object, na_filter=False)
-    heads = {title: sheet[:HEAD_ROWS].to_numpy().tolist() for title, sheet in cells.items()}
-    likeness = {title: list(map(header.likeness, rows)) for title, rows in heads.items() if rows}
-    best = max(map(max, likeness.values()), default=0)
-    if not (best or (header.by_position and likeness)):
-        raise header.missing(row for rows in heads.values() for row in rows)
-    title, *others = (title for title, rows in likeness.items() if best in rows)
-    if others:
-        raise InputError(
-            f"has this table on the sheets {[title, *others]}; choose one with `sheet`"
-        )
-    above = likeness[title].index(best) + 1 if best else 0
-    names = heads[title][above - 1] if best else []
-    positions = header.named_in(names) if best else header.positions(cells[title].shape[1])
-    sheet = without_blank_rows(cells[title][above:].rename(index=lambda row: row + 1))
-    return pd.DataFrame({key: sheet[at] for key, at in positions.items()}), list(map(str, names))
+            return _from_frame(frame_of(file.read()), header)
+        positions = _positions(names, header)
+        table = file.read(columns=list(dict.fromkeys(names[at] for at in positions.values())))
+    frame = frame_of(pa.table({str(key): table[names[at]] for key, at in positions.items()}))
+    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1)).set_axis(list(positions), axis=1)
+    return Cells(frame, names if header.likeness(names) else None, len(names), positions)

@@ -15,15 +15,13 @@ from pydantic import PlainValidator
 
 from simulation.config.validation import construct
 from simulation.errors import InputError, refuse_unknown_keys, suggestion, within
+from simulation.tables.files import GRAPH_SUFFIXES, MATRIX_SUFFIXES, refuse_if_too_large, suffix_of
 from simulation.tables.layout import LAYOUT_KEYS, Layout
-from simulation.tables.size import refuse_if_too_large
 
 TABLE_KEYS = ("edges", "memberships", "lists", "people", "ratings")
 """The settings that name a table."""
 OBJECT = "python object "
 """Starts the description of something that a scenario file cannot hold."""
-
-_GRAPH_SUFFIXES = (".graphml", ".gexf")
 
 
 @dataclass
@@ -45,25 +43,22 @@ def reading_from(folder: Path) -> Iterator[None]:
         _reading.reset(token)
 
 
-def suffix_of(path: Path) -> str:
-    """In lower case, and before any `.gz`."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 class Source:
-    """A file, a DataFrame, a graph or a list of graphs, with the layout that is its alone."""
+    """A file, a DataFrame, a graph, a matrix or a list of graphs, with its own layout."""
 
     def __init__(self, given: Any) -> None:
         settings = dict(given) if isinstance(given, Mapping) else {"file": given}
         refuse_unknown_keys(settings, ["file", *LAYOUT_KEYS])
         data = settings.pop("file", None)
-        checked = construct(Layout, settings).layout()
+        checked = construct(Layout, settings).layout_settings()
         self.own_layout = {key: checked[key] for key in settings}
         self.is_series = isinstance(data, list | tuple)
         self.parts = [_located(each) for each in (data if self.is_series else [data])]
         if self.is_series and not (self.parts and all(map(_is_graph, self.parts))):
-            raise InputError("a list should hold graphs: NetworkX's, or GraphML or GEXF files")
+            raise InputError("a list should hold graphs or matrices, as objects or as files")
         self.is_graph = _is_graph(self.parts[0])
+        """Whether it is no table. A matrix is a graph whose nodes are only numbered."""
+        self.has_nodes = self.is_graph and not any(map(is_matrix, self.parts))
 
     def name(self, key: str) -> str:
         """For messages. `key` is the setting that gave it."""
@@ -71,11 +66,13 @@ class Source:
             return f"the {len(self.parts)} graphs"
         if isinstance(part := self.parts[0], Path):
             return part.name
-        return "the graph" if self.is_graph else f"the {key} table"
+        if not self.is_graph:
+            return f"the {key} table"
+        return "the graph" if self.has_nodes else "the matrix"
 
-    def layout(self, shared: Layout) -> Layout:
+    def layout_under(self, shared: Layout) -> Layout:
         columns = (shared.columns or {}) | (self.own_layout.get("columns") or {})
-        return construct(Layout, shared.layout() | self.own_layout | {"columns": columns})
+        return construct(Layout, shared.layout_settings() | self.own_layout | {"columns": columns})
 
     @cached_property
     def digests(self) -> list[str]:
@@ -107,7 +104,15 @@ TableSource = Annotated[
 
 
 def refuse_unknown_columns(shared: Layout, sources: dict[str, Source], known: list[str]) -> None:
+    """And a `layout` that no table can have."""
+    shaped = [key for key in ("edges", "lists") if key in sources and not sources[key].is_graph]
+    if shared.layout not in (None, "pairs") and len(shaped) > 1:
+        raise InputError("could mean either table; set lists.layout or edges.layout", "layout")
+    if shared.layout not in (None, "pairs") and not (shaped or "edges" in sources):
+        raise InputError("is for a table of edges, or an audit's lists", "layout")
     for key, source in sources.items():
+        if source.own_layout.get("layout") and key not in ("edges", "lists"):
+            raise InputError("is for a table of edges, or an audit's lists", f"{key}.layout")
         with within(f"{key}.columns"):
             refuse_unknown_keys(source.own_layout.get("columns") or {}, known)
     with within("columns"):
@@ -142,7 +147,8 @@ def _located(data: Any) -> Any:
         if not (_is_a(data, "pandas", "DataFrame") or _is_graph(data)):
             kind = "nothing" if data is None else type(data).__name__
             raise InputError(
-                f"should be a file, a pandas DataFrame or a NetworkX graph, not {kind}"
+                "should be a file, a pandas DataFrame, a graph of NetworkX or PyG, or a matrix of "
+                f"SciPy or NumPy, not {kind}"
             )
         return data
     path = full_path(data)
@@ -153,14 +159,22 @@ def _located(data: Any) -> Any:
         raise InputError(
             f"{path} is a folder" if path.is_dir() else f"there is no file {path}{near}"
         )
-    refuse_if_too_large(path, _is_graph(path))
+    refuse_if_too_large(path)
     return path
+
+
+def is_matrix(data: Any) -> bool:
+    if isinstance(data, Path):
+        return suffix_of(data) in MATRIX_SUFFIXES
+    sparse = any(_is_a(data, "scipy.sparse", name) for name in ("sparray", "spmatrix"))
+    return sparse or _is_a(data, "numpy", "ndarray")
 
 
 def _is_graph(data: Any) -> bool:
     if isinstance(data, Path):
-        return suffix_of(data) in _GRAPH_SUFFIXES
-    return _is_a(data, "networkx", "Graph")
+        return suffix_of(data) in (*GRAPH_SUFFIXES, *MATRIX_SUFFIXES)
+    is_pyg = _is_a(data, "torch_geometric.data", "Data")
+    return is_pyg or is_matrix(data) or _is_a(data, "networkx", "Graph")
 
 
 def _is_a(data: Any, module: str, name: str) -> bool:
@@ -172,12 +186,13 @@ def _object_digest(data: Any) -> str:
     import pandas as pd
 
     from simulation.tables.cells import as_text
-    from simulation.tables.graphs import frames_of
+    from simulation.tables.graphs import parts_of
 
     digest = hashlib.sha256()
-    for frame in frames_of(data).values() if _is_graph(data) else [data]:
-        named_index = frame.index.to_frame(index=False) if any(frame.index.names) else {}
-        for name, column in [*named_index.items(), *frame.items()]:
+    for frame in parts_of(data, Layout()).frames() if _is_graph(data) else [data]:
+        # An index without a name holds the ids of a matrix's rows.
+        index = frame.index.to_frame(index=False)
+        for name, column in [*index.items(), *frame.items()]:
             cells = as_text(column) if column.dtype == object else column
             digest.update(repr((name, str(column.dtype), len(column))).encode())
             digest.update(pd.util.hash_pandas_object(cells, index=False).to_numpy().tobytes())

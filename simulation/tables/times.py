@@ -9,9 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from simulation.tables.cells import (
+    TEXT,
     BadCell,
     as_numbers,
     as_text,
+    from_arrow,
     is_filled,
     is_number,
     without_placeholders,
@@ -50,8 +52,13 @@ class Dates(NamedTuple):
 def as_dates(column: pd.Series, time_format: str | None, decimal: str | None) -> Dates:
     if column.dtype.kind == "M":
         return Dates(_in_utc(column))
-    column = without_placeholders(column) if column.dtype == "str" else column
+    column = without_placeholders(column) if column.dtype == TEXT else column
     filled = is_filled(column)
+    if column.dtype == TEXT:
+        _refuse(
+            column.str.startswith("<["),
+            "which is Gephi's form of a time span. Export the graph as GEXF, and name that file",
+        )
     if time_format and "%" in time_format:
         try:
             dates = _parsed(as_text(column), time_format)
@@ -104,9 +111,7 @@ def _from_numbers(numbers: pd.Series, time_format: str | None) -> Dates:
 def _from_words(text: pd.Series, order: str | None) -> Dates:
     filled = text != ""
     parts = pc.extract_regex(pa.array(text), _DAY_AND_CLOCK)
-    days, clocks = (
-        pd.array(pc.struct_field(parts, name), dtype="str") for name in ("day", "clock")
-    )
+    days, clocks = (from_arrow(pc.struct_field(parts, name)).array for name in ("day", "clock"))
     codes, days = pd.factorize(days)
     days = pd.Series(days).str.replace(_WEEKDAY, "", regex=True)
     days = days.str.replace(r"(?<=[0-9])(st|nd|rd|th)\b|\bof\b|[-/.,\s]", " ", regex=True)

@@ -18,7 +18,7 @@ from simulation.feedback.loop import FeedbackLoop
 from simulation.networks import links as pairs
 from simulation.networks.base import Snapshot
 from simulation.networks.ratings import RatingsNetwork
-from simulation.plays.plays import SCALE, USER_GROUPS
+from simulation.plays.plays import USER_GROUPS
 from simulation.serving import Service
 from simulation.worlds.base import Columns, Ids, World
 
@@ -34,7 +34,7 @@ class ListeningWorld(World):
     def __init__(self, network: RatingsNetwork, draws: Draws) -> None:
         self._plays = plays = network.plays
         rated = plays.scaled() if network.scale else plays.counts
-        self._scale = SCALE if network.scale else (rated.data.min(), rated.data.max())
+        self._scale = network.rating_range()
         self._cells, self._values = pairs.directed(rows_of(rated), rated.indices), rated.data
         self._is_held_out = np.zeros(rated.nnz, bool)
         order = draws.of("holdout").generator().permutation(rated.nnz)
