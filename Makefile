@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
+OLDEST := .venv-oldest
 
-.PHONY: demo test bench bench-gpu
+.PHONY: demo test test-oldest bench bench-gpu
 
 demo: .venv/.installed
 	$(BIN)/python run.py scenarios/hr_increase.yaml
@@ -12,6 +13,9 @@ test: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -n 2 --dist loadfile
+
+test-oldest: $(OLDEST)/.installed
+	$(OLDEST)/bin/pytest -n 2 --dist loadfile
 
 bench: .venv/.installed-bench
 	$(BIN)/python -m benchmarks.against_peers $(PARTS)
@@ -36,4 +40,11 @@ $(BIN)/python:
 .venv/.installed-bench: .venv/.installed-dev
 	$(INSTALL) -e '.[bench]'
 	$(INSTALL) --no-deps recbole==1.2.1
+	touch $@
+
+# Each run-time dependency at exactly the lower bound that pyproject.toml gives it.
+$(OLDEST)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(OLDEST)
+	sed -nE '/^dependencies/,/^]/s/ *"(.+)>=([0-9.]+).*/\1==\2/p' $< > $(OLDEST)/bounds.txt
+	$(OLDEST)/bin/python -m pip install --quiet -c $(OLDEST)/bounds.txt -e '.[dev]'
 	touch $@

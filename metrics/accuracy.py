@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from metrics.basics import Measures, mean
+from metrics.compiled import compiled
 from metrics.visibility import rank_discounts
 
 NAMES = ("hits", "hits_diff", "hits_eligible", "hits_gap", "recall", "ndcg")
@@ -40,7 +40,7 @@ def accuracy(lists: np.ndarray, minority: np.ndarray, truth: csr_array | None) -
     }
 
 
-@njit(cache=True)
+@compiled()
 def _matches(
     lists: np.ndarray, starts: np.ndarray, links: np.ndarray, items: int, discounts: np.ndarray
 ) -> np.ndarray:

@@ -4,7 +4,8 @@ It is scikit-learn's default: bootstrap samples, every feature at every split, t
 """
 
 import numpy as np
-from numba import njit
+
+from metrics.compiled import compiled
 
 
 def forest_predictions(
@@ -18,7 +19,7 @@ def forest_predictions(
     return _mean_of_trees(features, order, np.array(targets, float), samples, rng)
 
 
-@njit(cache=True)
+@compiled()
 def _mean_of_trees(
     features: np.ndarray,
     order: np.ndarray,
@@ -52,7 +53,7 @@ def _mean_of_trees(
     return totals / len(samples)
 
 
-@njit(cache=True)
+@compiled()
 def _best_split(
     features: np.ndarray,
     order: np.ndarray,

@@ -1,10 +1,10 @@
 """Measures of a simple undirected network of two groups."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from metrics.basics import Measures, gini, mean, ratio
+from metrics.compiled import compiled
 from metrics.power_law import power_law_exponent
 
 
@@ -70,7 +70,7 @@ def local_clustering(adjacency: csr_array) -> np.ndarray:
     return 2 * _triangles(starts, columns[upward]) / np.maximum(degree * (degree - 1), 1)
 
 
-@njit(cache=True)
+@compiled()
 def _triangles(starts: np.ndarray, upward: np.ndarray) -> np.ndarray:
     counts = np.zeros(len(starts) - 1, np.int64)
     friend_of = np.full(len(counts), -1, np.int32)

@@ -1,10 +1,10 @@
 """Which items lists favour, whatever their group."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from metrics.basics import Measures, gini, mean, ratio
+from metrics.compiled import compiled
 
 
 def concentration(lists: np.ndarray, items: int) -> Measures:
@@ -37,7 +37,7 @@ def kept(lists: np.ndarray, plain: np.ndarray) -> float:
     return mean(_surviving_shares(lists, plain)[plain[:, 0] >= 0])
 
 
-@njit(cache=True)
+@compiled()
 def _mean_per_list(lists: np.ndarray, values: np.ndarray) -> np.ndarray:
     result = np.empty(len(lists))
     for user, items in enumerate(lists):
@@ -50,7 +50,7 @@ def _mean_per_list(lists: np.ndarray, values: np.ndarray) -> np.ndarray:
     return result
 
 
-@njit(cache=True)
+@compiled()
 def _surviving_shares(lists: np.ndarray, plain: np.ndarray) -> np.ndarray:
     result = np.empty(len(lists))
     listed_for = np.full(max(lists.max(), plain.max()) + 1, -1, np.int32)

@@ -1,11 +1,11 @@
 """How visible each group is in lists. Each measure is a mean over the users who have a list."""
 
 import numpy as np
-from numba import njit
 from scipy.special import rel_entr
 
 from metrics.basics import Measures, mean
 from metrics.chance import expected_distances
+from metrics.compiled import compiled
 
 
 def rank_discounts(length: int) -> np.ndarray:
@@ -64,7 +64,7 @@ def _prefix_divergences(length: int, mr: float) -> np.ndarray:
     return rel_entr(share, mr) + rel_entr(1 - share, 1 - mr)
 
 
-@njit(cache=True)
+@compiled()
 def _per_list(
     lists: np.ndarray, minority: np.ndarray, discounts: np.ndarray, divergence: np.ndarray
 ) -> np.ndarray:

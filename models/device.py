@@ -17,6 +17,20 @@ def has_cuda() -> bool:
     return torch.cuda.is_available()
 
 
+def gpu_fault(card: int | None = None) -> str | None:
+    """Why a card cannot be used, by default the current one. torch lists some that it cannot."""
+    import torch
+
+    try:
+        ones = torch.ones(2, 2, device="cuda" if card is None else f"cuda:{card}")
+        (ones @ ones).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return (
+            f"torch {torch.__version__} cannot compute on it: {str(error).strip().splitlines()[0]}"
+        )
+    return None
+
+
 @cache
 def _thread_pools(modules_loaded: int) -> ThreadpoolController:
     """Finding the pools takes milliseconds, and only an import can add one."""

@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -12,7 +13,7 @@ _MOST_BY_ITSELF = 2**25
 @contextmanager
 def keeping_freed_memory() -> Iterator[None]:
     """glibc gives large blocks back at once. Faulting them in again took a third of the time."""
-    if platform.libc_ver()[0] != "glibc":
+    if sys.platform != "linux" or platform.libc_ver()[0] != "glibc":  # elsewhere, asking can raise
         yield
         return
     option = ctypes.CDLL(None).mallopt

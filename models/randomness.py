@@ -4,10 +4,10 @@ import hashlib
 import json
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from models.arrays import Floats
+from models.compiled import compiled
 
 
 class Draws:
@@ -39,7 +39,7 @@ class Draws:
         return (self.bits(*indices) >> 11) * 2.0**-53
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def scramble(counter: np.uint64) -> np.uint64:
     """SplitMix64's output at a position of its sequence (Steele, Lea and Flood 2014)."""
     z = counter * np.uint64(0x9E3779B97F4A7C15)
@@ -48,7 +48,7 @@ def scramble(counter: np.uint64) -> np.uint64:
     return z ^ (z >> np.uint64(31))
 
 
-@njit(cache=True)
+@compiled()
 def _scramble_all(counters: np.ndarray) -> np.ndarray:
     result = np.empty_like(counters)
     for i in range(len(counters)):

@@ -1,4 +1,4 @@
-"""The live view as a page of its own: `solara run notebooks/live.py`."""
+"""The live view as a page of its own: `solara run notebooks/live.py --no-check-version`."""
 
 from simulation import live_view
 

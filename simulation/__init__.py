@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from simulation.namesakes import refuse_hidden_packages
+
+refuse_hidden_packages()
+
 if TYPE_CHECKING:
     from simulation.agents import Item, Offer, Person
     from simulation.auditing.audit import audit

@@ -5,16 +5,25 @@ from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
 
+_LONGEST_MESSAGE = 1_200
+
 
 class InputError(ValueError):
     """A scenario, option, data file or results folder that cannot be used as it is."""
 
     def __init__(self, problem: str, path: str = "") -> None:
+        problem, path = brief(problem), brief(path)
         super().__init__(problem, path)
         self.problem, self.path = problem, path
 
     def __str__(self) -> str:
         return f"{self.path}: {self.problem}" if self.path else self.problem
+
+
+def brief(text: str) -> str:
+    """Without its middle, if it quotes far too much."""
+    half = _LONGEST_MESSAGE // 2
+    return text if len(text) <= _LONGEST_MESSAGE + 5 else f"{text[:half]} ... {text[-half:]}"
 
 
 @contextmanager
@@ -33,7 +42,7 @@ def suggestion(given: object, choices: Iterable[str], dotted: bool = True) -> st
     """
     last_parts = {choice: choice.rpartition(".")[2] if dotted else choice for choice in choices}
     by_last_part = {part.lower(): choice for choice, part in reversed(last_parts.items())}
-    if nearest := get_close_matches(str(given).lower(), by_last_part, n=1):
+    if nearest := get_close_matches(str(given)[:200].lower(), by_last_part, n=1):
         return f"did you mean {by_last_part[nearest[0]]!r}?"
     plain = [choice for choice, part in last_parts.items() if choice == part]
     return "choose from " + ", ".join(plain) if plain else "there are none"

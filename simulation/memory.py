@@ -17,6 +17,10 @@ def bytes_to_step(arm: Arm, recommender: Recommender, device: str = "cpu") -> fl
     return people * 1_000 + links * 150 + lists + fitting
 
 
+def bytes_on_gpu(arm: Arm, recommender: Recommender) -> float:
+    return recommender.bytes_to_fit(_size(arm), "cuda")
+
+
 def refuse_beyond_memory(
     arm: Arm, name: str, recommender: Recommender, device: str, more: float = 0
 ) -> None:
@@ -24,8 +28,8 @@ def refuse_beyond_memory(
     if device == "cuda" and recommender.trains:
         import torch
 
-        fitting = recommender.bytes_to_fit(_size(arm), device)
-        needs["GPU memory"] = fitting, torch.cuda.get_device_properties(0).total_memory
+        card = torch.cuda.get_device_properties(None)
+        needs["GPU memory"] = bytes_on_gpu(arm, recommender), card.total_memory
     for what, (needed, free) in needs.items():
         if _CERTAIN * needed > free:
             raise InputError(

@@ -1,5 +1,6 @@
 """A recommender in service: trained now and then, while the network moves on."""
 
+import logging
 from copy import deepcopy
 from functools import partial
 
@@ -7,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from models.arrays import Bools, Ints, Scores
-from models.device import has_cuda
+from models.device import gpu_fault, has_cuda
 from models.graph import Graph
 from models.ranking.scores import Score, checked_scores
 from models.ratings import Ratings
@@ -22,13 +23,19 @@ def choose_device(asked: str, trains: bool) -> str:
     """`auto` takes a GPU if there is one, and something to train on it."""
     if asked not in DEVICES:
         raise InputError(f"unknown device {asked!r}; {suggestion(asked, DEVICES)}")
-    if asked == "auto":
-        return "cuda" if trains and has_cuda() else "cpu"
-    if asked == "cuda" and not has_cuda():
+    if asked == "cpu" or (asked == "auto" and not (trains and has_cuda())):
+        return "cpu"
+    if not has_cuda():
         raise InputError(
             "device 'cuda' was asked for, but torch finds no GPU here. Use 'auto' or 'cpu'"
         )
-    return asked
+    if not (fault := gpu_fault()):
+        return "cuda"
+    remedy = "A build of torch for this card may help: see pytorch.org"
+    if asked == "cuda":
+        raise InputError(f"device 'cuda' was asked for, and there is a GPU, but {fault}. {remedy}")
+    logging.getLogger("fairloop").warning(f"Using the CPU. There is a GPU, but {fault}. {remedy}")
+    return "cpu"
 
 
 class Service:

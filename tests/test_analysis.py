@@ -38,7 +38,7 @@ def properties(steps, seed=0):
 @pytest.mark.parametrize("seed", range(4))
 def test_correlations_are_scipys_on_replicate_means_with_ties_and_gaps(seed):
     rng = np.random.default_rng(seed)
-    keys = pd.MultiIndex.from_product([["a", None], range(2), range(14)])
+    keys = pd.MultiIndex.from_product([["a", None], range(2), range(20)])
     table = keys.to_frame(index=False, name=["run", "replicate", "step"])
     table = table.assign(**{m: rng.integers(0, 6, len(table)) / 4 for m in "wxyz"})
     table.loc[rng.choice(len(table), 2), "x"] = table.loc[rng.choice(len(table), 2), "z"] = np.nan
@@ -66,11 +66,30 @@ def test_unrelated_trends_correlate_in_levels_and_not_in_changes_but_related_one
     assert (rates.drop(("unrelated", "changes")) > 0.97).all(axis=None)
 
 
-@pytest.mark.parametrize("n", [3, 4, 5])
-def test_a_perfect_order_of_few_steps_has_its_exact_p_and_not_zero(n):
-    orders = [abs(stats.spearmanr(range(n), each)[0]) for each in permutations(range(n))]
-    found = correlated(np.arange(n), np.arange(n) ** 2).loc["levels"]
-    assert found["spearman_p"] == approx(np.mean(np.array(orders) > 1 - 1e-9))
+@pytest.mark.parametrize("n", [3, 4, 5, 6, 7])
+@pytest.mark.parametrize("levels", [3, 1000], ids=["tied", "untied"])
+def test_spearmans_p_is_exact_for_short_series(n, levels):
+    rng = np.random.default_rng(n)
+    for x, y in [*rng.integers(levels, size=(4, 2, n)), (np.arange(n), np.arange(n) ** 2)]:
+        if np.ptp(x) and np.ptp(y):
+            orders = np.array(list(permutations(stats.rankdata(y))))
+            sizes = abs(stats.pearsonr(stats.rankdata(x), orders, axis=1).statistic)
+            assert correlated(x, y).at["levels", "spearman_p"] == approx(
+                np.mean(sizes > sizes[0] - 1e-9)
+            )
+
+
+def test_spearmans_p_at_published_critical_values_and_under_heavy_ties():
+    """At 5%, two-sided, n = 6 needs 0.886 and n = 10 needs 0.648."""
+    for below, at in [
+        ([1, 0, 3, 2, 5, 4], [1, 0, 3, 2, 4, 5]),
+        ([5, 2, 1, 3, 4, 0, 8, 7, 6, 9], [5, 1, 2, 3, 4, 0, 8, 7, 6, 9]),
+    ]:
+        found = [correlated(np.arange(len(y)), y).loc["levels"] for y in (below, at)]
+        assert round(found[1]["spearman"], 3) in (0.886, 0.648)
+        assert found[0]["spearman_p"] > 0.05 > found[1]["spearman_p"]
+    one_jump = np.arange(20) == 19
+    assert correlated(one_jump, one_jump).at["levels", "spearman_p"] == approx(1 / 20)
 
 
 def test_rounding_makes_no_correlation_out_of_a_constant_or_a_straight_line():

@@ -65,6 +65,7 @@ def test_bad_input_is_one_line_and_status_2(arguments, message, capsys, monkeypa
 
 def test_auto_takes_a_gpu_only_for_something_to_train(capsys, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr("simulation.serving.gpu_fault", lambda: None)
     card = SimpleNamespace(total_memory=8e9)
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda index: card)
     main(["hr_increase", "--dry-run"])

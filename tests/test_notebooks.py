@@ -6,14 +6,16 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, suppress
 
 import nbformat
+import psutil
 import pytest
 from helpers import ROOT, scenario
 from nbclient import NotebookClient
 from playwright.sync_api import expect
 
-from simulation import live_view
+from simulation.views.notebook.live_session import Controls, Session
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
@@ -25,62 +27,127 @@ def test_a_notebook_runs_and_shows_pictures_and_tables(path):
 
 
 @pytest.fixture
-def live_address():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    command = ["-m", "solara", "run", ROOT / "notebooks/live.py", "--production", "--no-open"]
-    # Solara would otherwise report its use, look for updates, and fetch any missing browser file.
-    command += ["--no-check-version"]
-    offline = {"SOLARA_ASSETS_CDN": f"http://127.0.0.1:{port}/missing/"}
-    server = subprocess.Popen(
-        [sys.executable, *command, "--host", "127.0.0.1", "--port", str(port)],
-        env=os.environ | offline | {"SOLARA_TELEMETRY_MIXPANEL_ENABLE": "false"},
-    )
-    try:
-        for _ in range(600):
-            with socket.socket() as client:
-                if server.poll() is not None or not client.connect_ex(("127.0.0.1", port)):
-                    break
-            time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        server.kill()
-        server.wait()
+def serve(tmp_path):
+    """Starts a server as a user would. `sent()` is the first request that it tried to send out."""
+    with ExitStack() as stack:
+        proxy = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        proxy.setblocking(False)
+
+        def start(*command):
+            with socket.create_server(("127.0.0.1", 0)) as free:
+                port = free.getsockname()[1]
+            own = {n: v for n, v in os.environ.items() if not re.search("(?i)pytest|proxy", n)}
+            own |= dict.fromkeys(
+                ("http_proxy", "https_proxy"), f"http://127.0.0.1:{proxy.getsockname()[1]}"
+            )
+            own |= {
+                "no_proxy": "127.0.0.1,localhost",
+                "HOME": str(tmp_path),
+                "PYTHONPATH": str(ROOT),
+            }
+            server = subprocess.Popen([sys.executable, "-m", *command, f"--port={port}"], env=own)
+            stack.callback(stop, server)
+            for _ in range(600):
+                with socket.socket() as client:
+                    if server.poll() is not None or not client.connect_ex(("127.0.0.1", port)):
+                        break
+                time.sleep(0.2)
+            return f"http://127.0.0.1:{port}"
+
+        def sent():
+            with suppress(BlockingIOError), proxy.accept()[0] as request:
+                return request.recv(200)
+
+        start.sent = sent
+        yield start
 
 
-def test_the_live_view_steps_plays_and_resets_with_other_settings(browser, live_address):
-    expect.set_options(timeout=60_000)
-    pictures, button = browser.locator("img[src^='blob:']"), browser.get_by_role
+def stop(server):
+    for process in [*psutil.Process(server.pid).children(recursive=True), server]:
+        process.kill()
+    server.wait()
 
-    def shows_step(pattern):
-        expect(browser.get_by_text(re.compile(f"^(Step|Time): ({pattern})$"))).to_be_visible()
 
-    browser.goto(live_address)
-    shows_step("0")
+def shows_step(page, pattern):
+    expect(page.get_by_text(re.compile(f"^Step: ({pattern})$"))).to_be_visible(timeout=90_000)
+
+
+def press(page, *buttons):
+    for name in buttons:
+        page.locator(".v-btn").get_by_text(name, exact=True).click()
+
+
+def reset_with_a_quota(page):
+    page.get_by_text("none", exact=True).click()
+    page.get_by_text("parity", exact=True).click()
+    press(page, "Reset")
+    shows_step(page, "0")
+    expect(page.get_by_text("Running with quota parity, minority ratio 0.30")).to_be_visible()
+
+
+def test_the_live_view_steps_plays_and_resets_for_each_visitor_and_tells_nobody(browser, serve):
+    options = ["--host=127.0.0.1", "--no-open", "--no-check-version"]
+    address = serve("solara", "run", ROOT / "notebooks/live.py", *options)
+    browser.goto(address)
+    shows_step(browser, "0")
+    pictures = browser.locator("img[src^='blob:']")
     expect(pictures).to_have_count(2)
     first = pictures.first.screenshot()
-    button("button", name="Step").click()
-    shows_step("1")
-    button("button", name="▶").click()
-    shows_step(r"[3-9]|\d\d")
-    button("button", name="❚❚").click()
+    press(browser, "Step")
+    shows_step(browser, "1")
+    press(browser, "▶")
+    shows_step(browser, r"[3-9]|\d\d")
+    press(browser, "❚❚", "Step", "▶", "❚❚", "Step")
     assert pictures.first.screenshot() != first
     for label in ("Minority ratio", "Homophily ratio", "Acceptance", "Recommender", "Quota"):
         expect(browser.get_by_text(label, exact=True)).to_be_visible()
-    browser.get_by_text("none", exact=True).click()
-    browser.get_by_text("parity", exact=True).click()
-    button("button", name="Reset").click()
-    shows_step("0")
-    expect(browser.get_by_text("Running with quota parity, minority ratio 0.30")).to_be_visible()
+
+    visitor = browser.context.browser.new_page()
+    visitor.route(lambda url: not url.startswith(address), lambda route: route.abort())
+    visitor.goto(address)
+    shows_step(visitor, "0")
+    shows_step(browser, r"[5-9]|\d\d")
+    reset_with_a_quota(browser)
+    expect(visitor.get_by_text("Running with quota none")).to_be_visible()
+    expect(browser.get_by_text(re.compile("Traceback|Error"))).to_have_count(0)
     assert browser.errors == browser.outside == []
+    assert serve.sent() is None
 
 
-def test_the_live_views_controls_change_the_chosen_arm():
+def test_reset_works_in_jupyterlab(browser, serve):
+    cell = nbformat.v4.new_code_cell("from simulation import live_view\nlive_view()")
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell], metadata=kernel), "live.ipynb")
+    options = ["--ip=127.0.0.1", "--no-browser", "--allow-root", "--IdentityProvider.token=test"]
+    quiet = ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
+    quiet += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
+    browser.set_viewport_size({"width": 1400, "height": 1200})
+    browser.goto(f"{serve('jupyterlab', *options, *quiet)}/lab/tree/live.ipynb?token=test")
+    expect(browser.get_by_text("| Idle")).to_be_visible(timeout=90_000)
+    browser.locator(".jp-Cell .cm-content").press("Shift+Enter")
+    shows_step(browser, "0")
+    press(browser, "Step")
+    shows_step(browser, "1")
+    reset_with_a_quota(browser)
+    press(browser, "▶")
+    shows_step(browser, r"[2-9]|\d\d")
+    expect(browser.get_by_text(re.compile("Traceback|Error"))).to_have_count(0)
+    assert browser.outside == []
+    assert serve.sent() is None
+
+
+def test_the_live_views_controls_change_the_chosen_arm_and_a_failure_is_one_line():
     arms = {"plain": {}, "own": {"network.minority_ratio": 0.2, "rerank": "fa_ir"}}
-    page = live_view(scenario(arms=arms, feedback="top", sweep={"network.nodes": [150, 90]}), "own")
-    (first,), controls = page.args, page.kwargs["model_params"]
-    assert first.metrics.loc[0, ["nodes", "mr"]].tolist() == [150, 0.2]
-    assert len(controls) == 5 and controls["quota"]["value"] == "as in the scenario"
-    row = type(first)("random", "parity", 0.4, 1.0, rate=0.0).metrics.iloc[-1]
+    study = scenario(arms=arms, feedback="top", sweep={"network.nodes": [150, 90]})
+    session = Session(controls := Controls(study, "own"))
+    session.reset(values := controls.first_values())
+    assert session.simulation.metrics.loc[0, ["nodes", "mr"]].tolist() == [150, 0.2]
+    assert len(values) == 5 and values["quota"] == "as in the scenario"
+    changed = dict(zip(values, ["random", "parity", 0.4, 1.0, 0.0], strict=True))
+    session.reset(changed)
+    row = session.simulation.metrics.iloc[-1]
     assert row[["recommender", "mr", "mv", "accepted"]].tolist() == ["random", 0.4, 0.5, 0]
     assert row["hr"] > 0.85
+    refused = session.reset(changed | {"minority_ratio": 2})
+    assert "network.minority_ratio" in refused.problem and not refused.can_step
+    assert session.reset(changed).problem is None

@@ -34,8 +34,8 @@ def study(monkeypatch, quickly):
     written("own_lib/signs.py", "SIGN = 1")
     written("own_mine.py", MINE)
     yield lambda: scenario(recommenders="own_mine:Signed", steps=1, network=bba(nodes=50), k=5)
-    for name in ("own_mine", "own_lib", "own_lib.signs"):
-        sys.modules.pop(name, None)
+    for name in [name for name in sys.modules if name.startswith("own_")]:
+        del sys.modules[name]
 
 
 def lift(study, workers):
@@ -54,6 +54,37 @@ def test_an_edited_helper_is_refused_until_it_is_reloaded_and_then_gives_new_res
     assert lift(study(), 1) < 0 and len(list(Path("results").iterdir())) == 2
 
 
+@pytest.mark.parametrize(
+    "use",
+    [
+        "import own_lib.signs as signs",
+        "signs = importlib.import_module('own_lib.signs')",
+        "signs = importlib.import_module('own_lib.' + 'signs')",
+        "from own_lib.inner import signs",
+    ],
+)
+def test_only_what_is_imported_counts_and_a_refusal_names_it(study, use):
+    written("own_lib/__init__.py", "")
+    written("own_lib/inner.py", "from . import signs")
+    written("own_lib/notes.py", "")
+    lazy = MINE.replace("from own_lib import signs", "import importlib")
+    written("own_mine.py", lazy.replace("        return", f"        {use}\n        return"))
+
+    def run():
+        for name in [name for name in sys.modules if name.startswith("own_")]:
+            del sys.modules[name]
+        return simulation.run(study(), "out", workers=1, progress=False)
+
+    before = run().manifest
+    if "+" not in use:  # a name that is worked out could be any file's
+        written("analysis.py", "print('unrelated')")
+        written("own_lib/notes.py", "UNUSED = 1")
+        assert run().manifest == before
+    written("own_lib/signs.py", "SIGN = -1")
+    with pytest.raises(InputError, match=r"what has changed is the file own_lib/signs\.py\. "):
+        run()
+
+
 def test_a_constant_set_from_outside_counts_and_reaches_the_workers(study):
     before = fingerprint(loaded := study(), "cpu")
     sys.modules["own_lib.signs"].SIGN = -1
@@ -62,7 +93,7 @@ def test_a_constant_set_from_outside_counts_and_reaches_the_workers(study):
 
 def test_a_worker_that_imports_an_edited_file_makes_no_run(study):
     loaded = study()
-    with Processes(1, [], users_modules(loaded.users_code())) as pool:
+    with Processes([None], users_modules(loaded.users_code())) as pool:
         written("own_lib/signs.py", "SIGN = -1")
         errors = {
             outcome.error for _, outcome in pool.outcomes(jobs_of(loaded, loaded.runs(), "cpu"))
@@ -78,7 +109,8 @@ from simulation.experiment.fingerprint import fingerprint
 
 @functools.cache
 def sign():
-    return {cached}
+    import beside
+    return {cached} * beside.FACTOR
 
 @numba.njit
 def scaled(scores):
@@ -106,6 +138,10 @@ def test_a_scripts_subclasses_and_cached_or_compiled_helpers_are_covered_and_sen
         environment = os.environ | {"PYTHONPATH": str(ROOT)}
         return subprocess.check_output([sys.executable, script], env=environment, text=True).split()
 
+    written("beside.py", "FACTOR = 1")
     mark, *lifts = printed(runs=True)
     assert lifts == ["True", "False"]
+    written("unrelated.py", "")
     assert printed() == [mark] and printed(cached=-1) != [mark] != printed(compiled=2)
+    written("beside.py", "FACTOR = 2")
+    assert printed() != [mark]

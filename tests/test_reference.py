@@ -15,7 +15,7 @@ REFERENCE = pd.DataFrame(
     {
         "gcn": [0.544, 0.043, 0.395, 0.997, 0.076],
         "lightgcn": [0.536, 0.042, 0.406, 0.998, 0.145],
-        "fairdrop": [0.548, 0.046, 0.392, 0.758, 0.073],
+        "fairdrop": [0.548, 0.046, 0.392, None, 0.073],
         "bpr": [0.553, 0.043, 0.443, 0.917, 0.924],
         "neumf": [0.549, 0.050, 0.446, 0.767, 0.771],
         "ngcf": [0.549, 0.045, 0.419, 0.933, 0.944],
@@ -23,10 +23,13 @@ REFERENCE = pd.DataFrame(
     index=["vd", "rvd", "hits_eligible", 0.9, 0.1],
 )
 NORWEGIAN = {"kind": "replay", "dataset": "norwegian"}
+BBA = {"kind": "bba", "nodes": 2303}
 
 
-def means(folder, device, network, recommenders=LEARNED):
-    study = Scenario(steps=1, k=100, network=network, recommenders=recommenders)
+def means(folder, device, network, recommenders, replicates=3):
+    study = Scenario(
+        steps=1, k=100, network=network, recommenders=recommenders, replicates=replicates
+    )
     return (
         run(study, folder, progress=False, workers=2, device=device)
         .metrics.groupby("recommender")
@@ -93,17 +96,20 @@ def test_untrained_models_on_the_last_norwegian_snapshot(on_norwegian):
     )
 
 
-@pytest.fixture(scope="module", params=[0.9, 0.1])
-def on_bba(device, request, tmp_path_factory):
-    network = {"kind": "bba", "nodes": 2303, "homophily_ratio": request.param}
-    return request.param, means(tmp_path_factory.mktemp("bba"), device, network)
+@pytest.mark.parametrize("homophily", [0.9, 0.1])
+def test_learned_models_on_bba(device, homophily):
+    theirs = REFERENCE.loc[homophily].dropna()
+    ours = means("out", device, BBA | {"homophily_ratio": homophily}, list(theirs.index))
+    assert ours["vd"].to_dict() == approx(theirs.to_dict(), abs=0.07)
 
 
-@pytest.mark.parametrize("kind", LEARNED)
-def test_learned_models_on_bba(on_bba, kind):
-    # FairDrop at HR 0.9 varies by more than this from seed to seed: see docs/validation.md.
-    homophily, ours = on_bba
-    assert ours.at[kind, "vd"] == approx(REFERENCE.at[homophily, kind], abs=0.07)
+def test_fairdrop_under_strong_homophily(device):
+    """Over 30 networks, plain PyG has a mean of 0.628 and a standard deviation of 0.177.
+
+    The tolerance is three standard errors of the difference from a mean of 10.
+    """
+    ours = means("out", device, BBA | {"homophily_ratio": 0.9}, "fairdrop", replicates=10)
+    assert ours.at["fairdrop", "vd"] == approx(0.628, abs=0.19)
 
 
 def test_hr_increase():

@@ -104,12 +104,12 @@ def test_any_number_of_workers_and_the_resolved_scenario_give_the_same_bytes(qui
 
 
 def test_the_fingerprint_follows_what_decides_results():
-    marks = {fingerprint(scenario(), "cuda")}
+    marks = {str(fingerprint(scenario(), "cuda"))}
     marks |= {
-        fingerprint(scenario(**each), "cpu")
+        str(fingerprint(scenario(**each), "cpu"))
         for each in ({}, {"seed": 1}, {"feedback": "top"}, {"k": 5})
     }
-    assert len(marks) == 5 and fingerprint(scenario(retrain_every=1), "cpu") in marks
+    assert len(marks) == 5 and str(fingerprint(scenario(retrain_every=1), "cpu")) in marks
 
 
 def test_finished_results_are_reused_and_missing_ones_made_again(executed):

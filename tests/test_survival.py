@@ -22,7 +22,7 @@ from helpers import ROOT, scenario
 import simulation
 from simulation import InputError, Scenario, load_results
 from simulation.cli import main
-from simulation.execution import local, parcel, processes, resources, workers
+from simulation.execution import local, parcel, resources, workers
 from simulation.execution.one_run import Job
 
 PARTS = """
@@ -92,7 +92,7 @@ def command(*words):
 
 
 def kept():
-    return {path.name: path.stat().st_mtime_ns for path in Path("out").glob(".*/runs/*")}
+    return {path.name: path.stat().st_mtime_ns for path in Path("out").glob("**/runs/*")}
 
 
 def wait_until(condition):
@@ -110,7 +110,7 @@ def test_killed_at_random_moments_a_sweep_resumes_to_the_same_tables(sweep):
         (signal.SIGKILL, 17),
         (signal.SIGKILL, RUNS),
     ]:
-        process = command(sweep, "--workers=2", "--overwrite")
+        process = command(sweep, "--workers=2")
         wait_until(lambda goal=goal: Path("out").exists() and len(kept()) >= goal)
         if goal == 6:
             with pytest.raises(InputError, match="another fairloop command"):
@@ -121,11 +121,12 @@ def test_killed_at_random_moments_a_sweep_resumes_to_the_same_tables(sweep):
         printed = process.communicate()[1]  # which ends only when no worker holds the pipe
         assert process.returncode == (130 if sign == signal.SIGINT else -9)
         assert "Traceback" not in printed
+        assert sign != signal.SIGINT or f"Kept {len(kept())} of {RUNS} runs" in printed
         wait_until(lambda children=children: not any(map(is_alive, children)))
         assert kept().items() >= before.items()
         before = kept()
-    process = command(sweep, "--workers=2", "--overwrite")
-    assert f"{RUNS}/{RUNS} [00:00<?" in process.communicate()[1] and process.returncode == 0
+    process = command(sweep, "--workers=2")
+    assert f"Kept {RUNS} of {RUNS} runs" in process.communicate()[1] and process.returncode == 0
     assert_undisturbed(sweep)
 
 
@@ -193,9 +194,12 @@ def test_a_small_job_starts_no_process_unless_it_proves_long(quickly, monkeypatc
     started = []
 
     class Pretended(workers.ThisProcess, ExitStack):
-        def __init__(self, count, gpus, modules):
+        def __init__(self, gpus, modules):
             ExitStack.__init__(self)
-            started.append(count)
+            started.append(len(gpus))
+
+        def as_workers_come_free(self, keys, training):
+            return keys
 
     monkeypatch.setattr(local, "Processes", Pretended)
     monkeypatch.setattr(resources.loky, "cpu_count", lambda: 8)
@@ -206,25 +210,6 @@ def test_a_small_job_starts_no_process_unless_it_proves_long(quickly, monkeypatc
             scenario(replicates=4), f"out{seconds_a_run}", progress=False
         ).failed
     assert started == [3]
-
-
-def test_workers_are_as_many_as_cores_memory_and_gpus_allow(monkeypatch):
-    study = scenario(replicates=20, sweep={"network.nodes": [100, 1_000_000]})
-    monkeypatch.setattr(resources.loky, "cpu_count", lambda: 8)
-    for free, gpus, count in [(1e12, [], 8), (8e9, [], 2), (1e9, [], 1), (1e12, ["0", "1"], 2)]:
-        monkeypatch.setattr(resources, "free_memory", lambda free=free: free)
-        assert resources.affordable_workers(study, study.runs(), gpus) == count
-
-
-def test_each_worker_sees_one_gpu_and_one_thread(monkeypatch):
-    def work(parcel, histories):
-        return os.environ["CUDA_VISIBLE_DEVICES"], os.environ["OMP_NUM_THREADS"]
-
-    monkeypatch.setattr(processes, "_work", work)
-    study = scenario()
-    with processes.Processes(2, ["3", "5"], []) as pool:
-        seen = [outcome for _, outcome in pool.outcomes(local.jobs_of(study, study.runs(), "cuda"))]
-    assert sorted(seen) == [("3", "1"), ("5", "1")]
 
 
 def test_a_worker_with_other_code_makes_no_run():
@@ -311,6 +296,7 @@ def test_losing_a_worker_changes_nothing_and_losing_the_scheduler_loses_no_run(s
     scheduler.kill()
     assert "the scheduler" in process.communicate()[1] and process.returncode == 1
     before = kept()
-    assert len(load_results("out").failed) == RUNS - len(before)
+    assert len(load_results("out/.fairloop-next").failed) == RUNS - len(before)
+    assert not load_results("out").failed
     assert not simulation.run(Scenario.load(sweep), "out", workers=1, progress=False).failed
     assert_undisturbed(sweep)

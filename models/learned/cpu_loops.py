@@ -4,18 +4,18 @@ Rows are named by unsigned numbers, which spares a check for negative ones.
 """
 
 import numpy as np
-from numba import njit
 
 from models.arrays import Floats, Ints
+from models.compiled import compiled
 from models.randomness import scramble
 
 Mask = tuple[np.uint64, np.uint64, np.float32]
 """Dropout's key, threshold and scale. The key gives the same mask again on the way back."""
 
-_loop = njit(cache=True, fastmath={"contract", "reassoc"}, error_model="numpy", nogil=True)
+_loop = compiled(fastmath={"contract", "reassoc"}, error_model="numpy", nogil=True)
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _kept(mask: Mask, place: int) -> np.float32:
     key, threshold, scale = mask
     return scale if scramble(key + np.uint64(place)) >= threshold else np.float32(0)

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
-from numba import njit
 from scipy.sparse import csr_array
 from torch import Tensor
 
 from models.arrays import Floats, Ints
+from models.compiled import compiled
 
 if TYPE_CHECKING:
     from models.learned.ops import Ops
@@ -66,7 +66,7 @@ class CpuNegativeSampler(NegativeSampler):
         )  # a finished search looks on
 
 
-@njit(cache=True)
+@compiled()
 def _outside(starts: Ints, before: Ints, choices: Ints, users: Ints, draws: Floats) -> Ints:
     """Bisects for many users in step, so that no branch hangs on a comparison."""
     items = np.empty_like(users)
@@ -87,7 +87,7 @@ def _outside(starts: Ints, before: Ints, choices: Ints, users: Ints, draws: Floa
     return items
 
 
-@njit(cache=True)
+@compiled()
 def _owners(totals: Ints, pairs: Ints) -> Ints:
     """Whose span of `totals` each number is in. Spans are nearly equal, so a guess is close."""
     users, per_pair = np.empty_like(pairs), (len(totals) - 1) / max(totals[-1], 1)

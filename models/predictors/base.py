@@ -22,7 +22,7 @@ class Predictor(Recommender):
     def estimate(self, users: Ints, wanted: csr_array) -> Floats:
         """A rating for each stored cell of `wanted`, which has a row for each of some users.
 
-        NaN, where there is nothing to go by, becomes the mean of all ratings.
+        NaN or a masked cell, where there is nothing to go by, becomes the mean of all ratings.
         """
 
     def estimate_all(self, users: Ints) -> Floats:
@@ -48,7 +48,7 @@ class Predictor(Recommender):
     def _estimated(self, users: Ints, starts: Ints, items: Ints) -> Floats:
         """`estimate` sees only where the cells are, and never a held-out rating."""
         wanted = csr_array((np.ones(len(items)), items, starts), (len(users), len(self._items)))
-        estimates = np.asarray(self.estimate(users, wanted), float)
+        estimates: Floats = np.ma.asarray(self.estimate(users, wanted), float).filled(np.nan)
         if estimates.shape != items.shape:
             raise ValueError(
                 f"{type(self).__name__}.estimate must give one number for each of the "
@@ -57,4 +57,5 @@ class Predictor(Recommender):
         return estimates
 
     def _bounded(self, estimates: Floats) -> Floats:
+        estimates = np.ma.filled(estimates, np.nan)
         return np.clip(np.where(np.isnan(estimates), self._mean, estimates), *self._scale)

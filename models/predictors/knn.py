@@ -1,10 +1,10 @@
 from typing import ClassVar
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from models.arrays import Floats, Ints
+from models.compiled import compiled
 from models.graph import reciprocal
 from models.predictors.base import Predictor
 from models.randomness import scramble
@@ -59,7 +59,7 @@ class UserKNNAverage(UserKNN):
     _centres: ClassVar[bool] = True
 
 
-@njit(cache=True)
+@compiled()
 def _estimates(
     users: Ints,
     starts: Ints,
@@ -98,7 +98,7 @@ def _estimates(
     return result
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _similarities(
     user: int,
     by_user: _Cells,
@@ -127,7 +127,7 @@ def _similarities(
         priority[other] = ((bits[other] + low // 2) & ~low | place) if bits[other] else 0
 
 
-@njit(cache=True)
+@compiled()
 def _least_priority(raters: Ints, priority: Ints, most: int, scratch: Ints) -> int:
     """That of the last rater to count. A quickselect, in place and without branches on the data."""
     count = 0

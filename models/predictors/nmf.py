@@ -1,11 +1,11 @@
 from typing import Annotated
 
 import numpy as np
-from numba import njit
 from pydantic import Field
 from scipy.sparse import csr_array
 
 from models.arrays import Floats, Ints
+from models.compiled import compiled
 from models.predictors.base import Predictor
 from models.ratings import Ratings, rows_of
 from models.recommender import Training
@@ -58,7 +58,7 @@ class NMF(Predictor):
         return self._user_factors[users] @ self._item_factors.T
 
 
-@njit(cache=True, fastmath=_VECTORISED, error_model="numpy")
+@compiled(fastmath=_VECTORISED, error_model="numpy")
 def _update(
     users: Floats,
     items: Floats,
@@ -89,7 +89,7 @@ def _update(
         _rescale(users[user], user_rated[user], user_fitted[user], user_penalties[user])
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _rescale(factors: Floats, rated: Floats, fitted: Floats, penalty: float) -> None:
     """Also clears the sums."""
     for f in range(len(factors)):
@@ -98,7 +98,7 @@ def _rescale(factors: Floats, rated: Floats, fitted: Floats, penalty: float) -> 
         rated[f] = fitted[f] = 0
 
 
-@njit(cache=True, fastmath=_VECTORISED)
+@compiled(fastmath=_VECTORISED)
 def _dots(user_factors: Floats, item_factors: Floats, users: Ints, items: Ints) -> Floats:
     result = np.zeros(len(users))
     for cell in range(len(users)):

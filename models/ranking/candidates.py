@@ -1,10 +1,10 @@
 """Who may appear in whose list."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from models.arrays import Bools, Ints
+from models.compiled import compiled
 from models.graph import Graph
 from models.ratings import Ratings, with_values
 
@@ -69,7 +69,7 @@ class ListedCandidates(Candidates):
         return (self._listed @ (self.listable if items is None else items)).astype(np.int64)
 
 
-@njit(cache=True)
+@compiled()
 def _two_hops(starts: Ints, friends: Ints, users: Ints, wanted: Bools, found: Ints) -> Ints:
     """Running totals of wanted people at distance 2, who are put in `found` unless it is empty."""
     seen_by = np.full(len(wanted), -1, np.int32)

@@ -7,15 +7,15 @@ n groups reach some score then so do n items, which gives a floor that few other
 import math
 
 import numpy as np
-from numba import njit
 
 from models.arrays import Floats, Ints
+from models.compiled import compiled
 from models.ranking.priorities import level_of, place_of, push, score_below
 
 _LARGEST_GROUP = 32
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def select_dense(
     scores: Floats,
     excluded: tuple[Ints, Ints],
@@ -47,7 +47,7 @@ def select_dense(
                     push(heap, level_of(row[item], bits) + place_of(item, key, bits))
 
 
-@njit(cache=True)
+@compiled()
 def _find_above(
     floor: float, row: Floats, maxima: Floats, groups: np.ndarray, found: np.ndarray
 ) -> int:
@@ -63,7 +63,7 @@ def _find_above(
     return count
 
 
-@njit(cache=True)
+@compiled()
 def _find_maxima(row: Floats, classes: Ints, label: int, maxima: Floats) -> None:
     maxima[:] = -np.inf
     for first in range(0, len(row), len(maxima)):
@@ -73,7 +73,7 @@ def _find_maxima(row: Floats, classes: Ints, label: int, maxima: Floats) -> None
             maxima[i] = score if (labels[i] == np.int32(label)) & (score > best) else best
 
 
-@njit(cache=True)
+@compiled()
 def _reached_by(needed: int, values: Floats) -> float:
     """A bound that at least so many values reach and, ties aside, few more. Or minus infinity."""
     low, high = -np.inf, np.inf

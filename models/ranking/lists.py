@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from models.arrays import Ints
+from models.arrays import Ints, unmasked
 from models.graph import Graph
 from models.randomness import Draws
 from models.ranking.candidates import Candidates
@@ -38,13 +38,13 @@ def recommend(
     items = plain if reranker is None else np.empty_like(plain)
     classes, class_count = np.zeros(item_count, np.int32), 1
     if reranker is not None:
-        classes, class_count = np.asarray(reranker.classify(graph)), reranker.class_count
+        classes, class_count = unmasked(reranker.classify(graph), "classify"), reranker.class_count
         if classes.shape != (item_count,) or not np.isin(classes, range(class_count)).all():
             raise ValueError(f"classify must give each person a class from 0 to {class_count - 1}")
     for shortlists in top_k(score, candidates, length, draws.of("ties"), classes, class_count):
         plain[shortlists.users] = shortlists.best()
         if reranker is not None:
-            reranked = np.asarray(reranker.rerank(shortlists, draws.of("rerank")))
+            reranked = unmasked(reranker.rerank(shortlists, draws.of("rerank")), "rerank")
             shortlists.check(reranked)
             items[shortlists.users] = reranked
     return Lists(items, plain, None if reranker is None else classes)

@@ -10,9 +10,9 @@ The best priorities so far are kept in a min-heap per user and class: `heaps[use
 """
 
 import numpy as np
-from numba import njit
 
 from models.arrays import NOBODY, Ints
+from models.compiled import compiled
 from models.randomness import scramble
 
 VACANT = np.iinfo(np.int64).min
@@ -29,12 +29,12 @@ def permutation_bits(items: int) -> int:
     return max(10, (items - 1).bit_length())
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _noise(key: np.uint64, stage: int, half: int, bits: int) -> int:
     return int(np.int64(scramble(key + np.uint64((stage << 32) + half)) >> np.uint64(64 - bits)))
 
 
-@njit(cache=True)
+@compiled()
 def place_of(item: int, key: np.uint64, bits: int) -> int:
     """A Feistel permutation of 0 .. 2**bits - 1."""
     split = bits // 2
@@ -45,7 +45,7 @@ def place_of(item: int, key: np.uint64, bits: int) -> int:
     return (high << split) | low
 
 
-@njit(cache=True)
+@compiled()
 def item_at(place: int, key: np.uint64, bits: int) -> int:
     """The inverse of `place_of`."""
     split = bits // 2
@@ -56,7 +56,7 @@ def item_at(place: int, key: np.uint64, bits: int) -> int:
     return (high << split) | low
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def level_of(score: float, bits: int) -> int:
     """The rounded score as an integer of the same order, with its low `bits` clear."""
     unit = 1 << max(bits, _ROUNDED_BITS)
@@ -65,7 +65,7 @@ def level_of(score: float, bits: int) -> int:
     return -rounded if score < 0 else rounded
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def score_below(level: int, bits: int) -> float:
     """A score that is too low to round to this level."""
     if level == VACANT:
@@ -75,7 +75,7 @@ def score_below(level: int, bits: int) -> float:
     return -magnitude if lower < 0 else magnitude
 
 
-@njit(cache=True)
+@compiled()
 def push(heap: Ints, priority: int) -> None:
     """Replace the heap's lowest priority, if this one is higher."""
     if priority <= heap[0]:
@@ -91,7 +91,7 @@ def push(heap: Ints, priority: int) -> None:
     heap[hole] = priority
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def items_of(priorities: Ints, keys: np.ndarray, bits: int) -> Ints:
     """The items behind a row of priorities per user."""
     items = np.empty(priorities.shape, np.int32)

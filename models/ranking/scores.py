@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
-from models.arrays import Ints, Scores
+from models.arrays import Ints, Scores, unmasked
 
 
 class TensorScores:
@@ -42,7 +42,7 @@ def checked_scores(scores: Any, shape: tuple[int, int]) -> Any:
         scores = csr_array(scores, dtype=float)
         values = scores.data
     else:
-        scores = np.asarray(scores)
+        scores = unmasked(scores, "the recommender")
         values = scores[:1] if is_shared(scores) else scores
         values = values if values.dtype == np.float32 else values.astype(float, copy=False)
         scores = np.broadcast_to(values, scores.shape) if is_shared(scores) else values

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
-from models.arrays import NOBODY, Ints
+from models.arrays import NOBODY, Ints, unmasked
+from models.compiled import compiled
 from models.ranking.priorities import VACANT
 
 ANY_CLASS = -1
@@ -38,14 +38,15 @@ class Shortlists:
         no class is due, or those due are exhausted, the best remaining item takes the slot.
         """
         users, classes, length = self.items.shape
-        slots = np.asarray(slots, np.int64)
+        slots = np.asarray(unmasked(slots, "the re-ranker"), np.int64)
         if ((slots < ANY_CLASS) | (slots >= classes)).any():
             raise ValueError(f"slots must name a class from 0 to {classes - 1}, or -1 for any")
+        minimums = np.asarray(unmasked(minimums, "the re-ranker"), np.int64)
         return _merge(
             self.items,
             self.priorities,
             np.broadcast_to(slots, (users, length)),
-            np.broadcast_to(np.asarray(minimums, np.int64), (users, length, classes)),
+            np.broadcast_to(minimums, (users, length, classes)),
         )
 
     def check(self, lists: Ints) -> None:
@@ -61,7 +62,7 @@ class Shortlists:
             )
 
 
-@njit(cache=True)
+@compiled()
 def _merge(items: Ints, priorities: Ints, slots: Ints, minimums: Ints) -> Ints:
     users, classes, length = items.shape
     lists = np.full((users, length), NOBODY, np.int32)
@@ -84,7 +85,7 @@ def _merge(items: Ints, priorities: Ints, slots: Ints, minimums: Ints) -> Ints:
     return lists
 
 
-@njit(cache=True)
+@compiled()
 def _first_invalid(shortlisted: Ints, lists: Ints) -> int:
     open_to = np.full(shortlisted.max() + 1, -1, np.int32)
     for user in range(len(lists)):

@@ -1,9 +1,9 @@
 """Filling the heaps without visiting every item: from sparse scores, or scores that all share."""
 
 import numpy as np
-from numba import njit
 
 from models.arrays import Floats, Ints
+from models.compiled import compiled
 from models.ranking.priorities import item_at, level_of, place_of, push
 
 Runs = tuple[Ints, Ints, Ints, Ints, Ints]
@@ -11,7 +11,7 @@ Runs = tuple[Ints, Ints, Ints, Ints, Ints]
 the members; and each item's run."""
 
 
-@njit(cache=True)
+@compiled()
 def select_sparse(
     scores: tuple[Ints, Ints, Floats],
     considered: tuple[Ints, Ints],
@@ -61,12 +61,12 @@ def runs_of(scores: Floats, classes: Ints, class_count: int, bits: int) -> Runs:
     return first_runs, levels[is_first], np.flatnonzero(np.r_[is_first, True]), members, run_of
 
 
-@njit(cache=True)
+@compiled()
 def _levels(scores: Floats, bits: int) -> Ints:
     return np.array([level_of(score, bits) for score in scores])
 
 
-@njit(cache=True)
+@compiled()
 def select_shared(
     runs: Runs, excluded: tuple[Ints, Ints], keys: np.ndarray, bits: int, heaps: Ints
 ) -> None:
@@ -85,7 +85,7 @@ def select_shared(
                 _push_tied(heap, levels[run], tied, run, run_of, closed_to, user, key, bits)
 
 
-@njit(cache=True)
+@compiled()
 def _push_tied(
     heap: Ints,
     level: int,

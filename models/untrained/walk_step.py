@@ -1,10 +1,10 @@
 """One round of many walks at once."""
 
 import numpy as np
-from numba import njit
 from scipy.sparse import csr_array
 
 from models.arrays import Floats
+from models.compiled import compiled
 
 
 def blend(
@@ -15,7 +15,7 @@ def blend(
     return result
 
 
-@njit(cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _blend(
     starts: np.ndarray,
     columns: np.ndarray,

@@ -4,10 +4,11 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from simulation.experiment.claims import claim
 from simulation.experiment.csv_tables import text_columns
 from simulation.experiment.derived import REPORT, write_report
-from simulation.experiment.fingerprint import fingerprint_of, versions
-from simulation.experiment.folder import Folder, figure_files
+from simulation.experiment.fingerprint import Fingerprint
+from simulation.experiment.folder import figure_files
 from simulation.experiment.results import Results
 from simulation.views.audit import FIGURES, audit_figures
 
@@ -18,15 +19,15 @@ if TYPE_CHECKING:
 def write_audit(audit: "Audit", out: str | PathLike[str] | None, overwrite: bool) -> Path:
     settings, by = audit.settings.description(), list(audit.settings.by)
     sources = audit.settings.sources().values()
-    mark = fingerprint_of(settings, {p: digest for s in sources for p, digest in s.files().items()})
-    path = Path("results", f"audit-{mark}") if out is None else Path(out).expanduser()
+    parts = {f"the setting {key}": value for key, value in settings.items()}
+    wanted = Fingerprint.of(parts, {p: digest for s in sources for p, digest in s.files().items()})
+    path = Path("results", f"audit-{wanted}") if out is None else Path(out).expanduser()
     files = ["metrics.csv", REPORT, *figure_files(FIGURES)]
-    with Folder.claim(path, mark, files, overwrite) as folder:
+    with claim(path, wanted, files, overwrite) as folder:
         folder.update_manifest(
             name="audit",
             status="running",
-            fingerprint=mark,
-            versions=versions(),
+            **wanted.entries(),
             audit=settings,
             files=files,
             text_columns=text_columns(audit.metrics[by]),
@@ -36,7 +37,7 @@ def write_audit(audit: "Audit", out: str | PathLike[str] | None, overwrite: bool
         folder.write_table("metrics.csv", audit.metrics)
         for name, figure in audit_figures(audit.metrics, by, audit.minority_by_rank):
             folder.write_figure(name, figure)
-        write_report(folder, Results(path, folder.manifest, audit.metrics, None))
+        write_report(folder, Results(folder.path, folder.manifest, audit.metrics, None))
         folder.update_manifest(status="complete")
         folder.discard_work()
     return path

@@ -27,10 +27,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except (InputError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return BAD_INPUT if isinstance(error, InputError) else SOME_RUN_FAILED
+    except MemoryError:
+        print("error: out of memory. Use smaller data, or a larger computer", file=sys.stderr)
+        return SOME_RUN_FAILED
     except KeyboardInterrupt:
-        print(
-            "\nInterrupted. Finished runs are kept, and the same command resumes.", file=sys.stderr
-        )
+        print("\nInterrupted. The command resumes, without --overwrite.", file=sys.stderr)
         return INTERRUPTED
     finally:
         log.removeHandler(handler)

@@ -19,7 +19,11 @@ def add_folder_options(parser: ArgumentParser, default: str) -> None:
         metavar="DIR",
         help=f"the results folder (default: results/{default}-<fingerprint>)",
     )
-    add("--overwrite", action="store_true", help="replace fairloop's earlier results in the folder")
+    add(
+        "--overwrite",
+        action="store_true",
+        help="start afresh, and replace the folder's results once the new ones are whole",
+    )
     add(
         "--set",
         metavar="a.b=VALUE",

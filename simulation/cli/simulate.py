@@ -88,7 +88,8 @@ def _conclude(results: "Results") -> None:
         print(f"\nAt the last step (k = {results.metrics['k'].max()}, {over}):\n")
         print_summary(summary)
     if results.failed:
-        print(f"\nFailed runs: {len(results.failed)}. The same command tries them again.")
+        count = len(results.failed)
+        print(f"\nFailed runs: {count}. The command tries them again, without --overwrite.")
     for failure in results.failed[:_MOST_FAILURES]:
         print(f"  {failure_line(failure)}")
     print_folder(results.path)

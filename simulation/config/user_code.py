@@ -13,6 +13,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from simulation.errors import InputError
+from simulation.namesakes import advice_on_namesakes
 
 _folders: ContextVar[tuple[str, ...]] = ContextVar("folders", default=())
 _source_when_first_seen: WeakKeyDictionary[type, bytes] = WeakKeyDictionary()
@@ -45,7 +46,9 @@ def import_class(path: str) -> Any:
     except InputError:
         raise
     except Exception as error:
-        raise InputError(f"cannot import {path}: {type(error).__name__}: {error}") from None
+        is_lookup = folder and isinstance(error, ImportError | AttributeError)
+        advice = advice_on_namesakes(Path(str(folder))) if is_lookup else ""
+        raise InputError(f"cannot import {path}: {type(error).__name__}: {error}{advice}") from None
 
 
 def _refuse_namesake(module: str, folder: str) -> None:

@@ -7,59 +7,98 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import lru_cache
+from importlib.machinery import PathFinder
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, NamedTuple
 
 from simulation.config.user_code import digest_of
 from simulation.errors import InputError
+from simulation.namesakes import OWN_PACKAGES
 
-OWN_PACKAGES = ("metrics", "models", "simulation")
+BY_NAME = {
+    "import_module",
+    "__import__",
+    "resolve_name",
+    "run_module",
+    "run_path",
+    "spec_from_file_location",
+    "exec",
+}
+"""Functions that can import a module which no statement names."""
 
-_when_first_seen: dict[str, tuple[Any, str]] = {}
-"""Each module's spec, which a reload renews, and the digest of the files behind it."""
+Modules = dict[str, Path | None]
+"""Each module's file by its full name. A folder without an `__init__.py` has none."""
+
+_when_first_seen: dict[str, tuple[Any, dict[Path, str]]] = {}
+"""Each module's spec, which a reload renews, and the digests of the files behind it."""
 
 
-def files_of(top: str) -> set[Path]:
-    """Of a top-level module or a whole package, without importing it."""
-    files = (place.rglob("*.py") if place.is_dir() else [place] for place in _places(top))
-    return {file for some in files for file in some}
+class _Source(NamedTuple):
+    imports: set[str]
+    """With dots in front if they are relative. Some may be attributes, and no modules."""
+    imports_by_name: bool
+    """Whether it may import something whose name it works out as it runs."""
+    constants: dict[str, Any]
 
 
-def with_imports(modules: Iterable[str]) -> set[str]:
-    """The top-level names of those that are the user's own, and of all such that they import."""
-    found: set[str] = set()
-    waiting = {name.partition(".")[0] for name in modules}
+def with_imports(modules: Iterable[str]) -> Modules:
+    """Those that are the user's own, and all such that they import, wherever in their code."""
+    found: Modules = {}
+    seen, waiting = set(), set(modules)
     while waiting:
-        if _is_users(top := waiting.pop()):
-            found.add(top)
-            waiting |= {name for file in files_of(top) for name in _parsed(file.read_bytes())[0]}
-            waiting -= found
+        seen.add(name := waiting.pop())
+        if (place := _place_of(name)) is None:
+            continue
+        file = found[name] = place if place.is_file() else None
+        waiting.add(name.rpartition(".")[0])
+        if file:
+            source = _parsed(file.read_bytes())
+            package = name if file.name == "__init__.py" else name.rpartition(".")[0]
+            waiting |= {_absolute(each, package) for each in source.imports}
+            waiting |= {f"{name}.{each}" for each in getattr(sys.modules.get(name), "__all__", ())}
+            waiting |= modules_in(file.parent, package) if source.imports_by_name else set()
+        waiting -= seen
     return found
 
 
-def loaded(tops: set[str]) -> list[ModuleType]:
+def modules_in(folder: Path, package: str = "") -> set[str]:
+    """All that code in a folder could import by a name that it works out."""
+    files = folder.rglob("*.py") if package else [*folder.glob("*.py"), *folder.glob("*/*.py")]
+    paths = (file.relative_to(folder).with_suffix("").parts for file in files)
+    return {".".join([package, *parts]).strip(".").removesuffix(".__init__") for parts in paths}
+
+
+def files_of_installed(top: str) -> set[Path]:
+    """Of a whole package or a module that is installed, and so not followed by `with_imports`."""
+    spec = getattr(sys.modules.get(top), "__spec__", None)
+    places = map(Path, spec.submodule_search_locations or [spec.origin or ""]) if spec else ()
+    files = (p.rglob("*.py") if p.is_dir() else [p] for p in places if _is_installed(p))
+    return {file for some in files for file in some}
+
+
+def loaded(modules: Modules) -> list[ModuleType]:
     return [
         module
-        for name, module in sorted(sys.modules.copy().items())
-        if name.partition(".")[0] in tops and getattr(module, "__name__", None) == name
+        for name in sorted(modules)
+        if (module := sys.modules.get(name)) and getattr(module, "__name__", None) == name
     ]
 
 
-def refuse_stale(tops: set[str]) -> None:
+def refuse_stale(modules: Modules) -> None:
     """Python does not import a module twice, so an edit would otherwise go unnoticed."""
-    digests = {
-        top: digest_of(file for each in with_imports([top]) for file in files_of(each))
-        for top in tops
-    }
-    for module in loaded(tops):
-        now = module.__spec__, digests[module.__name__.partition(".")[0]]
-        if _when_first_seen.setdefault(module.__name__, now)[0] is not now[0]:
-            _when_first_seen[module.__name__] = now
-        if _when_first_seen[module.__name__][1] != now[1]:
+    for module in loaded(modules):
+        behind = filter(None, with_imports([module.__name__]).values())
+        spec, now = module.__spec__, {file: digest_of([file]) for file in behind}
+        if _when_first_seen.setdefault(module.__name__, (spec, now))[0] is not spec:
+            _when_first_seen[module.__name__] = spec, now
+        then = _when_first_seen[module.__name__][1]
+        if changed := next(
+            (file for file in then if now.get(file, then[file]) != then[file]), None
+        ):
             raise InputError(
-                f"{module.__name__}, or code that it imports, has changed since it was imported; "
-                "reload it, or restart Python"
+                f"{changed} has changed since it was imported for {module.__name__}; "
+                "reload that, or restart Python"
             )
 
 
@@ -67,48 +106,65 @@ def changed_constants(module: ModuleType) -> dict[str, Any]:
     """Those that its file sets once, but that someone has since set otherwise."""
     if not str(file := getattr(module, "__file__", None)).endswith(".py"):
         return {}
-    written = _parsed(Path(str(file)).read_bytes())[1]
+    written = _parsed(Path(str(file)).read_bytes()).constants
     now = {name: getattr(module, name, value) for name, value in written.items()}
     return {name: value for name, value in now.items() if repr(value) != repr(written[name])}
 
 
-def _is_users(top: str) -> bool:
-    if top in (*OWN_PACKAGES, *sys.stdlib_module_names, "__main__"):
-        return False
-    return any(not _is_installed(place) for place in _places(top))
+def _place_of(name: str) -> Path | None:
+    """The file or folder of a module of the user's own, found without importing anything."""
+    top, *inner = name.split(".")
+    if top in ("", *OWN_PACKAGES, *sys.stdlib_module_names, "__main__"):
+        return None
+    spec = getattr(sys.modules.get(top), "__spec__", None)
+    with suppress(ImportError, ValueError):
+        spec = spec or importlib.util.find_spec(top)
+    if spec and _is_installed(Path(spec.origin or "")):
+        return None
+    for part in inner:
+        spec = spec and PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))
+    if spec is None:
+        return None
+    is_source = str(spec.origin).endswith(".py")
+    places = [spec.origin] if is_source else list(spec.submodule_search_locations or ())
+    place = Path(str(places[0])).resolve() if places else None
+    return place if place and place.exists() and not _is_installed(place) else None
 
 
 def _is_installed(place: Path) -> bool:
     return not {"site-packages", "dist-packages"}.isdisjoint(place.parts)
 
 
-def _places(top: str) -> list[Path]:
-    """A package's folders, or a module's file."""
-    spec = getattr(sys.modules.get(top), "__spec__", None)
-    with suppress(ImportError, ValueError):
-        spec = spec or importlib.util.find_spec(top)
-    if spec is None:
-        return []
-    places = spec.submodule_search_locations or [spec.origin] * str(spec.origin).endswith(".py")
-    return [Path(place).resolve() for place in places if Path(place).exists()]
+def _absolute(name: str, package: str) -> str:
+    with suppress(ImportError):
+        return importlib.util.resolve_name(name, package)
+    return ""
 
 
 @lru_cache(maxsize=1024)
-def _parsed(source: bytes) -> tuple[set[str], dict[str, Any]]:
-    """The top-level names that it imports anywhere, and its plain constants."""
+def _parsed(source: bytes) -> _Source:
     try:
         tree = ast.parse(source)
     except (SyntaxError, ValueError):
-        return set(), {}
-    imports: list[str] = []
+        return _Source(set(), False, {})
+    imports, by_name = set(), False
     stores: Counter[str] = Counter()
     for node in ast.walk(tree):
-        if isinstance(node, ast.Import):
-            imports += [alias.name for alias in node.names]
-        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-            imports.append(node.module)
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            stores[node.id] += 1
+        match node:
+            case ast.Import(names):
+                imports |= {alias.name for alias in names}
+            case ast.ImportFrom(module, names, level):
+                home = "." * level + (f"{module}." if module else "")
+                imports |= {home + alias.name for alias in names} | {"." * level + (module or "")}
+            case ast.Call(
+                ast.Name("import_module") | ast.Attribute(_, "import_module"),
+                [ast.Constant(str(name)), *_],
+            ):
+                imports.add(name)
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in BY_NAME:
+                by_name = True
+            case ast.Name(name, ast.Store()):
+                stores[name] += 1
     constants = {}
     for statement in tree.body:
         match statement:
@@ -117,4 +173,4 @@ def _parsed(source: bytes) -> tuple[set[str], dict[str, Any]]:
                     literal = ast.literal_eval(value or "")
                     if stores[name] == 1 and isinstance(literal, int | float | str | tuple):
                         constants[name] = literal
-    return {name.partition(".")[0] for name in imports}, constants
+    return _Source(imports, by_name, constants)

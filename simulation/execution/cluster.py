@@ -3,14 +3,16 @@
 import logging
 import warnings
 from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Future, wait
 from contextlib import ExitStack
 from types import ModuleType
 from typing import Any, Self
 
 import cloudpickle
 
+from models.device import gpu_fault, has_cuda
 from simulation.errors import InputError
+from simulation.execution.gpus import take_a_gpu
 from simulation.execution.one_run import Job, Outcome
 from simulation.execution.parcel import Packer, Parcel, unpack_and_execute
 from simulation.execution.workers import Workers
@@ -63,7 +65,10 @@ class Cluster(Workers):
     def device(self, asked: str, trains: bool) -> str:
         """As a worker sees it, since a login node rarely has the GPU."""
         try:
-            return self._executor.submit(choose_device, asked, trains).result()
+            future = self._executor.submit(_device, asked, trains)
+            while not wait([future], timeout=0.2).done:  # or Windows would be deaf to Ctrl-C
+                pass
+            device, fault = future.result()
         except InputError:
             raise
         except Exception as error:
@@ -71,6 +76,9 @@ class Cluster(Workers):
             raise InputError(
                 f"{problem}; is it installed there, and on the scheduler?", "scheduler"
             ) from None
+        if fault:
+            log.warning(f"Using the CPU. A worker has a GPU, but {fault}")
+        return device
 
     def submit(self, job: Job) -> Future[Outcome]:
         parcel = self._packer.pack(job)
@@ -82,7 +90,7 @@ class Cluster(Workers):
                 content = self._packer.networks[key]
                 self._networks[key] = self._client.submit(bytes, content, pure=False)
         return self._executor.submit(
-            _work, parcel, *(self._networks[key] for key in parcel.networks)
+            _work, parcel, job.device, *(self._networks[key] for key in parcel.networks)
         )
 
     def outcomes(self, jobs: Iterable[Job]) -> Iterator[tuple[RunKey, Outcome]]:
@@ -111,5 +119,15 @@ class Cluster(Workers):
             self._executor.shutdown(wait=False)
 
 
-def _work(parcel: Parcel, *networks: bytes) -> Outcome:
+def _device(asked: str, trains: bool) -> tuple[str, str | None]:
+    """And why not the GPU, if there is one: a worker's own log is far from the user."""
+    if not (trains and asked != "cpu" and has_cuda()):
+        return choose_device(asked, trains), None
+    take_a_gpu()
+    return choose_device(asked, trains), gpu_fault()
+
+
+def _work(parcel: Parcel, device: str, *networks: bytes) -> Outcome:
+    if device == "cuda":
+        take_a_gpu()
     return unpack_and_execute(parcel, dict(zip(parcel.networks, networks, strict=True)))

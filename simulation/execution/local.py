@@ -4,9 +4,10 @@ from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from time import perf_counter
 
+from simulation.execution.gpus import usable_gpus
 from simulation.execution.one_run import Job, Outcome
 from simulation.execution.processes import Processes
-from simulation.execution.resources import affordable_workers, seconds_for, visible_gpus
+from simulation.execution.resources import plan_workers, seconds_for, trains_in
 from simulation.execution.workers import ThisProcess
 from simulation.experiment.code_digest import users_modules
 from simulation.scenario import RunKey, Scenario
@@ -16,7 +17,9 @@ _SMALL_JOB = 5.0
 
 
 def jobs_of(scenario: Scenario, keys: Iterable[RunKey], device: str) -> Iterator[Job]:
-    return (Job(scenario.only(key), key, device) for key in keys)
+    """A run that does not train stays on the CPU."""
+    for key in keys:
+        yield Job(scenario.only(key), key, device if trains_in(scenario, key) else "cpu")
 
 
 def local_outcomes(
@@ -35,7 +38,8 @@ def local_outcomes(
 
     yield from ThisProcess().outcomes(jobs_of(scenario, for_this_process(), device))
     if waiting:
-        gpus = visible_gpus() if device == "cuda" else []
-        count = min(workers or affordable_workers(scenario, list(waiting), gpus), len(waiting))
-        with Processes(count, gpus, modules) as processes:
-            yield from processes.outcomes(jobs_of(scenario, waiting, device))
+        gpus = usable_gpus() if device == "cuda" else {}
+        with Processes(plan_workers(scenario, list(waiting), gpus, workers), modules) as processes:
+            training = {key for key in waiting if gpus and trains_in(scenario, key)}
+            in_turn = processes.as_workers_come_free(waiting, training)
+            yield from processes.outcomes(jobs_of(scenario, in_turn, device))

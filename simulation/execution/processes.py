@@ -4,17 +4,20 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import ModuleType
 from typing import Self
 
 import loky
+import psutil
 
 from simulation.execution.one_run import Job, Outcome
 from simulation.execution.parcel import Packer, Parcel, unpack_and_execute
 from simulation.execution.workers import Workers
+from simulation.scenario import RunKey
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
 
@@ -28,9 +31,10 @@ class Processes(Workers):
     Unlike the standard executor, loky's needs no `__main__` guard.
     """
 
-    def __init__(self, count: int, gpus: list[str], users_modules: list[ModuleType]) -> None:
-        self.capacity, self._packer = count, Packer(users_modules)
-        self._slots = [_Slot(gpus[number % len(gpus)] if gpus else None) for number in range(count)]
+    def __init__(self, gpus: list[str | None], users_modules: list[ModuleType]) -> None:
+        """`gpus` has each worker's card, or None."""
+        self.capacity, self._packer = len(gpus), Packer(users_modules)
+        self._slots = [_Slot(gpu) for gpu in gpus]
 
     def __enter__(self) -> Self:
         return self
@@ -39,8 +43,23 @@ class Processes(Workers):
         for slot in self._slots:
             slot.stop()
 
+    def as_workers_come_free(
+        self, keys: Iterable[RunKey], training: set[RunKey]
+    ) -> Iterator[RunKey]:
+        """In their order, but the runs in `training` only for a worker that has a GPU."""
+        keys = list(keys)
+        for_gpus = deque(key for key in keys if key in training)
+        others = deque(key for key in keys if key not in training)
+        while for_gpus or others:
+            on_gpu = for_gpus and any(slot.gpu and slot.is_free() for slot in self._slots)
+            key = (for_gpus if on_gpu else others).popleft()
+            if for_gpus and not others:  # from now on, a free worker must be one with a GPU
+                self.capacity = sum(slot.gpu is not None for slot in self._slots)
+            yield key
+
     def submit(self, job: Job) -> Future[Outcome]:
-        slot = next(slot for slot in self._slots if slot.is_free())
+        free = [slot for slot in self._slots if slot.is_free()]
+        slot = min(free, key=lambda slot: (slot.gpu is None) == (job.device == "cuda"))
         return slot.submit(self._packer.pack(job), self._packer.networks)
 
     def explain(self, error: BaseException) -> str | None:
@@ -51,6 +70,7 @@ class Processes(Workers):
 
 class _Slot:
     def __init__(self, gpu: str | None) -> None:
+        self.gpu = gpu
         self._environment = _ONE_THREAD | ({} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu})
         self._executor: loky.ProcessPoolExecutor | None = None
         self._latest: Future[Outcome] | None = None
@@ -106,8 +126,11 @@ def _begin_as_worker(parent: int) -> None:
     """Leave Ctrl-C to the parent process, and end with it even if it is killed."""
 
     def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
+        # On Windows, getppid() goes on naming a parent that has died.
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(parent)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.2)
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -1,14 +1,18 @@
 """What a run is likely to take. The figures are rough."""
 
-import os
 from functools import partial
 
 import loky
+import numpy as np
 
 from simulation.config.arm import Arm
 from simulation.machine import free_memory
-from simulation.memory import bytes_to_step, refuse_beyond_memory
+from simulation.memory import bytes_on_gpu, bytes_to_step, refuse_beyond_memory
 from simulation.scenario import RunKey, Scenario
+
+_CUDA_ON_THE_HOST, _CUDA_ON_THE_CARD = 1.5e9, 1.5e9
+"""Bytes, for each process: CUDA's own, and the blocks of scores."""
+_MOST_PER_GPU = 16
 
 
 def seconds_for(scenario: Scenario, key: RunKey) -> float:
@@ -43,16 +47,33 @@ def _bytes_to_save(scenario: Scenario, arm: Arm) -> float:
     return 8 * sum(rows[table] for table in scenario.save)
 
 
-def affordable_workers(scenario: Scenario, keys: list[RunKey], gpus: list[str]) -> int:
-    """One per core, or per GPU, as far as memory holds the largest runs together."""
-    most, free = min(loky.cpu_count(), len(gpus) or len(keys)), free_memory()
-    needs = sorted((bytes_for(scenario, key) for key in keys), reverse=True)[:most]
-    return max(1, sum(sum(needs[:count]) <= free for count in range(1, len(needs) + 1)))
+def trains_in(scenario: Scenario, key: RunKey) -> bool:
+    """Whether a run has any use for a GPU."""
+    return scenario.variants[key.arm, key.point].recommenders[key.recommender].prototype.trains
 
 
-def visible_gpus() -> list[str]:
-    """As CUDA_VISIBLE_DEVICES would name each."""
-    import torch
+def plan_workers(
+    scenario: Scenario, keys: list[RunKey], gpus: dict[str, float], asked: int | None = None
+) -> list[str | None]:
+    """Each worker's GPU, or None. `gpus` gives each card's free memory.
 
-    count, named = torch.cuda.device_count(), os.environ.get("CUDA_VISIBLE_DEVICES")
-    return named.split(",")[:count] if named else list(map(str, range(count)))
+    Unless a number is asked for, there is one per core, as far as memory holds the largest runs
+    together. As many as fit share each card, and the rest make the runs that do not train.
+    """
+    training = [key for key in keys if gpus and trains_in(scenario, key)]
+    if not (count := asked):
+        extra = dict.fromkeys(training, _CUDA_ON_THE_HOST)
+        needs = sorted((bytes_for(scenario, key) + extra.get(key, 0) for key in keys), reverse=True)
+        count = max(1, int((np.cumsum(needs[: loky.cpu_count()]) <= free_memory()).sum()))
+    seats: list[str | None] = []
+    if training:
+        largest = _CUDA_ON_THE_CARD + max(_on_gpu(scenario, key) for key in training)
+        room = {gpu: max(1, min(free // largest, _MOST_PER_GPU)) for gpu, free in gpus.items()}
+        turns = range(asked or _MOST_PER_GPU)
+        seats = [gpu for turn in turns for gpu in gpus if asked or turn < room[gpu]]
+    return (seats[: len(training)] + [None] * (len(keys) - len(training)))[:count]
+
+
+def _on_gpu(scenario: Scenario, key: RunKey) -> float:
+    arm = scenario.variants[key.arm, key.point]
+    return bytes_on_gpu(arm, arm.recommenders[key.recommender].prototype)

@@ -3,7 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 
 from simulation.execution.one_run import Job, Outcome, execute
 from simulation.scenario import RunKey
@@ -28,7 +29,7 @@ class Workers(ABC):
         out: dict[Future[Outcome], RunKey] = {}
 
         def next_ended() -> tuple[RunKey, Outcome]:
-            future = ended.get()
+            future = _next_of(ended)
             try:
                 return out[future], future.result()
             except Exception as error:
@@ -48,6 +49,13 @@ class Workers(ABC):
                 yield next_ended()
         while out:
             yield next_ended()
+
+
+def _next_of(ended: SimpleQueue[Future[Outcome]]) -> Future[Outcome]:
+    """On Windows, a wait without a timeout is deaf to Ctrl-C."""
+    while True:
+        with suppress(Empty):
+            return ended.get(timeout=0.2)
 
 
 class ThisProcess(Workers):

@@ -1,5 +1,6 @@
 """A hash of a user's object and its code that is the same in every process."""
 
+import dis
 import hashlib
 import io
 import pickle
@@ -13,27 +14,43 @@ import cloudpickle
 
 from simulation.config.user_code import digest_of, refuse_if_stale, type_of
 from simulation.config.user_modules import (
-    OWN_PACKAGES,
+    BY_NAME,
+    Modules,
     changed_constants,
-    files_of,
+    files_of_installed,
     loaded,
+    modules_in,
     refuse_stale,
     with_imports,
 )
 from simulation.errors import InputError
+from simulation.namesakes import OWN_PACKAGES
 
 
-def code_digest(objects: list[Any]) -> str:
-    """Covers objects' state, their classes' source, and the user's modules that they refer to."""
-    digests, tops = _traced(objects)
+def code_digests(objects: list[Any]) -> dict[str, Any]:
+    """Of objects' state, their classes' source, and the user's modules that they import.
+
+    Each is under its name in a sentence, so that a change can be named.
+    """
+    digests, modules = _traced(objects)
+    parts: dict[str, Any] = {}
+    for each, digest in zip(objects, digests, strict=True):
+        parts.setdefault(f"the object {type_of(each).__name__}", []).append(digest)
+    for name, file in sorted(modules.items()):
+        if file:
+            inner = name.count(".") + (file.name == "__init__.py")
+            parts[f"the file {'/'.join(file.parts[-1 - inner :])}"] = digest_of([file])
+    for module in loaded(modules):
+        for name, value in changed_constants(module).items():
+            parts[f"the constant {module.__name__}.{name}"] = repr(value)
     # A user's class counts even when it is installed.
     homes = {
         base.__module__.partition(".")[0] for each in objects for base in type_of(each).__mro__
     }
-    homes -= {*OWN_PACKAGES, *sys.stdlib_module_names, "mesa"}
-    sources = {file for top in tops | homes for file in _source_files(top)}
-    constants = [changed for module in loaded(tops) if (changed := changed_constants(module))]
-    return hashlib.sha256(repr([digests, digest_of(sources), constants]).encode()).hexdigest()
+    for top in sorted(homes - {*OWN_PACKAGES, *sys.stdlib_module_names, "mesa"}):
+        if files := files_of_installed(top):
+            parts[f"the package {top}"] = digest_of(files)
+    return parts
 
 
 def users_modules(objects: list[Any]) -> list[ModuleType]:
@@ -41,8 +58,8 @@ def users_modules(objects: list[Any]) -> list[ModuleType]:
     return loaded(_traced(objects)[1])
 
 
-def _traced(objects: list[Any]) -> tuple[list[str], set[str]]:
-    """A digest of each object, and the user's top-level modules behind them all."""
+def _traced(objects: list[Any]) -> tuple[list[str], Modules]:
+    """A digest of each object, and the user's modules behind them all."""
     digests, modules = [], set()
     for given in objects:
         pickler = _StablePickler(content := io.BytesIO())
@@ -55,18 +72,8 @@ def _traced(objects: list[Any]) -> tuple[list[str], set[str]]:
         modules |= pickler.modules
     for cls in set(map(type_of, objects)):
         refuse_if_stale(cls)
-    refuse_stale(tops := with_imports(modules))
-    return digests, tops
-
-
-def _source_files(top: str) -> set[Path]:
-    """A whole package, or a module with those beside it, since it may import any of them."""
-    module = sys.modules.get(top)
-    if module is None or hasattr(module, "__path__"):
-        return files_of(top)
-    file = Path(getattr(module, "__file__", None) or "notebook").resolve()
-    # The pickle holds what matters of a script, so its analysis can be edited freely.
-    return set(file.parent.glob("*.py")) - ({file} if top == "__main__" else set())
+    refuse_stale(found := with_imports(modules))
+    return digests, found
 
 
 class _StablePickler(cloudpickle.Pickler):
@@ -81,9 +88,12 @@ class _StablePickler(cloudpickle.Pickler):
         if isinstance(obj, set | frozenset):
             return sorted(obj, key=repr)
         if isinstance(obj, CodeType):
+            self.modules |= _imported_by(obj)
             return obj.co_code, obj.co_consts, obj.co_names
         if isinstance(obj, ModuleType):
-            self.modules.add(obj.__name__)
+            # `import a.b` binds only a, so any module that has been loaded below it may be used.
+            prefix = f"{obj.__name__}."
+            self.modules |= {name for name in [*sys.modules] if f"{name}.".startswith(prefix)}
             return obj.__name__
         if not isinstance(obj, type | FunctionType):
             # What functools.cache or Numba has made of a function counts as that function.
@@ -95,6 +105,15 @@ class _StablePickler(cloudpickle.Pickler):
             return f"{obj.__module__}:{obj.__qualname__}"
         self._seen.add(obj)
         return _class_content(obj) if isinstance(obj, type) else _function_content(obj)
+
+
+def _imported_by(code: CodeType) -> set[str]:
+    """As it runs. A script's own file does not count, so that its analysis can be edited freely."""
+    if not BY_NAME.isdisjoint(code.co_names):
+        script = Path(code.co_filename)
+        return modules_in(script.parent if script.is_file() else Path()) - {script.stem}
+    homes = [each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"]
+    return {*homes, *(f"{home}.{name}" for home in homes for name in code.co_names)}
 
 
 def _class_content(cls: type) -> Any:

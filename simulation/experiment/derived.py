@@ -5,11 +5,13 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
-from metrics.effects import paired_effects
+import pandas as pd
+
+from simulation.experiment.claims import reopened
 from simulation.experiment.csv_tables import read_csv
 from simulation.experiment.folder import Folder, figure_files
 from simulation.experiment.outputs import with_whole_numbers
-from simulation.experiment.results import KEY_COLUMNS, Results, load_results
+from simulation.experiment.results import Results, load_results
 from simulation.scenario import Scenario
 from simulation.views.figures import FIGURES, figures_of
 from simulation.views.report.page import report_page
@@ -26,15 +28,13 @@ def write_effects(folder: Folder, scenario: Scenario) -> Results:
     results = Results(folder.path, folder.manifest, metrics, None)
     if metrics.empty or len(scenario.arms) == 1:
         return results
-    measures = [m for m in metrics if m not in (*KEY_COLUMNS, *results.swept, "user_group")]
-    by = ["recommender", "step", "k", *metrics.filter(["user_group"])]
-    effects = paired_effects(results.whole, scenario.baseline, by, measures, results.swept)
+    effects = results.effects_against(scenario.baseline)
     for arm in scenario.arms:
         if arm != scenario.baseline and arm not in effects["arm"].array:
             log.warning(
                 "No effects for arm %r: it shares no recommender's runs with the baseline", arm
             )
-    folder.write_table("effects.csv", with_whole_numbers(effects, scenario.sweep.labels))
+    _write_table(folder, "effects.csv", effects)
     return replace(results, effects=effects)
 
 
@@ -45,13 +45,12 @@ def write_derived(folder: Folder, results: Results) -> None:
         tables = {"correlations.csv": results.correlations()}
         tables |= {"forecast.csv": results.forecast()} if "vd" in results.metrics else {}
         for name, table in tables.items():
-            folder.write_table(name, with_whole_numbers(table, results.manifest.get("sweep", {})))
+            _write_table(folder, name, table)
         stale -= tables.keys()
     for name, figure in figures_of(results):
         folder.write_figure(name, figure)
         stale -= set(figure_files([name]))
-    for name in stale & set(folder.manifest["files"]):
-        (folder.path / name).unlink(missing_ok=True)  # from an attempt in which runs failed
+    folder.remove(stale & set(folder.manifest["files"]))  # from an attempt in which runs failed
     write_report(folder, results)
     folder.update_manifest(
         files=[n for n in folder.manifest["files"] if (folder.path / n).exists()]
@@ -59,7 +58,7 @@ def write_derived(folder: Folder, results: Results) -> None:
 
 
 def write_report(folder: Folder, results: Results) -> None:
-    page = report_page(results)
+    page = report_page(replace(results, manifest=folder.manifest))
     with folder.writing(REPORT) as path:
         path.write_text(page, "utf-8")
 
@@ -69,10 +68,23 @@ def report_again(path: str | PathLike[str]) -> Path:
     results = load_results(Path(path).expanduser())
     is_audit = "audit" in results.manifest
     files = [REPORT] if is_audit else DERIVED_FILES
-    with Folder.claim(results.path, results.manifest["fingerprint"], files, False) as folder:
-        folder.update_manifest(files=list(dict.fromkeys([*folder.manifest["files"], *files])))
-        results = replace(results, manifest=folder.manifest)
+    results.settings()  # refuses a damaged scenario.yaml before anything is written
+    with reopened(results.path, files) as folder:
+        listed = folder.manifest["files"]
+        remade = [name for name in listed if name in files]
+        for fault in folder.faults(name for name in remade if (folder.path / name).exists()):
+            log.warning(f"{fault}, and is made again")
+        for fault in folder.faults(name for name in listed if name.endswith(".parquet")):
+            log.warning(f"{fault}. The command that made the folder makes it again")
+        folder.update_manifest(files=list(dict.fromkeys([*listed, *files])))
+        if results.has_remade_effects:
+            _write_table(folder, "effects.csv", results.effects)
         (write_report if is_audit else write_derived)(folder, results)
+        folder.update_manifest()
         if not results.failed:
             folder.discard_work()
     return results.path / REPORT
+
+
+def _write_table(folder: Folder, name: str, table: pd.DataFrame) -> None:
+    folder.write_table(name, with_whole_numbers(table, folder.manifest.get("sweep", {})))

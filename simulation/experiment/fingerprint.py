@@ -3,16 +3,51 @@
 import hashlib
 import json
 import platform
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
+from simulation.config.overrides import flattened
 from simulation.config.user_code import digest_of
-from simulation.config.user_modules import OWN_PACKAGES
-from simulation.experiment.code_digest import code_digest
+from simulation.experiment.code_digest import code_digests
+from simulation.experiment.manifest import Manifest
+from simulation.namesakes import OWN_PACKAGES
 from simulation.scenario import Scenario
 
 _LIBRARIES = ("mesa", "numba", "numpy", "pandas", "scipy", "torch")
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    parts: dict[str, str]
+    """A digest of each thing that counts, by its name in a sentence."""
+
+    @classmethod
+    def of(cls, parts: dict[str, Any], files: dict[Path, str]) -> Self:
+        """Files count by their content and not their place, so that a project can be moved."""
+        parts = parts | {f"the version of {name}": each for name, each in versions().items()}
+        texts = {name: json.dumps(value) for name, value in parts.items()}
+        for path, digest in files.items():
+            texts = {n: text.replace(json.dumps(str(path)), digest) for n, text in texts.items()}
+        return cls({name: _short_digest(text) for name, text in texts.items()})
+
+    def __str__(self) -> str:
+        return _short_digest(json.dumps(self.parts, sort_keys=True))
+
+    def entries(self) -> Manifest:
+        return {"fingerprint": str(self), "fingerprint_parts": self.parts, "versions": versions()}
+
+    def fits(self, manifest: Manifest | None) -> bool:
+        return manifest is not None and manifest.get("fingerprint") == str(self)
+
+    def changes_from(self, manifest: Manifest) -> str:
+        if not (before := manifest.get("fingerprint_parts")):
+            return "an earlier release of fairloop made them"
+        changed = [name for name in self.parts | before if self.parts.get(name) != before.get(name)]
+        more = f" and {len(changed) - _MOST_NAMED:,} more" * (len(changed) > _MOST_NAMED)
+        return f"what has changed is {', '.join(changed[:_MOST_NAMED])}{more}"
 
 
 def versions() -> dict[str, str]:
@@ -20,23 +55,31 @@ def versions() -> dict[str, str]:
     return {"fairloop_code": _own_code()[:16], "python": platform.python_version(), **libraries}
 
 
-def fingerprint(scenario: Scenario, device: str) -> str:
-    parts = {
-        "shared": scenario.shared_settings() | {"baseline": scenario.baseline},
+def fingerprint(scenario: Scenario, device: str) -> Fingerprint:
+    shared = {
+        "arms": [*scenario.arms],
+        "baseline": scenario.baseline,
         "sweep": scenario.sweep.labels,
-        "variants": [(key, arm.description()) for key, arm in scenario.variants.items()],
-        "inputs": scenario.inputs(),
-        "device": device,
-        "users_code": code_digest(scenario.users_code()),
     }
-    return fingerprint_of(parts, scenario.read.files)
+    variants = [flattened(arm.description()) for arm in scenario.variants.values()]
+    settings = scenario.shared_settings() | shared
+    for key in dict.fromkeys(key for variant in variants for key in variant):
+        values = [variant.get(key, "not set") for variant in variants]
+        is_shared = len(set(map(json.dumps, values))) == 1
+        settings[key] = (
+            values[0] if is_shared else list(zip(scenario.variants, values, strict=True))
+        )
+    parts = {
+        **code_digests(scenario.users_code()),
+        **{f"the data of {name}": read["sha256"] for name, read in scenario.inputs().items()},
+        **{f"the setting {key}": value for key, value in settings.items()},
+        "what was read from the data": list(scenario.inputs().values()),
+        "the device": device,
+    }
+    return Fingerprint.of(parts, scenario.read.files)
 
 
-def fingerprint_of(settings: Any, files: dict[Path, str]) -> str:
-    """Files count by their content and not their place, so that a project can be moved."""
-    text = json.dumps([settings, versions()])
-    for path, digest in files.items():
-        text = text.replace(json.dumps(str(path)), digest)
+def _short_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 

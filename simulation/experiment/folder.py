@@ -1,105 +1,73 @@
-"""The results folder: whose it is, and writing into it without ever leaving half a file."""
+"""Writing into a results folder without ever leaving half a file, or half a run."""
 
 import hashlib
 import json
+import logging
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
-from simulation.errors import InputError
 from simulation.experiment.csv_tables import write_csv
+from simulation.experiment.manifest import (
+    FORMAT,
+    MANIFEST,
+    Manifest,
+    checksum_of,
+    fault_of,
+    sealed,
+)
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-FORMAT = 1
-MANIFEST = "manifest.json"
-_LOCK, _WORK = ".fairloop.lock", ".fairloop-work"
-_RUNS, _PARTIAL = "runs", "partial"
+log = logging.getLogger("fairloop")
+
+WORK = ".fairloop-work"
+_RUNS, _PARTIAL, _CHECKSUM = "runs", "partial", "checksum"
 
 
 def figure_files(names: Iterable[str]) -> list[str]:
     return [f"figures/{name}.{extension}" for name in names for extension in ("png", "svg")]
 
 
-def read_manifest(folder: Path) -> dict[str, Any] | None:
-    """None unless fairloop wrote it."""
-    try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-    except (OSError, ValueError):
-        return None
-    return (
-        manifest if isinstance(manifest, dict) and manifest.get("program") == "fairloop" else None
-    )
+def remove_folder(folder: Path) -> None:
+    if folder.exists():
+        shutil.rmtree(folder)
 
 
 class Folder:
-    """A results folder that this process alone may write into."""
+    """A results folder that this process alone may write into. See `claims.claim`."""
 
-    def __init__(self, path: Path) -> None:
-        self.path, self._work = path, path / _WORK
-        self.manifest = read_manifest(path) or {}
+    def __init__(self, path: Path, manifest: Manifest | None) -> None:
+        self.path, self._work, self.manifest = path, path / WORK, manifest or {}
 
-    @staticmethod
-    @contextmanager
-    def claim(
-        path: Path, fingerprint: str, files: list[str], overwrite: bool
-    ) -> Iterator["Folder"]:
-        """Take a folder to write `files` in: empty, or with results to resume or overwrite."""
-        lock = FileLock(path / _LOCK)
-        try:
-            _refuse_if_taken(path, fingerprint, files, overwrite)  # before even the lock is made
-            path.mkdir(parents=True, exist_ok=True)
-            lock.acquire(timeout=0)
-        except Timeout:
-            raise InputError(f"another fairloop command is writing to {path}") from None
-        except OSError as error:
-            raise InputError(f"cannot write to {path}: {error.strerror}") from None
-        try:
-            _refuse_if_taken(path, fingerprint, files, overwrite)
-            folder = Folder(path)
-            before = folder.manifest
-            goes_on = before.get("overwriting") and before["fingerprint"] == fingerprint
-            if (overwrite and not goes_on) or not before:  # with no manifest, runs are anyone's
-                folder._remove_results()
-            yield folder
-        finally:
-            lock.release()
-
-    def is_complete(self, files: list[str]) -> bool:
-        has_all = all((self.path / name).exists() for name in files)
-        return has_all and self.manifest.get("status") == "complete"
+    def faults(self, files: Iterable[str]) -> list[str]:
+        """What is wrong with any of some files."""
+        return [fault for name in files if (fault := fault_of(self.path, self.manifest, name))]
 
     def update_manifest(self, **entries: Any) -> None:
-        self.manifest = {"program": "fairloop", "format": FORMAT, **self.manifest, **entries}
-        with self.writing(MANIFEST) as path:
+        manifest = {"program": "fairloop", "format": FORMAT, **self.manifest, **entries}
+        checksums = manifest.get("checksums", {})
+        manifest["checksums"] = {n: checksums[n] for n in manifest["files"] if n in checksums}
+        self.manifest = sealed(manifest)
+        with self._whole(self.path / MANIFEST) as path:
             path.write_text(json.dumps(self.manifest, indent=2, ensure_ascii=False) + "\n", "utf-8")
 
     @contextmanager
     def writing(self, name: str) -> Iterator[Path]:
-        """A path to write to, which takes its name only once it is whole."""
-        partial, target = self._work / _PARTIAL / Path(name).name, self.path / name
-        try:
-            _remove(partial.parent)
-            partial.parent.mkdir(parents=True)
-            yield partial
-            for file in partial.iterdir() if partial.is_dir() else [partial]:
-                with file.open("r+b") as written:
-                    os.fsync(written)  # or a power cut could leave the name without the content
-            target.parent.mkdir(exist_ok=True)
-            partial.replace(target)
-        except OSError as error:
-            shutil.rmtree(partial.parent, ignore_errors=True)
-            raise OSError(
-                f"cannot write to {self.path}: {error.strerror or error}. "
-                "Finished runs are kept, and the same command resumes"
-            ) from error
+        """A path to write to, which takes its name only once it is whole.
+
+        The next `update_manifest` records its checksum.
+        """
+        with self._whole(self.path / name) as path:
+            yield path
+            checksum = checksum_of(path)
+        self.manifest.setdefault("checksums", {})[name] = checksum
 
     def write_table(self, name: str, table: pd.DataFrame) -> None:
         with self.writing(name) as path:
@@ -115,51 +83,55 @@ class Folder:
 
     def keep(self, run: object, files: dict[str, bytes]) -> None:
         """Store a finished run's files, all or none, until the final tables are written."""
-        with self.writing(str(self.kept(run).relative_to(self.path))) as partial:
+        with self._whole(self.kept(run)) as partial:
             partial.mkdir()
-            for name, content in files.items():
+            for name, content in (files | {_CHECKSUM: _run_checksum(run, files)}).items():
                 (partial / name).write_bytes(content)
 
     def kept(self, run: object) -> Path:
         return self._work / _RUNS / hashlib.sha256(repr(run).encode()).hexdigest()[:24]
 
-    def discard_work(self) -> None:
-        if (self._work / _RUNS).exists():  # in one move, or half a run could be left to look whole
-            _remove(self._work / _PARTIAL)
-            (self._work / _RUNS).rename(self._work / _PARTIAL)
-        _remove(self._work)
+    def holds(self, run: object) -> bool:
+        """Whether a run is stored. One that has been damaged since is named and discarded."""
+        if not (place := self.kept(run)).exists():
+            return False
+        with suppress(OSError, KeyError):
+            files = {each.name: each.read_bytes() for each in place.glob("[!.]*")}
+            if files.pop(_CHECKSUM) == _run_checksum(run, files):
+                return True
+        log.warning("The stored run of %s is damaged, in %s, and is made again", run, place)
+        remove_folder(place)
+        return False
 
-    def _remove_results(self) -> None:
-        self.discard_work()
-        if not self.manifest:
-            return
-        self.update_manifest(status="running", overwriting=False)
-        for name in self.manifest.get("files", []):
+    def discard_work(self) -> None:
+        remove_folder(self._work)
+
+    def remove(self, files: Iterable[str]) -> None:
+        """A manifest may come from anyone, so only what lies within the folder."""
+        for name in files:
             if self.path.resolve() in (self.path / name).resolve().parents:
                 (self.path / name).unlink(missing_ok=True)
-        self.manifest = {}
+
+    @contextmanager
+    def _whole(self, target: Path) -> Iterator[Path]:
+        partial = self._work / _PARTIAL / target.name
+        try:
+            remove_folder(partial.parent)
+            partial.parent.mkdir(parents=True)
+            yield partial
+            for file in partial.iterdir() if partial.is_dir() else [partial]:
+                with file.open("r+b") as written:
+                    os.fsync(written)  # or a power cut could leave the name without the content
+            target.parent.mkdir(exist_ok=True)
+            partial.replace(target)
+        except OSError as error:
+            shutil.rmtree(partial.parent, ignore_errors=True)
+            raise OSError(
+                f"cannot write to {self.path}: {error.strerror or error}. "
+                "Finished runs are kept, and the command resumes without --overwrite"
+            ) from error
 
 
-def _remove(folder: Path) -> None:
-    if folder.exists():
-        shutil.rmtree(folder)
-
-
-def _refuse_if_taken(path: Path, fingerprint: str, files: list[str], overwrite: bool) -> None:
-    manifest = read_manifest(path)
-    if manifest is None:
-        if path.exists() and any(each.name not in (_LOCK, _WORK) for each in path.iterdir()):
-            raise InputError(
-                f"{path} holds files that are not fairloop's results; choose another --out"
-            )
-    elif manifest.get("fingerprint") != fingerprint and not overwrite:
-        raise InputError(
-            f"{path} holds the results of another scenario, or of other code or data; "
-            "choose another --out, or replace them with --overwrite"
-        )
-    else:
-        for name in files:
-            if (path / name).exists() and name not in manifest["files"]:
-                raise InputError(
-                    f"{path / name} is not fairloop's; move it, or choose another --out"
-                )
+def _run_checksum(run: object, files: dict[str, bytes]) -> bytes:
+    parts = sorted((name, hashlib.sha256(content).hexdigest()) for name, content in files.items())
+    return hashlib.sha256(repr([run, parts]).encode()).hexdigest().encode()

@@ -1,7 +1,8 @@
 """A results folder, read back."""
 
 import logging
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,15 +12,27 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from metrics.correlations import correlations
+from metrics.effects import paired_effects
 from metrics.forecast import forecast
+from simulation.config.yaml_text import read_yaml
 from simulation.errors import InputError, refuse_unknown_keys
 from simulation.experiment.csv_tables import read_csv
-from simulation.experiment.folder import FORMAT, MANIFEST, read_manifest
+from simulation.experiment.manifest import (
+    FORMAT,
+    MANIFEST,
+    NEXT,
+    fault_of,
+    read_manifest,
+    shareable,
+)
+from simulation.experiment.unsealed import agree, is_cut, lack_in
 from simulation.views.glossary import OF_LISTS, OF_THE_NETWORK, refuse_unknown_measures
 
 if TYPE_CHECKING:
     import networkx as nx
     from matplotlib.figure import Figure
+
+log = logging.getLogger("fairloop")
 
 KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
 _OF_A_RUN = ["mr", "hr", "degree_gini", "vd", "vd_excess", "mv", "delta_gap", "recall", "accepted"]
@@ -46,6 +59,9 @@ class Results:
     """`metrics.csv`."""
     effects: pd.DataFrame | None
     """`effects.csv`, which a scenario with one arm does not have."""
+    has_remade_effects: bool = False
+    """Whether `effects` comes from `metrics`, because its file is damaged."""
+    _checked: set[str] = field(default_factory=set, init=False)
 
     @property
     def name(self) -> str:
@@ -81,6 +97,24 @@ class Results:
         replicates = table.groupby(self.keys, dropna=False)["replicate"].transform("nunique")
         return table[replicates == self.manifest["seeds"]["replicates"]]
 
+    def effects_against(self, baseline: str) -> pd.DataFrame:
+        """What `effects.csv` holds, with any arm as the baseline."""
+        measures = [m for m in self.metrics if m not in (*KEY_COLUMNS, *self.swept, "user_group")]
+        by = ["recommender", "step", "k", *self.metrics.filter(["user_group"])]
+        return paired_effects(self.whole, baseline, by, measures, self.swept)
+
+    def settings(self) -> dict[str, Any]:
+        """Those of `scenario.yaml`, or of an audit, as plain data."""
+        return self.manifest.get("audit") or read_yaml(self.checked("scenario.yaml"))
+
+    def checked(self, name: str) -> Path:
+        """The path of one of the folder's files, if it is as fairloop wrote it."""
+        if name not in self._checked:
+            if fault := fault_of(self.path, self.manifest, name):
+                raise _damage(fault)
+            self._checked.add(name)
+        return self.path / name
+
     def correlations(self) -> pd.DataFrame:
         """`correlations.csv`: each network measure against each list measure, over time."""
         return self._correlations.copy()
@@ -112,8 +146,12 @@ class Results:
         """One of the Parquet files, such as `lists`: all rows, or those of such as `step=3`."""
         if f"{table}.parquet" not in self.manifest["files"]:
             raise InputError(f"no table {table!r} was saved; see the scenario's `save`")
-        path = _existing(self.path / f"{table}.parquet")
-        refuse_unknown_keys(which, pq.read_schema(path).names)
+        path = self.checked(f"{table}.parquet")
+        try:
+            columns = pq.read_schema(path).names
+        except (OSError, ValueError):  # in a folder without checksums
+            raise _damage(f"{path} is cut or damaged") from None
+        refuse_unknown_keys(which, columns)
         return pd.read_parquet(path, filters=[(k, "==", v) for k, v in which.items()] or None)
 
     def to_networkx(self, **which: Any) -> "nx.Graph":
@@ -201,22 +239,54 @@ def load_results(folder: str | PathLike[str]) -> Results:
     if manifest["format"] > FORMAT:
         raise InputError(f"{path} is in format {manifest['format']}, which needs a newer fairloop")
     if manifest["status"] == "running":
-        raise InputError(f"the runs in {path} are not finished; the same command resumes them")
-    if failed := len(manifest["failed_runs"]):
-        logging.getLogger("fairloop").warning(
-            f"Failed runs: {failed}. They are missing from {path}, and named in its manifest. "
-            "The same command tries them again"
+        raise InputError(
+            f"the runs in {path} are not finished; the command resumes them, without --overwrite"
         )
-    text = manifest.get("text_columns", ["arm", "recommender"])
-    effects = (
-        read_csv(_existing(path / "effects.csv"), text)
-        if "effects.csv" in manifest["files"]
-        else None
-    )
-    return Results(path, manifest, read_csv(_existing(path / "metrics.csv"), text), effects)
+    if (path / NEXT / MANIFEST).exists():
+        log.warning(
+            f"{path} holds the results from before an --overwrite that has not finished. "
+            "The command without --overwrite finishes it"
+        )
+    if failed := len(manifest["failed_runs"]):
+        log.warning(
+            f"Failed runs: {failed}. They are missing from {path}, and named in its manifest. "
+            "The command tries them again, without --overwrite"
+        )
+    results = Results(path, shareable(manifest), pd.DataFrame(), None)
+    results = replace(results, metrics=_table(results, "metrics.csv"))
+    is_sealed, settings = "metrics.csv" in manifest.get("checksums", {}), {}
+    if not is_sealed:
+        with suppress(InputError):  # the tables open without scenario.yaml
+            settings = results.settings()
+    if not is_sealed and (lack := lack_in(results.metrics, manifest, settings)):
+        raise _damage(f"{path / 'metrics.csv'} {lack}")
+    has_effects = "effects.csv" in manifest["files"] and len(results.metrics)
+    return _with_effects(results, "baseline" in settings) if has_effects else results
 
 
-def _existing(path: Path) -> Path:
-    if not path.is_file():
-        raise InputError(f"{path} is missing; the command that made the folder writes it again")
-    return path
+def _table(results: Results, name: str) -> pd.DataFrame:
+    path = results.checked(name)
+    with suppress(ValueError):
+        if not is_cut(path):
+            return read_csv(path, results.manifest.get("text_columns", ["arm", "recommender"]))
+    raise _damage(f"{path} is cut or damaged")
+
+
+def _with_effects(results: Results, must_compare: bool) -> Results:
+    """The stored ones if they can be trusted, and else the same from the metrics."""
+    path, stored = results.path / "effects.csv", None
+    with suppress(InputError):
+        stored = _table(results, path.name)
+    if stored is not None and not must_compare:
+        return replace(results, effects=stored)
+    made = results.effects_against(results.settings()["baseline"])
+    if stored is not None and not agree(stored, made):
+        raise _damage(f"{path} does not follow from metrics.csv, so one of the two was changed")
+    if stored is not None and len(stored) >= len(made):
+        return replace(results, effects=stored)
+    log.warning(f"{path} is missing, cut or changed. The effects are taken from metrics.csv")
+    return replace(results, effects=made, has_remade_effects=True)
+
+
+def _damage(fault: str) -> InputError:
+    return InputError(f"{fault}. Restore it, or run the command that made the folder again")

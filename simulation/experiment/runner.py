@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Iterable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,10 +17,12 @@ from simulation.execution.cluster import Cluster
 from simulation.execution.local import jobs_of, local_outcomes
 from simulation.execution.one_run import Outcome
 from simulation.execution.resources import refuse_runs_too_large, seconds_for
+from simulation.experiment.claims import claim
 from simulation.experiment.code_digest import users_modules
 from simulation.experiment.derived import DERIVED_FILES, write_derived, write_effects
-from simulation.experiment.fingerprint import fingerprint, versions
-from simulation.experiment.folder import Folder, read_manifest
+from simulation.experiment.fingerprint import Fingerprint, fingerprint
+from simulation.experiment.folder import Folder
+from simulation.experiment.manifest import read_manifest
 from simulation.experiment.outputs import run_tables, write_tables
 from simulation.experiment.results import Results, load_results
 from simulation.scenario import RunKey, Scenario
@@ -43,7 +46,8 @@ def run(
     """Make every run of a scenario that `out` does not hold yet.
 
     `out` defaults to `results/<name>-<fingerprint>`. `scheduler` is a Dask scheduler's address, or
-    a Client or cluster. A run that fails is logged, and listed in `Results.failed`.
+    a Client or cluster. A run that fails is logged, and listed in `Results.failed`. `overwrite`
+    makes every run afresh, and replaces the folder's results once all have succeeded.
     """
     began = time.perf_counter()
     scenario = scenario.up_to_date() if isinstance(scenario, Scenario) else Scenario.load(scenario)
@@ -56,28 +60,29 @@ def run(
         if scheduler is not None:
             cluster = stack.enter_context(Cluster(scheduler, users_modules(scenario.users_code())))
         device = (cluster.device if cluster else choose_device)(device, trains(scenario))
-        mark = fingerprint(scenario, device)
-        path = Path("results", f"{scenario.name}-{mark}") if out is None else Path(out).expanduser()
-        before = read_manifest(path) or {}
-        is_done = (before.get("fingerprint"), before.get("status")) == (mark, "complete")
-        if not cluster and (overwrite or not is_done):  # before --overwrite removes anything
+        wanted = fingerprint(scenario, device)
+        path = Path("results", f"{scenario.name}-{wanted}") if out is None else Path(out)
+        path = path.expanduser()
+        before = None if overwrite else read_manifest(path)
+        if not (cluster or (before and wanted.fits(before) and before["status"] == "complete")):
             refuse_runs_too_large(scenario, device)
-        folder = stack.enter_context(Folder.claim(path, mark, possible_files(scenario), overwrite))
-        if folder.is_complete(run_tables(scenario)):
-            return _reused(folder, scenario)
-
-        after_trouble = bool(folder.manifest)
-        _begin(folder, scenario, mark, device, overwrite)
-        missing = [key for key in scenario.runs() if not folder.kept(key).exists()]
-        missing.sort(key=lambda key: -seconds_for(scenario, key))  # so that none ends alone
-        if cluster:
-            ended = cluster.outcomes(jobs_of(scenario, missing, device))
-        else:
-            local = local_outcomes(scenario, missing, device, workers, after_trouble)
-            ended = stack.enter_context(closing(local))
-        failed = _keep_all(folder, scenario, ended, len(missing), progress)
-        _finish(folder, scenario, failed, time.perf_counter() - began)
-        return load_results(path)
+        folder = stack.enter_context(claim(path, wanted, possible_files(scenario), overwrite))
+        failures = []
+        if not _reused(folder, scenario):
+            after_trouble = bool(folder.manifest)
+            _begin(folder, scenario, wanted, device)
+            missing = _missing_runs(folder, scenario)
+            if cluster:
+                ended = cluster.outcomes(jobs_of(scenario, missing, device))
+            else:
+                local = local_outcomes(scenario, missing, device, workers, after_trouble)
+                ended = stack.enter_context(closing(local))
+            failed = _keep_all(folder, scenario, ended, len(missing), progress)
+            failures = _finish(folder, scenario, failed, time.perf_counter() - began)
+    if folder.path != path:
+        log.warning(f"Not all runs succeeded, so {path} still holds the earlier results")
+    results = load_results(folder.path)
+    return replace(results, manifest=results.manifest | {"failed_runs": failures})
 
 
 def trains(scenario: Scenario) -> bool:
@@ -92,26 +97,42 @@ def possible_files(scenario: Scenario) -> list[str]:
     return ["scenario.yaml", *run_tables(scenario), *effects, *DERIVED_FILES]
 
 
-def _reused(folder: Folder, scenario: Scenario) -> Results:
-    log.info("These results are there already; --overwrite would make them again")
-    if not folder.is_complete(folder.manifest["files"]):
+def _reused(folder: Folder, scenario: Scenario) -> bool:
+    """Whether the folder holds the runs' own tables. Any other file is made again, if need be."""
+    if folder.manifest.get("status") != "complete":
+        return False
+    if faults := folder.faults(run_tables(scenario)):
+        log.warning(f"{'; '.join(faults)}. Only the runs can make that again")
+        return False
+    log.warning(
+        f"Kept all {len(scenario.runs()):,} runs: these results are there already, and "
+        "--overwrite would make them again"
+    )
+    if faults := folder.faults(folder.manifest["files"]):
+        log.warning(f"Made again, with no run: {'; '.join(faults[:_MOST_LOGGED])}")
         _write_scenario(folder, scenario)
         write_derived(folder, write_effects(folder, scenario))
-    if folder.manifest.get("overwriting"):
-        folder.update_manifest(overwriting=False)
     folder.discard_work()
-    return load_results(folder.path)
+    return True
 
 
-def _begin(folder: Folder, scenario: Scenario, mark: str, device: str, overwrite: bool) -> None:
+def _missing_runs(folder: Folder, scenario: Scenario) -> list[RunKey]:
+    """The longest first, so that none ends alone."""
+    runs = scenario.runs()
+    missing = [key for key in runs if not folder.holds(key)]
+    kept = len(runs) - len(missing)
+    level = logging.WARNING if kept else logging.INFO  # a notebook shows only warnings
+    log.log(level, f"Kept {kept:,} of {len(runs):,} runs from before; making {len(missing):,}")
+    return sorted(missing, key=lambda key: -seconds_for(scenario, key))
+
+
+def _begin(folder: Folder, scenario: Scenario, wanted: Fingerprint, device: str) -> None:
     swept = scenario.sweep.labels
     folder.update_manifest(
         name=scenario.name,
         status="running",
-        overwriting=overwrite,
-        fingerprint=mark,
+        **wanted.entries(),
         device=device,
-        versions=versions(),
         seeds={"seed": scenario.seed, "replicates": scenario.replicates},
         sweep=swept,
         files=possible_files(scenario),
@@ -148,19 +169,27 @@ def _keep_all(
         smoothing=0,
         disable=not progress,
     ) as bar:
-        for key, outcome in ended:
-            if outcome.error is None:
-                folder.keep(key, {**outcome.tables, "seconds": b"%.3f" % outcome.seconds})
-            else:
-                failed[key] = outcome
-                bar.set_postfix_str(f"{len(failed)} failed: {outcome.error[:60]!r}", refresh=False)
-            bar.update()
+        try:
+            for key, outcome in ended:
+                if outcome.error is None:
+                    folder.keep(key, {**outcome.tables, "seconds": b"%.3f" % outcome.seconds})
+                else:
+                    failed[key] = outcome
+                    told = f"{len(failed)} failed: {outcome.error[:60]!r}"
+                    bar.set_postfix_str(told, refresh=False)
+                bar.update()
+        except BaseException:
+            bar.close()
+            kept = sum(folder.kept(key).exists() for key in scenario.runs())
+            log.warning(f"Kept {kept:,} of {total:,} runs")
+            raise
     return failed
 
 
 def _finish(
     folder: Folder, scenario: Scenario, failed: dict[RunKey, Outcome], seconds: float
-) -> None:
+) -> list[dict[str, Any]]:
+    """Returns the failed runs, with the messages that the manifest may not hold."""
     finished = {key: folder.kept(key) for key in scenario.runs() if key not in failed}
     failed = {key: failed[key] for key in scenario.runs() if key in failed}
     for key, outcome in list(failed.items())[:_MOST_LOGGED]:
@@ -172,17 +201,18 @@ def _finish(
         {**key.description(), "seconds": float((kept / "seconds").read_bytes())}
         for key, kept in finished.items()
     ]
+    failures = [
+        {**key.description(), "error": outcome.error, "traceback": outcome.traceback}
+        for key, outcome in failed.items()
+    ]
     folder.update_manifest(
-        failed_runs=[
-            {**key.description(), "error": outcome.error, "traceback": outcome.traceback}
-            for key, outcome in failed.items()
-        ],
+        failed_runs=failures,
         timings={"seconds": round(seconds, 3), "runs": timings},
     )
     results = write_effects(folder, scenario)
     # From here on the tables open, whatever becomes of the figures and the report.
     folder.update_manifest(status="failed" if failed else "complete")
     write_derived(folder, results)
-    folder.update_manifest(overwriting=False)
     if not failed:
         folder.discard_work()
+    return failures

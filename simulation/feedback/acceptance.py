@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Floats, Ints, unmasked
 from models.graph import Graph, reciprocal
 from models.randomness import Draws
 from models.ratings import Ratings
@@ -37,7 +37,7 @@ class Feedback(Timed, ABC):
         """The probability of accepting each offer, before the rates. It may broadcast."""
 
     def probabilities(self, offers: Offers, draws: Draws) -> Floats:
-        chances = np.where(offers.made, self.chances(offers, draws), 0)
+        chances = np.where(offers.made, unmasked(self.chances(offers, draws), "chances"), 0)
         if not ((chances >= 0) & (chances <= 1)).all():
             raise ValueError(f"{type(self).__name__}.chances must give numbers from 0 to 1")
         across = np.where(offers.same_group, 1, self.cross_group_rate)

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 
 from models.arrays import NOBODY, Bools, Ints
+from models.compiled import compiled
 from models.graph import Graph
 from models.randomness import Draws
 from models.ratings import Ratings
@@ -68,7 +68,7 @@ class Offers:
         return np.column_stack([self.users[chosen.nonzero()[0]], self.candidates[chosen]])
 
 
-@njit(cache=True)
+@compiled()
 def _mutual_friends(starts: Ints, friends: Ints, users: Ints, candidates: Ints) -> Ints:
     counts = np.zeros(candidates.shape, np.int64)
     for row, user in enumerate(users):

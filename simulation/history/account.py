@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from logging import INFO, WARNING
 from typing import Any
 
+from simulation.errors import brief
+
 log = logging.getLogger("fairloop")
 
 _COUNTED = ("people", "links", "lists", "users", "items", "ratings")
@@ -23,7 +25,7 @@ def without_ids(accounts: dict[str, Any]) -> dict[str, Any]:
 
 def log_account(name: str, read: dict[str, Any]) -> None:
     for level, line in account_lines(name, read):
-        log.log(level, line)
+        log.log(level, brief(line))
 
 
 def account_lines(name: str, read: dict[str, Any]) -> Iterator[tuple[int, str]]:

@@ -1,9 +1,9 @@
 """Preferential attachment with a preference for groups: the inner loop of BBA."""
 
 import numpy as np
-from numba import njit
 
 from models.arrays import Bools, Ints
+from models.compiled import compiled
 
 
 def attach(
@@ -27,7 +27,7 @@ def attach(
     return ends[links.size : used].reshape(-1, 2)
 
 
-@njit(cache=True)
+@compiled()
 def _arrivals(
     ends: Ints,
     used: int,

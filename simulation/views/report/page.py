@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from simulation.config.yaml_text import read_yaml, to_yaml
+from simulation.config.yaml_text import to_yaml
 from simulation.experiment.results import Results
 from simulation.views import analysis, audit, over_time, sweep
 from simulation.views.figures import last_effects
@@ -76,12 +76,12 @@ def _of_an_audit(results: Results) -> dict[str, Any]:
         "main": "vd",
         "sections": list(_of_measures(results)),
         "summary": _table(results.summary(), "At each list length"),
-        "settings": to_yaml(setup.without_folders(results.manifest["audit"])),
+        "settings": to_yaml(setup.without_folders(results.settings())),
     }
 
 
 def _of_a_study(results: Results) -> dict[str, Any]:
-    settings = setup.without_folders(read_yaml(results.path / "scenario.yaml"))
+    settings = setup.without_folders(results.settings())
     parts = {"facts": list(setup.of_a_study(results, settings)), "settings": to_yaml(settings)}
     if results.whole.empty:
         return parts | {"findings": [], "sections": [], "summary": None}
@@ -128,7 +128,7 @@ def _of_analysis(results: Results) -> Iterator[Section]:
 def _embedded(results: Results, names: Iterable[str]) -> dict[str, str]:
     files = {name: f"figures/{name}.svg" for name in names}
     return {
-        name: b64encode((results.path / file).read_bytes()).decode()
+        name: b64encode(results.checked(file).read_bytes()).decode()
         for name, file in files.items()
         if file in results.manifest["files"] and (results.path / file).is_file()
     }

@@ -46,7 +46,7 @@ def on_correlations(results: Results) -> Iterator[str]:
         f"setting. {_significant(levels, 'correlations over time')} "
         f"{_significant(changes, 'correlations of step-to-step changes')} Any two things that both "
         "trend are correlated, so the changes are the better guide. About 1 in 20 is significant "
-        "by chance alone, and more when the steps are few."
+        "by chance alone, and more when each step depends on the last."
     )
     if levels["spearman"].isna().any():
         yield "A measure that is constant has no correlation, and is left blank."
