@@ -1,6 +1,7 @@
 """A results table as series over time."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,11 @@ NETWORK_PROPERTIES = (
 """Cao et al.'s ten (section 3.3)."""
 
 
+def mean_of_all(groups: Any) -> Any:
+    """Of each of pandas' groups; undefined if any value is, so that no mean is of only some."""
+    return groups.mean().where(groups.count().eq(groups.size(), axis="index"))
+
+
 def mean_series(
     table: pd.DataFrame, by: Sequence[str], measures: Sequence[str]
 ) -> tuple[pd.DataFrame, Iterator[np.ndarray]]:
@@ -21,7 +27,7 @@ def mean_series(
     """
     table = table[table.groupby(list(by), dropna=False)["step"].transform("nunique") > 1]
     which = table.groupby(list(by), sort=False, dropna=False).ngroup()
-    means = table[list(measures)].astype(float).groupby([which, table["step"]]).mean(skipna=False)
+    means = mean_of_all(table[list(measures)].astype(float).groupby([which, table["step"]]))
     starts = np.flatnonzero(np.diff(means.index.get_level_values(0), prepend=-1))
     keys = table[list(by)][~which.duplicated()].reset_index(drop=True)
     return keys, iter(np.split(means.to_numpy(), starts)[1:])

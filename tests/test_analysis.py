@@ -46,7 +46,9 @@ def test_correlations_are_scipys_on_replicate_means_with_ties_and_gaps(seed):
     assert len(found) == 2 * 2 * 4
     for row in found.fillna({"run": "-"}).itertuples():
         own = table[table["run"].fillna("-") == row.run]
-        means = own.groupby("step")[[row.network_measure, row.list_measure]].mean(skipna=False)
+        means = own.groupby("step")[[row.network_measure, row.list_measure]].agg(
+            lambda values: values.to_numpy().mean()
+        )
         pair = (means.diff() if row.series == "changes" else means).dropna().to_numpy().T
         assert row.n == pair.shape[1]
         assert (row.spearman, row.spearman_p) == approx(tuple(stats.spearmanr(*pair)))
@@ -73,7 +75,7 @@ def test_spearmans_p_is_exact_for_short_series(n, levels):
     for x, y in [*rng.integers(levels, size=(4, 2, n)), (np.arange(n), np.arange(n) ** 2)]:
         if np.ptp(x) and np.ptp(y):
             orders = np.array(list(permutations(stats.rankdata(y))))
-            sizes = abs(stats.pearsonr(stats.rankdata(x), orders, axis=1).statistic)
+            sizes = abs(stats.pearsonr([stats.rankdata(x)], orders, axis=1).statistic)
             assert correlated(x, y).at["levels", "spearman_p"] == approx(
                 np.mean(sizes > sizes[0] - 1e-9)
             )

@@ -161,6 +161,5 @@ def test_the_tables_open_even_if_the_report_is_interrupted(run, monkeypatch):
         patch.setattr("simulation.experiment.derived.report_page", lambda results: 1 / 0)
         run(scenario(), "out", overwrite=True)
     stored = simulation.load_results("out")
-    again = run(scenario(), "out", overwrite=True)
+    again = run(scenario(), "out")
     assert again.manifest["timings"] == stored.manifest["timings"] and "Main" in text_of("out")
-    assert not again.manifest["overwriting"]

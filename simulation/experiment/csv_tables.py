@@ -5,10 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from simulation.tables.cells import TEXT
-
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _LIKE_A_FORMULA = r"'*[=+\-@\t\r]"
+# Before 3.1, pandas gets a number's last digit wrong unless it is asked not to.
+_EVERY_DIGIT = (
+    {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
+)
 
 
 def text_columns(table: pd.DataFrame) -> list[str]:
@@ -30,9 +32,10 @@ def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
         path,
         header=0,
         names=list(names),
-        dtype=dict.fromkeys(text, TEXT),
+        dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
+        **_EVERY_DIGIT,
     )
     return table.assign(**{name: _restored(table[name]) for name in text})
 
@@ -42,10 +45,9 @@ def _is_text(column: pd.Series) -> bool:
 
 
 def _guarded(text: pd.Series) -> pd.Series:
-    text = text.astype(TEXT)
-    is_number = text.str.fullmatch(r"-[0-9]+(\.[0-9]+)?")
-    return text.mask(text.str.match(_LIKE_A_FORMULA) & ~is_number, "'" + text)
+    is_number = text.str.fullmatch(r"-[0-9]+(\.[0-9]+)?", na=False)
+    return text.mask(text.str.match(_LIKE_A_FORMULA, na=False) & ~is_number, "'" + text)
 
 
 def _restored(text: pd.Series) -> pd.Series:
-    return text.mask(text.str.match(f"'{_LIKE_A_FORMULA}"), text.str[1:])
+    return text.mask(text.str.match(f"'{_LIKE_A_FORMULA}", na=False), text.str[1:])

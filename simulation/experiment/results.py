@@ -14,6 +14,7 @@ import pyarrow.parquet as pq
 from metrics.correlations import correlations
 from metrics.effects import paired_effects
 from metrics.forecast import forecast
+from metrics.series import mean_of_all
 from simulation.config.yaml_text import read_yaml
 from simulation.errors import InputError, refuse_unknown_keys
 from simulation.experiment.csv_tables import read_csv
@@ -187,11 +188,8 @@ class Results:
             )
             table.insert(table.columns.get_loc(main), f"{main}_at_start", at_start)
         last = table[table["step"] == runs["step"].transform("max")].drop(columns="step")
-        return (
-            last.groupby(keys, sort=False, dropna=False)
-            .mean(skipna=False)
-            .dropna(axis="columns", how="all")
-        )
+        means = mean_of_all(last.groupby(keys, sort=False, dropna=False))
+        return means.dropna(axis="columns", how="all")
 
     def __repr__(self) -> str:
         failed = f", {len(self.failed)} runs failed" if self.failed else ""

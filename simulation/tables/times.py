@@ -114,7 +114,8 @@ def _from_words(text: pd.Series, order: str | None) -> Dates:
     days, clocks = (from_arrow(pc.struct_field(parts, name)).array for name in ("day", "clock"))
     codes, days = pd.factorize(days)
     days = pd.Series(days).str.replace(_WEEKDAY, "", regex=True)
-    days = days.str.replace(r"(?<=[0-9])(st|nd|rd|th)\b|\bof\b|[-/.,\s]", " ", regex=True)
+    days = days.str.replace(r"([0-9])(st|nd|rd|th)\b", r"\1 ", regex=True)
+    days = days.str.replace(r"\bof\b|[-/.,\s]", " ", regex=True)
     days = days.str.replace(r"(?i)\bsept\b", "sep", regex=True).str.split().str.join(" ")
 
     def in_rows(dates: pd.Series) -> pd.Series:
@@ -144,7 +145,11 @@ def _since_midnight(clocks: pd.api.extensions.ExtensionArray) -> np.ndarray:
     distinct = pd.Series(distinct).str.replace(r"([0-9]{4}) \(.*\)$", r"\1", regex=True)
     # dateutil would give GMT+1 POSIX's meaning, which is the opposite of everyone else's.
     distinct = distinct.str.replace(r"[A-Za-z]{3,4}\s*([-+][0-9])", r"\1", regex=True)
-    moments = _first_fit("2000-01-01 " + distinct, ["ISO8601", "mixed"])
+    # pandas 2 ignores a zone's name, and gives a time without an offset that of the one before.
+    is_clear = ~distinct.str.lower().str.contains(r"[a-z]{3}") | distinct.str.contains("UTC|GMT")
+    has_offset, moments = distinct.str.contains("[-+]"), pd.Series(pd.NaT, distinct.index, _TYPE)
+    for alike in (is_clear & has_offset, is_clear & ~has_offset):
+        moments = moments.fillna(_first_fit("2000-01-01 " + distinct[alike], ["ISO8601", "mixed"]))
     return (moments - pd.Timestamp(2000, 1, 1)).to_numpy()[codes]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from metrics.series import mean_of_all
 from simulation.views.frontier import UTILITIES, frontier
 from simulation.views.glossary import LABELS
 from simulation.views.style import (
@@ -42,7 +43,7 @@ def sweep_figures(last: pd.DataFrame, title: str, swept: Swept) -> Iterator[tupl
     runs = last.groupby(keys, dropna=False, sort=False)[
         [m for m in dict.fromkeys([*_measures(last), *UTILITIES]) if m in last]
     ]
-    means = runs.mean(skipna=False).reset_index()
+    means = mean_of_all(runs).reset_index()
     # The keys with most values make the axes, in the order that they were written.
     longest = sorted(swept, key=lambda key: -len(swept[key]))
     axes = [key for key in swept if key in longest[:2] and len(swept[key]) > 1]

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from metrics.effects import paired_effects
+from metrics.series import mean_of_all
 from simulation.experiment.results import Results
 from simulation.views.figures import (
     MOST_ARMS_AND_POINTS,
@@ -64,12 +65,8 @@ def audit_findings(results: Results) -> dict[str, list[str]]:
 
 
 def _means(table: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
-    return (
-        table.filter([*LABELS, "short_lists"])
-        .astype(float)
-        .groupby(names, sort=False)
-        .mean(skipna=False)
-    )
+    measures = table.filter([*LABELS, "short_lists"]).astype(float)
+    return mean_of_all(measures.groupby(names, sort=False))
 
 
 def _over_time(
@@ -169,7 +166,7 @@ def _by_user_group(results: Results, runs: pd.DataFrame) -> Iterator[str]:
     keys = [*results.keys, "replicate", "step", "k"]
     table = results.whole.loc[runs.index[runs["step"] == runs["step"].max()], keys]
     table = table.merge(results.whole).query("user_group != 'all'")
-    lifts = table.groupby(["user_group", "recommender"], sort=False)["delta_gap"].mean(skipna=False)
+    lifts = mean_of_all(table.groupby(["user_group", "recommender"], sort=False)["delta_gap"])
     groups = lifts.dropna().groupby("user_group", sort=False)
     if told := [f"{range_of(each, 'delta_gap')} for {group}" for group, each in groups]:
         yield f"By how mainstream the users' taste is, the lift was {'; '.join(told)}."
