@@ -31,7 +31,7 @@ def choose_device(asked: str, trains: bool) -> str:
         )
     if not (fault := gpu_fault()):
         return "cuda"
-    remedy = "A build of torch for this card may help: see pytorch.org"
+    remedy = "If the card is too old for this build of torch, pytorch.org has others"
     if asked == "cuda":
         raise InputError(f"device 'cuda' was asked for, and there is a GPU, but {fault}. {remedy}")
     logging.getLogger("fairloop").warning(f"Using the CPU. There is a GPU, but {fault}. {remedy}")

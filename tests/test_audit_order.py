@@ -51,6 +51,11 @@ def test_every_form_gives_what_ranks_give(lists, settings):
     ("lists", "settings"),
     [
         (scored("mutual"), {}),
+        (
+            scored("n").assign(n=lambda t: t["n"] // 6).sort_values("item"),
+            {"columns": {"rank": "n"}},
+        ),
+        (scored("pagerank_score").sort_values("item"), {"columns": {"rank": "pagerank_score"}}),
         (scored("mutual"), {"columns": {"rank": "mutual"}}),
         (scored().sample(frac=1, random_state=0), {"columns": {"rank": "score"}}),
         (scored().set_axis(range(3), axis="columns"), {"header": False}),
@@ -79,10 +84,29 @@ def test_two_weeks_are_not_taken_for_ties_or_for_one_list_of_scores():
     first, second = RANKED[RANKED["rank"] <= 6], RANKED[RANKED["rank"] > 6]
     both = pd.concat([first.assign(batch=1), second.assign(batch=2, rank=second["rank"] - 6)])
     by_score = both.rename(columns={"rank": "score", "batch": "week"})
-    for lists in (both, both.drop(columns="batch"), by_score, pd.concat([scored(), scored()])):
+    uneven = both[(both["batch"] == 1) | (both["rank"] <= 2)].drop(columns="batch")
+    for lists in (
+        uneven,
+        both[both["rank"] == 1],
+        both,
+        both.drop(columns="batch"),
+        by_score,
+        pd.concat([scored(), scored()]),
+    ):
         with pytest.raises(InputError, match="--by"):
             audit(lists, PEOPLE)
     assert audit(both, PEOPLE, k=12, one_list=True)["mv"][0] == approx((RANKED["item"] < 10).mean())
+
+
+def test_arrays_in_cells_matrices_of_scores_and_users_in_another_spelling():
+    arrays = RANKED.groupby("user")["item"].agg(lambda items: str(items.to_numpy()))
+    assert_frame_equal(
+        audit(arrays.to_frame(), PEOPLE, layout="lists", k=1), audit(RANKED, PEOPLE, k=1)
+    )
+    with pytest.raises(InputError, match="has no column 'item'"):
+        audit(scored().pivot(index="user", columns="item", values="score"), PEOPLE)
+    with pytest.raises(InputError, match="has the user '000', and people has '0'"):
+        audit(RANKED.assign(user=RANKED["user"].map("{:03}".format)), PEOPLE)
 
 
 def test_users_of_neither_group_have_lists_but_are_not_among_the_people():

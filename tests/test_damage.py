@@ -90,6 +90,17 @@ def test_any_other_file_is_made_again_without_a_run_or_refused(run, study, execu
     assert len(run(study, "out").saved("lists")) == 4 * 2 * 200 * 100
 
 
+def test_a_saved_table_that_is_away_costs_nothing_else(run, study, executed):
+    first = run(study, "out")
+    Path("out/lists.parquet").rename("away")
+    executed.stop_after = len(executed) + 1
+    with pytest.raises(KeyboardInterrupt):
+        run(study, "out")
+    assert load_results("out").metrics.equals(first.metrics) and main(["report", "out"]) == 0
+    Path("away").rename("out/lists.parquet")
+    assert len(load_results("out").saved("lists")) == 4 * 2 * 200 * 100
+
+
 def test_line_ends_that_git_changed_are_no_damage(run, study):
     first = run(study, "out")
     for name in ("metrics.csv", "effects.csv", "manifest.json"):
@@ -98,13 +109,16 @@ def test_line_ends_that_git_changed_are_no_damage(run, study):
 
 
 @pytest.mark.parametrize("how", DAMAGES)
-def test_a_damaged_manifest_is_named(run, study, how):
+def test_a_damaged_manifest_is_named(run, study, how, executed):
     first = run(study, "out")
     damage("out/manifest.json", DAMAGES[how])
     for attempt in (lambda: load_results("out"), lambda: run(study, "out")):
         with pytest.raises(InputError, match=r"manifest\.json was changed or cut"):
             attempt()
-    assert run(study, "out", overwrite=True).metrics.equals(first.metrics)
+    executed.stop_after = len(executed) + 1
+    with pytest.raises(KeyboardInterrupt):
+        run(study, "out", overwrite=True)
+    assert run(study, "out").metrics.equals(first.metrics)
 
 
 def test_a_damaged_stored_run_is_run_again(run, study, executed, caplog):

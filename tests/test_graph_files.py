@@ -80,13 +80,24 @@ def test_pajek_with_several_relations_by_label_or_by_number():
     [
         (VERTICES + "*Arcslist\n1 2 3\n", r"has a section \*arcslist"),
         (VERTICES.replace('"c"', '"b"') + "*Edges\n1 3\n", "two vertices one label"),
-        ("*Vertices 3\n*Edges\n1 2\n2 3\n1 3\n", "a line for each of its 3 vertices"),
+        ("*Vertices 3\n1 a\n*Edges\n1 2\n2 3\n", "a line for each of its 3 vertices"),
         ("source,target\n1,2\n", "should be a Pajek file"),
     ],
 )
 def test_pajek_that_networkx_would_misread_is_refused(text, message):
     with pytest.raises(InputError, match=message):
         only_snapshot(edges=written("g.net", text), people=PEOPLE)
+
+
+def test_igraphs_gml_and_pajek():
+    people = frame("id,group 1,F 2,M 3,M")
+    nodes = "".join(f'node [ id {n} name "{n + 1}" ]' for n in range(3))
+    for name, text in [
+        ("g.gml", f"graph [ {nodes} edge [ source 0 target 1 ] ]"),
+        ("g.net", "*Vertices 3\n*Edges\n1 2\n"),
+        ("g.net", "*Vertices 3\n*Matrix\n0.0 0.5 0.0\n0 0 0\n0 0 0\n"),
+    ]:
+        assert only_snapshot(edges=written(name, text), people=people)[2] == links("12")
 
 
 def test_graphml_keys_need_only_an_id():

@@ -9,6 +9,7 @@ import pytest
 from helpers import account_of, frame, links, on_ratings, only_snapshot, two_groups, written
 
 from simulation import InputError, audit
+from simulation.tables.cells import TEXT
 
 IDS = ["2", "100000", "1200000", "7"]
 EXPECTED = links(IDS[:2], IDS[1:3], IDS[2:])
@@ -34,6 +35,11 @@ def test_one_number_in_two_spellings_is_one_person(spelled):
     assert only_snapshot(edges=edges, people=two_groups(IDS))[2] == EXPECTED
     account = account_of(edges=chain(IDS), people=two_groups(spelled))
     assert (account["links"], account["rows_dropped"]) == (3, 0)
+
+
+def test_strangers_among_numbers_in_a_table_of_several_chunks():
+    edges = pd.concat([chain(IDS), chain(["7", "8"])]).astype(TEXT)
+    assert account_of(edges=edges, people=two_groups(IDS))["people_without_group"] == 1
 
 
 def test_decimals_keep_their_own_spelling():

@@ -49,6 +49,19 @@ def test_all_pairs_within_classes_sampled_non_links_and_attendance_are_noticed_t
     assert network[2] == links("12", "25")
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: table.assign(talks=(table["talks"] * table["source"]).replace(0, None)),
+        lambda table: table.assign(talks=table["talks"].map({0: "FALSCH", 1: "WAHR"})),
+        lambda table: table.assign(weight=1),
+    ],
+)
+def test_all_pairs_never_become_the_complete_graph_unasked(change):
+    with pytest.raises(InputError, match="nearly all pairs"):
+        only_snapshot(edges=change(all_pairs(column="talks")), people=PEOPLE)
+
+
 def test_an_ordinary_list_of_links_may_have_any_other_column():
     edges = nx.to_pandas_edgelist(GRAPH).assign(replied=[0, 1] * 10, note="x")
     assert only_snapshot(edges=edges, people=PEOPLE) == EXPECTED
@@ -86,7 +99,10 @@ LISTS = {
     "no header": lambda table: written("e.csv", table.to_csv(index=False, header=False)),
     "title": lambda table: written("e.csv", "Wave one\n\n" + table.to_csv(index=False, sep=";")),
     "other titles": lambda table: written(
-        "e.csv", table.to_csv(index=False, header=list("tuvwxyz")[: table.shape[1]])
+        "e.csv",
+        table.to_csv(
+            index=False, header=["who", *(f"friend {x}" for x in "abcdef")][: table.shape[1]]
+        ),
     ),
     "frame": lambda table: table.set_index("id"),
     "workbook": lambda table: table.to_excel("e.xlsx", index=False) or "e.xlsx",
@@ -134,7 +150,8 @@ def test_no_advice_leads_to_reading_only_part_of_each_list():
 
 def test_another_column_among_lists_is_never_taken_for_friends():
     table = nominations(GRAPH)
-    for other in (table.assign(age=11), table[["id", "friend1"]].assign(sex="F")):
+    unnumbered = frame("id,grade,best_friend 1,7,2")
+    for other in (unnumbered, table.assign(age=11), table[["id", "friend1"]].assign(sex="F")):
         with pytest.raises(InputError, match=r"`columns: {target: \[\.\.\., \.\.\.\]}`"):
             only_snapshot(edges=other, people=PEOPLE, layout="lists")
     columns = {"target": list(table)[1:]}
@@ -142,6 +159,32 @@ def test_another_column_among_lists_is_never_taken_for_friends():
         edges=table.assign(age=11), people=PEOPLE, layout="lists", columns=columns
     )
     assert network == EXPECTED
+
+
+def test_row_numbers_are_never_taken_for_the_person_nor_an_id_for_a_title():
+    edges = written("e.csv", nominations(GRAPH).rename(columns={"id": "pupil"}).to_csv())
+    columns = {"target": list(nominations(GRAPH))[1:]}
+    with pytest.raises(InputError, match="may be just row numbers"):
+        only_snapshot(edges=edges, people=PEOPLE, layout="lists", columns=columns)
+    assert (
+        only_snapshot(edges=edges, people=PEOPLE, layout="lists", columns={"source": "pupil"})
+        == EXPECTED
+    )
+    states, people = written("e.txt", "US CA\nID MY\n"), two_groups(["US", "CA", "ID", "MY"])
+    assert len(only_snapshot(edges=states, people=people, layout="lists")[2]) == 2
+    with pytest.raises(InputError, match="several ids in one cell"):
+        only_snapshot(edges=frame("source,target 1,2;3 2,4"), people=PEOPLE)
+
+
+def test_weights_and_codes_beside_named_columns_are_not_taken_for_lists():
+    edges = nx.to_pandas_edgelist(GRAPH).assign(count=[1, 2] * 10, time=range(20))
+    text = written("e.txt", edges.to_csv(sep=" ", header=False, index=False))
+    columns = {"source": 0, "target": 1, "time": 3}
+    assert (
+        account_of(edges=text, people=PEOPLE, header=False, columns=columns, every=1)["links"] == 20
+    )
+    nx.write_edgelist(GRAPH, "e.txt")
+    assert only_snapshot(edges="e.txt", people=PEOPLE, header=False) == EXPECTED
 
 
 def test_without_a_header_no_column_is_dropped_on_a_guess():
@@ -166,6 +209,7 @@ MATRICES = {
     "savetxt": lambda matrix: np.savetxt("e.txt", matrix) or "e.txt",
     "labelled": lambda matrix: written("e.csv", matrix.iloc[::-1].to_csv()),
     "with a corner": lambda matrix: written("e.csv", matrix.rename_axis("id").to_csv(sep=";")),
+    "0 in the corner": lambda matrix: written("e.csv", matrix.rename_axis("0").to_csv()),
     "titled": lambda matrix: written("e.csv", "Who talks\n" + matrix.to_csv()),
     "header only": lambda matrix: written("e.csv", matrix.iloc[::-1, ::-1].to_csv(index=False)),
     "rows only": lambda matrix: written("e.csv", matrix.iloc[::-1, ::-1].to_csv(header=False)),
@@ -212,6 +256,15 @@ def test_whom_rows_stand_for_is_asked_where_the_readings_differ():
     # pandas' own labels start at 0, and these people's ids at 1.
     numbered = written("e.csv", pd.DataFrame(by_number).to_csv())
     assert only_snapshot(edges=numbered, people=PEOPLE, layout="matrix") == EXPECTED
+
+
+def test_weights_are_not_taken_for_labels_nor_labels_dropped():
+    weights = written("e.csv", "NA,1,2,0\n1,NA,0,3\n2,0,NA,1\n0,3,1,NA\n")
+    network = only_snapshot(edges=weights, people=two_groups(range(4)), layout="matrix")
+    assert network[2] == links("01", "02", "13", "23")
+    labelled = nx.to_pandas_adjacency(nx.Graph([(1, 2), (3, 4)]))
+    with pytest.raises(InputError, match="fit only some people"):
+        only_snapshot(edges=labelled, people=two_groups("4139"), layout="matrix")
 
 
 @pytest.mark.parametrize(

@@ -61,13 +61,16 @@ def test_an_edited_helper_is_refused_until_it_is_reloaded_and_then_gives_new_res
         "signs = importlib.import_module('own_lib.signs')",
         "signs = importlib.import_module('own_lib.' + 'signs')",
         "from own_lib.inner import signs",
+        "import pickle; signs = sys.modules[pickle.loads(b'cown_lib.signs\\nMark\\n.').__module__]",
     ],
 )
 def test_only_what_is_imported_counts_and_a_refusal_names_it(study, use):
     written("own_lib/__init__.py", "")
     written("own_lib/inner.py", "from . import signs")
     written("own_lib/notes.py", "")
-    lazy = MINE.replace("from own_lib import signs", "import importlib")
+    lazy = MINE.replace("from own_lib import signs", "import importlib, sys")
+    lazy += "if __name__ == '__main__':\n    import analysis\n"
+    written("own_lib/signs.py", "SIGN = 1\nclass Mark: pass")
     written("own_mine.py", lazy.replace("        return", f"        {use}\n        return"))
 
     def run():
@@ -76,13 +79,25 @@ def test_only_what_is_imported_counts_and_a_refusal_names_it(study, use):
         return simulation.run(study(), "out", workers=1, progress=False)
 
     before = run().manifest
-    if "+" not in use:  # a name that is worked out could be any file's
+    if "+" not in use and "pickle" not in use:  # a name that is worked out could be any file's
         written("analysis.py", "print('unrelated')")
         written("own_lib/notes.py", "UNUSED = 1")
         assert run().manifest == before
     written("own_lib/signs.py", "SIGN = -1")
     with pytest.raises(InputError, match=r"what has changed is the file own_lib/signs\.py\. "):
         run()
+
+
+def test_a_helper_that_a_run_imported_must_itself_be_reloaded(study):
+    lazy = MINE.replace("from own_lib import signs", "")
+    written("own_mine.py", lazy.replace("  return", "  from own_lib import signs; return"))
+    assert lift(study(), 1) > 0
+    written("own_lib/signs.py", "SIGN = -1")
+    importlib.reload(sys.modules["own_mine"])
+    with pytest.raises(InputError, match=r"reload own_lib\.signs"):
+        study()
+    importlib.reload(sys.modules["own_lib.signs"])
+    assert lift(study(), 1) < 0
 
 
 def test_a_constant_set_from_outside_counts_and_reaches_the_workers(study):

@@ -49,8 +49,21 @@ def served(table: Table, user_ids: pd.Series, places: pd.Series, people: pd.Seri
     (items,), user_ids = usable.people, user_ids.iloc[usable.rows]
     users = positions(user_ids, people)
     outsiders = sorted_ids(user_ids[is_outside := users == NOBODY])
+    _refuse_other_spelling(table, outsiders, people)
     users[is_outside] = len(people) + positions(user_ids[is_outside], outsiders)
     kept = np.minimum(places.to_numpy()[usable.rows], limits.LIST_LENGTH).astype(np.int64)
     order = np.argsort(users * np.int64(limits.LIST_LENGTH + 1) + kept, kind="stable")
     account = usable.account | {"users_without_group": len(outsiders)}
     return Served(users[order], items[order], kept[order], outsiders, account)
+
+
+def _refuse_other_spelling(table: Table, outsiders: pd.Series, people: pd.Series) -> None:
+    """Or `007` and `Ann` would pass for other users than `7` and `ann`, with no group."""
+    if len(outsiders):
+        own, theirs = (ids.str.lower().str.lstrip("0") for ids in (outsiders, people))
+        if (alike := own.isin(theirs)).mean() > 0.5:
+            user = alike.idxmax()
+            raise table.error(
+                f"has the user {outsiders[user]!r}, and people has "
+                f"{people[theirs == own[user]].iloc[0]!r}. Write ids alike in both"
+            )

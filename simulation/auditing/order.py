@@ -16,11 +16,14 @@ from simulation.tables.lists import PLACE, in_numbered_order, read_lists
 from simulation.tables.reader import read_table
 from simulation.tables.table import Table
 
-_WIDE = "If a row is a user and their whole list, set `layout: lists`. "
-_LIKE_A_RANK = re.compile(r"rank|pos|order|place|slot|index")
+_WIDE = "If a row is a user and the ids in their list, set `layout: lists`. "
+_LIKE_A_RANK = re.compile(
+    r"(^|[\W_])(rank(ing)?|pos(ition)?|order|place|slot|index|idx|nr|no|seq)($|[\W_])"
+)
 _LIKE_A_PART = re.compile(
     r"(\w+[ _])?(week|date|day|month|year|time|period|wave|step|model|algorithm|algo|recommender"
-    r"|system|version|variant|arm|run|replicate|session|request)([ _]\w+)?"
+    r"|system|version|variant|arm|run|replicate|session|request|method|strategy|policy"
+    r"|condition|experiment|batch)([ _]\w+)?"
 )
 
 
@@ -37,7 +40,9 @@ def read_entries(settings: AuditSettings, people: pd.Series) -> Table:
         if "item" in table:
             return table
         titles = list(table.other_titles().values())
-        if table.is_renamed("item") or len(titles) < 2 or not in_numbered_order(titles):
+        # Bare numbers could also be items, over a matrix of scores.
+        are_places = in_numbered_order(titles) and not str(titles[0]).strip().isdigit()
+        if table.is_renamed("item") or len(titles) < 2 or not are_places:
             raise table.lacks("item", f"{_WIDE}Otherwise name it with `columns: {{item: ...}}`")
     return read_lists(source, "lists", ("user", "item"), by, settings, people)
 
@@ -71,7 +76,7 @@ class Order:
         if not self._by_score:
             entries = entries[is_tied.groupby(entries["user"]).transform("any")]
         entries["item"] = self._table.subset(rows).ids("item")
-        self._refuse_several_lists(entries, is_tied[entries.index], key)
+        self._refuse_several_lists(entries, key)
         # By lot, but the same for any order of rows.
         names = {"user": users[entries.index], "item": entries["item"]}
         tied = pd.DataFrame({n: plain_numbers(ids[is_tied]) for n, ids in names.items()})
@@ -85,14 +90,15 @@ class Order:
     def _holds_scores(self, table: Table, ranks: pd.Series) -> bool:
         """Of a column that was named as `rank`, or taken for it by its position."""
         title = folded(table.written("rank")) if table.has_header() else ""
-        if _LIKE_A_RANK.search(title):
+        if _LIKE_A_RANK.search(title) and "score" not in title:
             return False
         lists = ranks.groupby([self.users, *(table.text(column) for column in self._settings.by)])
         steps = lists.diff().dropna()
         only_fall = (steps < 0).any() and not (steps > 0).any()
         if "score" in title and (only_fall or not (steps != 0).any()):
             return True
-        if "score" in title or only_fall or (lists.min() > 1).mean() > 0.5:
+        has_ties = (lists.nunique() < lists.count()).any()
+        if "score" in title or only_fall or has_ties or (lists.min() > 1).mean() > 0.5:
             column = table.written("rank") if table.has_header() or table.is_renamed("rank") else 2
             raise table.error(
                 f"may hold scores in its column {column!r}, and not ranks. If the highest comes "
@@ -108,7 +114,10 @@ class Order:
         lists = {column: table.text(column) for column in self._settings.by}
         is_tied = pd.DataFrame({**lists, "user": self.users, "rank": ranks}).duplicated(keep=False)
         is_whole = (ranks % 1 == 0) | (is_tied & (ranks % 1 == 0.5))
-        if_scores = f"If they are scores, set `columns: {{score: {table.written('rank')}}}`"
+        if_scores = (
+            "If they are scores, and the highest comes first, set "
+            f"`columns: {{score: {table.written('rank')}}}`; else give ranks"
+        )
         if (odd := ranks.notna() & ((ranks < 0) | ~is_whole)).any():
             row = odd.idxmax()
             raise table.error(
@@ -120,7 +129,7 @@ class Order:
                 f"has no rank below {ranks.min():g}; the top of a list is rank 1, or 0. {if_scores}"
             )
 
-    def _refuse_several_lists(self, entries: pd.DataFrame, is_tied: pd.Series, key: Key) -> None:
+    def _refuse_several_lists(self, entries: pd.DataFrame, key: Key) -> None:
         """Several weeks or models in one table look like ties, or like one long list of scores."""
         what, twice = "rank", entries[["user", "value"]]
         if self._by_score:
@@ -135,7 +144,7 @@ class Order:
                         f"Keep them apart with --by {column}; or, if each user has one list, set "
                         "`one_list: true`"
                     )
-                if self._by_score or not _are_stacked(entries, is_tied):
+                if self._by_score or not _are_stacked(entries):
                     return
         row = twice.duplicated().idxmax()
         first = (twice == twice.loc[row]).all(axis="columns").idxmax()
@@ -158,7 +167,7 @@ class Order:
             lists = entries["value"].groupby([entries["user"], text[entries.index]])
             if lists.ngroups == entries["user"].nunique():
                 continue
-            all_from_the_top = lists.min().nunique() == 1 and lists.size().max() > 1
+            all_from_the_top = lists.min().nunique() == 1
             if title in telling or (all_from_the_top and not self._by_score):
                 return title
         return None
@@ -187,9 +196,10 @@ def _ordering_column(table: Table) -> str:
     return "score"
 
 
-def _are_stacked(entries: pd.DataFrame, is_tied: pd.Series) -> bool:
-    """Whether most users with ties have 1, 1, 2, 2 and so on, as two lists would give them."""
-    ranks = entries.groupby("user")["value"]
-    has_no_gap = ranks.max() - ranks.min() == ranks.nunique() - 1
-    stacked = is_tied.groupby(entries["user"]).all() & (ranks.nunique() > 1) & has_no_gap
-    return bool(stacked.mean() > 0.5)
+def _are_stacked(entries: pd.DataFrame) -> bool:
+    """Whether most users with ties start with 1, 1, 2, 2, as two lists would give them."""
+    counts = entries.groupby(["user", "value"]).size().rename("count").reset_index()
+    by_user = counts.groupby("user")
+    is_next = (by_user["value"].diff() == 1) & (by_user["count"].diff() <= 0)
+    second = counts[(by_user.cumcount() == 1) & is_next & (counts["count"] > 1)]
+    return len(second) > by_user.ngroups / 2

@@ -17,15 +17,11 @@ from simulation.errors import InputError
 from simulation.namesakes import OWN_PACKAGES
 
 BY_NAME = {
-    "import_module",
-    "__import__",
-    "resolve_name",
-    "run_module",
-    "run_path",
-    "spec_from_file_location",
-    "exec",
+    *("import_module", "__import__", "resolve_name", "spec_from_file_location"),
+    *("run_module", "run_path", "exec", "pickle", "cloudpickle", "dill", "joblib"),
 }
-"""Functions that can import a module which no statement names."""
+"""Functions and libraries that can import a module which no statement names."""
+BY_NAME_WITHIN = {("torch", "load"), ("sys", "path")}
 
 Modules = dict[str, Path | None]
 """Each module's file by its full name. A folder without an `__init__.py` has none."""
@@ -87,18 +83,18 @@ def loaded(modules: Modules) -> list[ModuleType]:
 
 def refuse_stale(modules: Modules) -> None:
     """Python does not import a module twice, so an edit would otherwise go unnoticed."""
-    for module in loaded(modules):
-        behind = filter(None, with_imports([module.__name__]).values())
-        spec, now = module.__spec__, {file: digest_of([file]) for file in behind}
-        if _when_first_seen.setdefault(module.__name__, (spec, now))[0] is not spec:
-            _when_first_seen[module.__name__] = spec, now
-        then = _when_first_seen[module.__name__][1]
-        if changed := next(
-            (file for file in then if now.get(file, then[file]) != then[file]), None
-        ):
+    for name in sorted(modules):
+        behind = filter(None, with_imports([name]).values())
+        now = {file: digest_of([file]) for file in behind}
+        spec = getattr(sys.modules.get(name), "__spec__", None)
+        first_spec, then = _when_first_seen.get(name, (spec, now))
+        # One that was not loaded at the last look may have been imported before an edit.
+        if spec is None or (first_spec is not None and first_spec is not spec):
+            then = now
+        _when_first_seen[name] = spec, then
+        if changed := [file for file in then if now.get(file, then[file]) != then[file]]:
             raise InputError(
-                f"{changed} has changed since it was imported for {module.__name__}; "
-                "reload that, or restart Python"
+                f"{changed[0]} has changed since it was imported; reload {name}, or restart Python"
             )
 
 
@@ -149,6 +145,7 @@ def _parsed(source: bytes) -> _Source:
         return _Source(set(), False, {})
     imports, by_name = set(), False
     stores: Counter[str] = Counter()
+    tree.body = [each for each in tree.body if not _only_as_a_script(each)]
     for node in ast.walk(tree):
         match node:
             case ast.Import(names):
@@ -163,6 +160,8 @@ def _parsed(source: bytes) -> _Source:
                 imports.add(name)
             case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in BY_NAME:
                 by_name = True
+            case ast.Attribute(ast.Name(owner), name) if (owner, name) in BY_NAME_WITHIN:
+                by_name = True
             case ast.Name(name, ast.Store()):
                 stores[name] += 1
     constants = {}
@@ -173,4 +172,9 @@ def _parsed(source: bytes) -> _Source:
                     literal = ast.literal_eval(value or "")
                     if stores[name] == 1 and isinstance(literal, int | float | str | tuple):
                         constants[name] = literal
-    return _Source(imports, by_name, constants)
+    return _Source(imports, by_name or not BY_NAME.isdisjoint(imports), constants)
+
+
+def _only_as_a_script(statement: ast.stmt) -> bool:
+    is_branch = isinstance(statement, ast.If) and not statement.orelse
+    return is_branch and ast.unparse(statement).startswith("if __name__ == '__main__':")

@@ -35,6 +35,7 @@ class Processes(Workers):
         """`gpus` has each worker's card, or None."""
         self.capacity, self._packer = len(gpus), Packer(users_modules)
         self._slots = [_Slot(gpu) for gpu in gpus]
+        self._needs_a_gpu = False
 
     def __enter__(self) -> Self:
         return self
@@ -51,11 +52,16 @@ class Processes(Workers):
         for_gpus = deque(key for key in keys if key in training)
         others = deque(key for key in keys if key not in training)
         while for_gpus or others:
-            on_gpu = for_gpus and any(slot.gpu and slot.is_free() for slot in self._slots)
+            on_gpu = for_gpus and self._has_a_free_gpu()
             key = (for_gpus if on_gpu else others).popleft()
-            if for_gpus and not others:  # from now on, a free worker must be one with a GPU
-                self.capacity = sum(slot.gpu is not None for slot in self._slots)
+            self._needs_a_gpu = bool(for_gpus) and not others
             yield key
+
+    def is_full(self, jobs_out: int) -> bool:
+        return super().is_full(jobs_out) or (self._needs_a_gpu and not self._has_a_free_gpu())
+
+    def _has_a_free_gpu(self) -> bool:
+        return any(slot.gpu and slot.is_free() for slot in self._slots)
 
     def submit(self, job: Job) -> Future[Outcome]:
         free = [slot for slot in self._slots if slot.is_free()]

@@ -23,6 +23,9 @@ class Workers(ABC):
         """In a user's words, why a future has no outcome."""
         return None
 
+    def is_full(self, jobs_out: int) -> bool:
+        return jobs_out >= self.capacity
+
     def outcomes(self, jobs: Iterable[Job]) -> Iterator[tuple[RunKey, Outcome]]:
         """Each job's outcome, as it ends."""
         ended: SimpleQueue[Future[Outcome]] = SimpleQueue()
@@ -45,7 +48,7 @@ class Workers(ABC):
                 continue
             future.add_done_callback(ended.put)
             del future
-            while len(out) >= self.capacity or not ended.empty():
+            while out and (self.is_full(len(out)) or not ended.empty()):
                 yield next_ended()
         while out:
             yield next_ended()

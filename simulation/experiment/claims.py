@@ -1,5 +1,6 @@
 """Whose a results folder is, and replacing its results only once the new ones are whole."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -8,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from simulation.errors import InputError
 from simulation.experiment.fingerprint import Fingerprint
-from simulation.experiment.folder import WORK, Folder, remove_folder
+from simulation.experiment.folder import WORK, Folder, is_of_runs, remove_folder
 from simulation.experiment.manifest import (
     MANIFEST,
     NEXT,
@@ -16,6 +17,8 @@ from simulation.experiment.manifest import (
     Manifest,
     read_manifest,
 )
+
+log = logging.getLogger("fairloop")
 
 _LOCK = ".fairloop.lock"
 
@@ -30,7 +33,7 @@ def claim(path: Path, wanted: Fingerprint, files: list[str], overwrite: bool) ->
     _refuse_if_taken(path, wanted, files, overwrite)  # before even the lock is made
     with _locked(path):
         _refuse_if_taken(path, wanted, files, overwrite)
-        main = Folder(path, _manifest(path, files, overwrite))
+        main = Folder(path, _manifest(path, wanted, files, overwrite))
         if "replacing" in main.manifest:
             _replace(main)
         elif not overwrite and main.manifest == _begun(path):  # only the clearing up was left
@@ -40,6 +43,13 @@ def claim(path: Path, wanted: Fingerprint, files: list[str], overwrite: bool) ->
         if folder is not main and folder.manifest["status"] == "complete":
             _replace(main)
             folder.path, folder.manifest = main.path, main.manifest
+
+
+def is_done(path: Path, wanted: Fingerprint) -> bool:
+    with suppress(DamagedManifest):
+        manifest = read_manifest(path) or {}
+        return wanted.fits(manifest) and manifest["status"] == "complete"
+    return False
 
 
 @contextmanager
@@ -69,8 +79,12 @@ def _locked(path: Path) -> Iterator[None]:
 
 def _to_write_in(main: Folder, wanted: Fingerprint, overwrite: bool) -> Folder:
     if not overwrite and main.manifest:
-        begun = _begun(main.path)
-        return Folder(main.path / NEXT, begun) if wanted.fits(begun) else main
+        if wanted.fits(begun := _begun(main.path)):
+            return Folder(main.path / NEXT, begun)
+        is_complete = main.manifest["status"] == "complete"
+        if not (faults := is_complete and main.faults(filter(is_of_runs, main.manifest["files"]))):
+            return main
+        log.warning(f"{'; '.join(faults)}. Only the runs can make that again")
     remove_folder(main.path / NEXT)
     if main.manifest.get("status", "running") != "running" or (main.path / "metrics.csv").exists():
         return Folder(main.path / NEXT, None)
@@ -86,6 +100,9 @@ def _replace(main: Folder) -> None:
     if new is None or new["status"] != "complete":
         main.manifest.pop("replacing")  # what was moved in is made again
         return
+    if main.manifest["status"] == "damaged":  # so it cannot say which files were fairloop's
+        for table in sorted({each.name for each in main.path.glob("*.parquet")} - {*new["files"]}):
+            log.warning(f"{main.path / table} is not of the new results. Delete it if it is stale")
     old = [name for name in main.manifest["files"] if name not in new["files"]]
     main.discard_work()
     main.manifest = {}
@@ -108,17 +125,19 @@ def _begun(path: Path) -> Manifest | None:
     return read_manifest(path / NEXT) if (path / NEXT).exists() else None
 
 
-def _manifest(path: Path, files: list[str], overwrite: bool) -> Manifest | None:
+def _manifest(
+    path: Path, wanted: Fingerprint, files: list[str], overwrite: bool
+) -> Manifest | None:
     try:
         return read_manifest(path)
     except DamagedManifest:
-        if not overwrite:
+        if not (overwrite or wanted.fits(_begun(path))):
             raise
         return {"files": files, "status": "damaged"}
 
 
 def _refuse_if_taken(path: Path, wanted: Fingerprint, files: list[str], overwrite: bool) -> None:
-    if (manifest := _manifest(path, files, overwrite)) is None:
+    if (manifest := _manifest(path, wanted, files, overwrite)) is None:
         if any(each.name not in (_LOCK, WORK, NEXT) for each in path.glob("*")):
             damaged = f", or its {MANIFEST} is missing" * (path / _LOCK).exists()
             raise InputError(

@@ -15,6 +15,7 @@ import cloudpickle
 from simulation.config.user_code import digest_of, refuse_if_stale, type_of
 from simulation.config.user_modules import (
     BY_NAME,
+    BY_NAME_WITHIN,
     Modules,
     changed_constants,
     files_of_installed,
@@ -109,7 +110,8 @@ class _StablePickler(cloudpickle.Pickler):
 
 def _imported_by(code: CodeType) -> set[str]:
     """As it runs. A script's own file does not count, so that its analysis can be edited freely."""
-    if not BY_NAME.isdisjoint(code.co_names):
+    names = set(code.co_names)
+    if names & BY_NAME or any(names.issuperset(pair) for pair in BY_NAME_WITHIN):
         script = Path(code.co_filename)
         return modules_in(script.parent if script.is_file() else Path()) - {script.stem}
     homes = [each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from simulation.experiment.claims import reopened
 from simulation.experiment.csv_tables import read_csv
-from simulation.experiment.folder import Folder, figure_files
+from simulation.experiment.folder import Folder, figure_files, is_of_runs
 from simulation.experiment.outputs import with_whole_numbers
 from simulation.experiment.results import Results, load_results
 from simulation.scenario import Scenario
@@ -52,9 +52,9 @@ def write_derived(folder: Folder, results: Results) -> None:
         stale -= set(figure_files([name]))
     folder.remove(stale & set(folder.manifest["files"]))  # from an attempt in which runs failed
     write_report(folder, results)
-    folder.update_manifest(
-        files=[n for n in folder.manifest["files"] if (folder.path / n).exists()]
-    )
+    # A saved table stays in the manifest even while it is away.
+    there = (n for n in folder.manifest["files"] if (folder.path / n).exists() or is_of_runs(n))
+    folder.update_manifest(files=list(there))
 
 
 def write_report(folder: Folder, results: Results) -> None:

@@ -35,6 +35,11 @@ def figure_files(names: Iterable[str]) -> list[str]:
     return [f"figures/{name}.{extension}" for name in names for extension in ("png", "svg")]
 
 
+def is_of_runs(name: str) -> bool:
+    """Whether only the runs themselves can make a file again."""
+    return name == "metrics.csv" or name.endswith(".parquet")
+
+
 def remove_folder(folder: Path) -> None:
     if folder.exists():
         shutil.rmtree(folder)

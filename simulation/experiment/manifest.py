@@ -43,7 +43,11 @@ def read_manifest(folder: Path) -> Manifest | None:
     if not (isinstance(manifest, dict) and manifest.get("program") == "fairloop"):
         return None
     recorded = manifest.get("checksums", {}).get(MANIFEST)
-    if manifest.get("format") == FORMAT and recorded not in (None, _own_checksum(manifest)):
+    is_changed = manifest.get("format") == FORMAT and recorded not in (
+        None,
+        _own_checksum(manifest),
+    )
+    if is_changed or not isinstance(manifest.get("format"), int):
         raise DamagedManifest(folder)
     return manifest
 

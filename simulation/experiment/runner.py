@@ -17,12 +17,11 @@ from simulation.execution.cluster import Cluster
 from simulation.execution.local import jobs_of, local_outcomes
 from simulation.execution.one_run import Outcome
 from simulation.execution.resources import refuse_runs_too_large, seconds_for
-from simulation.experiment.claims import claim
+from simulation.experiment.claims import claim, is_done
 from simulation.experiment.code_digest import users_modules
 from simulation.experiment.derived import DERIVED_FILES, write_derived, write_effects
 from simulation.experiment.fingerprint import Fingerprint, fingerprint
 from simulation.experiment.folder import Folder
-from simulation.experiment.manifest import read_manifest
 from simulation.experiment.outputs import run_tables, write_tables
 from simulation.experiment.results import Results, load_results
 from simulation.scenario import RunKey, Scenario
@@ -63,8 +62,7 @@ def run(
         wanted = fingerprint(scenario, device)
         path = Path("results", f"{scenario.name}-{wanted}") if out is None else Path(out)
         path = path.expanduser()
-        before = None if overwrite else read_manifest(path)
-        if not (cluster or (before and wanted.fits(before) and before["status"] == "complete")):
+        if not cluster and (overwrite or not is_done(path, wanted)):
             refuse_runs_too_large(scenario, device)
         folder = stack.enter_context(claim(path, wanted, possible_files(scenario), overwrite))
         failures = []
@@ -101,8 +99,7 @@ def _reused(folder: Folder, scenario: Scenario) -> bool:
     """Whether the folder holds the runs' own tables. Any other file is made again, if need be."""
     if folder.manifest.get("status") != "complete":
         return False
-    if faults := folder.faults(run_tables(scenario)):
-        log.warning(f"{'; '.join(faults)}. Only the runs can make that again")
+    if folder.faults(run_tables(scenario)):
         return False
     log.warning(
         f"Kept all {len(scenario.runs()):,} runs: these results are there already, and "

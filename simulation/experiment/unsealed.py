@@ -41,6 +41,14 @@ def lack_in(metrics: pd.DataFrame, manifest: Manifest, settings: Mapping[str, An
     if is_short.any():
         first = metrics[is_short].iloc[0]
         return f"lacks rows of {', '.join(f'{key} {first[key]}' for key in runs)}"
+    # Under a sweep, scenario.yaml may leave the steps to each replay.
+    snapshots = (
+        str(read.get("snapshots")).partition(",")[0] for read in manifest["inputs"].values()
+    )
+    expected = {int(count) for count in snapshots if count.isdigit()}
+    is_open = settings and "steps" not in str(settings) and not manifest["failed_runs"]
+    if is_open and (absent_steps := expected - set(rows["step"].max() + 1)):
+        return f"has no run of {min(absent_steps):,} steps, as the manifest's snapshots need"
     return None
 
 

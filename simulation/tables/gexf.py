@@ -59,7 +59,7 @@ def read_gexf(file: IO[bytes]) -> GraphParts:
         ends += [[rows[end] for end in both]] * len(own)
 
     frame = attribute_frame(links, link_defaults)
-    if earliest := _first([start for start, _ in spells]):
+    if earliest := _first([start or end for start, end in spells]):
         frame[START] = [start or earliest for start, _ in spells]
         frame[UNTIL] = [end for _, end in spells]
     return GraphParts(

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from typing import IO
 from xml.etree import ElementTree
@@ -72,14 +73,13 @@ def _graphml(file: IO[bytes]) -> GraphParts:
 
 
 def _gml(text: str) -> GraphParts:
-    """Nodes go by their labels, as in NetworkX, if each has its own; else by their `id`."""
+    """Nodes go by NetworkX's `label` or igraph's `name`, if each has its own; else by `id`."""
     # Published files repeat links without saying so.
     text = re.sub(r"(?m)^([^#\"\n]*\bgraph\s*\[)", r"\1 multigraph 1 ", text, count=1)
     parts = from_networkx(nx.parse_gml(text, label=None))
-    labels = parts.nodes.get("label")
-    are_names = labels is not None and labels.notna().all() and labels.is_unique
-    nodes = parts.nodes.assign(id=parts.ids)
-    return replace(parts, nodes=nodes, ids=list(labels) if are_names else parts.ids)
+    names = (parts.nodes[key] for key in ("label", "name") if key in parts.nodes)
+    ids = next((list(each) for each in names if each.notna().all() and each.is_unique), parts.ids)
+    return replace(parts, nodes=parts.nodes.assign(id=parts.ids), ids=ids)
 
 
 def _pajek(text: str) -> GraphParts:
@@ -99,12 +99,20 @@ def _pajek(text: str) -> GraphParts:
     lines = [re.sub(r"(?i)^(\*(arcs|edges))\s.*", r"\1", line) for line in lines]
     start = next(n for n, line in enumerate(lines) if line.lower().startswith("*vertices")) + 1
     count = int(sizes[0][0])
-    if sum(line[0] != "*" for line in lines[start : start + count]) < count:
-        raise InputError(f"should have a line for each of its {count:,} vertices, with its label")
+    refuse_unless_square((count, count))
+    listed = len(list(takewhile(lambda line: line[0] != "*", lines[start:])))
+    if listed not in (0, count):
+        raise InputError(f"should have a line for each of its {count:,} vertices, or for none")
+    if sections[-1][0] == "*matrix":  # NetworkX takes only whole numbers
+        lines[-count:] = [
+            " ".join(str(int(np.sign(float(x)))) for x in row.split()) for row in lines[-count:]
+        ]
+    lines[start:start] = [] if listed else [f"{n} {n}" for n in range(1, count + 1)]
     graph = nx.parse_pajek(lines)
     if len(graph) != count or len(nx.get_node_attributes(graph, "id")) != count:
         raise InputError("gives two vertices one label, or links a vertex that it does not list")
-    return from_networkx(graph)
+    parts = from_networkx(graph)
+    return parts if listed else replace(parts, ids=None, numbered="from_1")
 
 
 def _matrix_market(file: IO[bytes]) -> GraphParts:
@@ -115,11 +123,19 @@ def _matrix_market(file: IO[bytes]) -> GraphParts:
     return from_matrix(scipy.io.mmread(io.BytesIO(content)), "from_1")
 
 
+def _sparse_archive(file: IO[bytes]) -> GraphParts:
+    try:
+        matrix = scipy.sparse.load_npz(file)
+    except (ValueError, KeyError):
+        raise InputError("is not from scipy.sparse.save_npz. Save a dense matrix as .npy") from None
+    return from_matrix(matrix)
+
+
 _OF_TEXT = {".gml": _gml, ".net": _pajek}
 _OF_BYTES = {
     ".graphml": _graphml,
     ".gexf": read_gexf,
     ".mtx": _matrix_market,
     ".npy": lambda file: from_matrix(np.lib.format.read_array(file, allow_pickle=False)),
-    ".npz": lambda file: from_matrix(scipy.sparse.load_npz(file)),
+    ".npz": _sparse_archive,
 }

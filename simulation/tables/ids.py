@@ -37,7 +37,7 @@ def sorted_ids(ids: pd.Series) -> pd.Series:
 
 def places_of(text: pd.Series, among: pd.Series) -> Ints:
     """Each cell's place among some distinct ones, or NOBODY."""
-    return np.array(pc.index_in(pa.array(text), pa.array(among)).fill_null(NOBODY), np.int32)
+    return np.asarray(pc.index_in(pa.array(text), pa.array(among)).fill_null(NOBODY)).copy()
 
 
 def positions(ids: pd.Series, among: pd.Series) -> Ints:

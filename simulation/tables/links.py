@@ -12,7 +12,7 @@ from simulation.tables.graphs import graph_tables
 from simulation.tables.header import Columns, folded
 from simulation.tables.ids import NOBODY, positions
 from simulation.tables.layout import Layout
-from simulation.tables.lists import read_lists
+from simulation.tables.lists import in_numbered_order, read_lists
 from simulation.tables.reader import read_table
 from simulation.tables.source import Source
 from simulation.tables.table import Table
@@ -32,7 +32,8 @@ _MOST = 2 / 3
 
 
 def edge_columns(*optional: str) -> Columns:
-    return Columns(ENDS, ("weight", UNTIL, *optional), if_too_wide=_OTHER_LAYOUTS)
+    """NetworkX ends each row in `{}`, for no attributes."""
+    return Columns(ENDS, ("weight", UNTIL, *optional), if_too_wide=_OTHER_LAYOUTS, needless=r"\{\}")
 
 
 def read_edges(
@@ -48,8 +49,8 @@ def read_edges(
     if layout == "lists":
         return read_lists(source, "edges", ENDS, optional, shared, people)
     table = read_table(source, "edges", wanted, shared)
-    if layout is None and table.is_renamed("target") and table.other_titles():
-        _refuse_other_layouts(table, people, [name for name in optional if name in table])
+    if layout is None:
+        _refuse_other_layouts(table, people)
     return table
 
 
@@ -76,6 +77,8 @@ def non_links(table: Table, ends: tuple[str, str]) -> dict[str, Bools]:
         if blank.any() and not table.is_renamed("weight"):
             problem = f"which may be no link. If so, set `columns: {{weight: weight}}`; {every_row}"
             raise BadCell(blank, problem)
+    if not (table.is_renamed("weight") or (signs == 0).any()):
+        _refuse_unnamed_weight(table, ends)
     return {"a weight of 0": (signs == 0).to_numpy(), "no weight": blank.to_numpy()}
 
 
@@ -83,25 +86,30 @@ def _refuse_unnamed_weight(table: Table, ends: tuple[str, str]) -> None:
     if not (titles := table.other_titles()):
         return
     telling = [title for title in titles.values() if folded(title) in _SAYING_WHETHER]
-    has_all_pairs = _has_most_pairs(table, ends)
+    share = _share_of_pairs(table, ends)
+    has_all_pairs, every_row = share > _MOST, "if every row is a link, `columns: {weight: null}`"
     for title, text in (table.other_columns() if telling or has_all_pairs else {}).items():
+        is_flag = 1 < text.nunique() <= 3
         try:
             signs = as_signs(text)
         except BadCell:
+            if is_flag and share > 0.9 and len(text) >= 10:
+                raise table.error(
+                    f"lists nearly all pairs, with {sorted(text.unique())} as {title!r}. "
+                    f"If that says which are links, write it as 0 and 1; {every_row}"
+                ) from None
             continue
-        is_flag = text.nunique() <= 3
-        absent = (signs == 0) | (signs.isna() & is_flag)
+        absent = ~(signs > 0) & ~(signs < 0)
         if absent.any() and (signs > 0).any() and (has_all_pairs or (title in telling and is_flag)):
             looks = "lists nearly all pairs, with" if has_all_pairs else "has"
             raise table.error(
                 f"{looks} 0 or nothing in {absent.sum():,} rows of its column {title!r}. If those "
-                f"are no links, set `columns: {{weight: {title}}}`; if every row is a link, "
-                "`columns: {weight: null}`"
+                f"are no links, set `columns: {{weight: {title}}}`; {every_row}"
             )
 
 
-def _has_most_pairs(table: Table, ends: tuple[str, str]) -> bool:
-    """Whether most possible pairs are there, of everyone or within each class or office."""
+def _share_of_pairs(table: Table, ends: tuple[str, str]) -> float:
+    """How many of the possible pairs are there, of everyone or within each class or office."""
     first, second = (table.text(end) for end in ends)
     if ends == ENDS:
         codes = pd.factorize(pd.concat([first, second]))[0].reshape(2, -1)
@@ -119,21 +127,33 @@ def _has_most_pairs(table: Table, ends: tuple[str, str]) -> bool:
     )
     possible = (firsts * seconds - both * (both + 1) / 2).sum()
     # Lone pairs and stars hold all that they could, but say nothing.
-    return bool(pairs.nnz >= size and pairs.nnz > _MOST * possible)
+    return pairs.nnz / possible if pairs.nnz >= size else 0
 
 
-def _refuse_other_layouts(table: Table, people: pd.Series, apart: list[str]) -> None:
-    """Naming two columns of lists, or of a matrix, would drop most of their links."""
-    sources, targets = (table.ids(end) for end in ENDS)
-    advice = f"{_OTHER_LAYOUTS}If each row is just one link, set `layout: pairs`"
+def _refuse_other_layouts(table: Table, people: pd.Series) -> None:
+    """Reading lists or a matrix as pairs would drop most of their links."""
+    sources, targets = (table.text(end) for end in ENDS)
+    advice = f"If each row is just one link, set `layout: pairs`. {_OTHER_LAYOUTS}".rstrip(". ")
+    several = targets[targets.str.contains("[,;|]")]
+    several = several[positions(several, people) == NOBODY] if len(several) else several
+    if several.str.replace("[,;|].*", "", regex=True).str.strip("[]'\" ").isin(people).any():
+        raise table.error(f"has several ids in one cell, such as {several.iloc[0]!r}. {advice}")
+    if not (table.is_renamed("target") and (titles := table.other_titles())):
+        return
     if len(table) > 2 and sources.isin(["0", "1"]).all() and targets.isin(["0", "1"]).all():
         raise table.error(f"has only 0 and 1 as source and target. {advice}")
-    owners = pd.DataFrame({name: table.text(name) for name in ("source", *apart)})
-    if (~owners.duplicated()).mean() <= _MOST:
-        return
-    for title, text in table.other_columns().items():
-        filled = text[without_placeholders(text) != ""]
-        if len(filled) and (positions(filled, people) != NOBODY).mean() > _MOST:
-            raise table.error(
-                f"has a row for each person, and more ids in its column {title!r}. {advice}"
-            )
+    own = table.written("target")
+    kin = [t for t in titles.values() if table.has_header() and in_numbered_order([own, t])]
+    if not kin and sources.nunique() > _MOST * len(sources):
+        kin = [
+            t for t, text in table.other_columns().items() if _names_people(text, targets, people)
+        ]
+    if kin:
+        raise table.error(f"seems to name more people in its column {kin[0]!r}. {advice}")
+
+
+def _names_people(text: pd.Series, targets: pd.Series, people: pd.Series) -> bool:
+    """Weights and codes can be people's ids too, but they vary less than the targets do."""
+    filled = text[without_placeholders(text) != ""]
+    varies = filled.nunique() > targets[filled.index].nunique() / 2
+    return bool(varies and (positions(filled, people) != NOBODY).mean() > _MOST)

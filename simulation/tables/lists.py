@@ -23,6 +23,10 @@ from simulation.tables.table import Table
 PLACE = "place in the row"
 """The column that holds each entry's place in its list, from 1."""
 
+_LIKE_AN_ENTRY = re.compile(
+    r"^(best|first|second|third|fourth|fifth)$|(friend|alter|nominee|choice|item|rec)([ _]?.)?$"
+)
+
 
 def read_lists(
     source: Source,
@@ -52,6 +56,12 @@ def read_lists(
             and not (titles and is_row_numbers(titles.get(at, ""), at))
         }
         chosen = _entry_columns(free, titles, entry, given.get(entry))
+        is_unnamed = bool(titles) and is_row_numbers(titles.get(fixed[owner], ""), fixed[owner])
+        if is_unnamed and given.get(owner) is None and not _are_all_entries(free):
+            raise InputError(
+                f"starts with a column without a title, which may be just row numbers. Name the "
+                f"{owner}'s with `columns: {{{owner}: ...}}`, by its title or by 0 for that one"
+            )
         entries, places = _entries(grid, chosen, people)
         if titles and given.get(entry) is None and not in_numbered_order(list(free.values())):
             _refuse_other_columns(entries, free, entry, people)
@@ -82,7 +92,7 @@ def _titles_and_body(
     named = (layout.columns or {}).get(owner)
     wanted = [folded(named)] if isinstance(named, str) else [owner, "id"]
     head = grid.where(grid.rows <= HEAD_ROWS)
-    naming = head.rows[head.text.str.lower().isin(wanted).to_numpy()]
+    naming = head.rows[(head.text.str.lower().isin(wanted) & ~head.text.isin(people)).to_numpy()]
     if grid.rows[0] == 0 or len(naming):
         top = 0 if grid.rows[0] == 0 else int(naming[0])
     else:
@@ -138,6 +148,10 @@ def _entry_columns(
     )
 
 
+def _are_all_entries(free: dict[int, str]) -> bool:
+    return len(free) == 1 or bool(in_numbered_order(list(free.values())))
+
+
 def _has_kin(position: int, free: dict[int, str]) -> bool:
     """Whether a title is like friend1, beside friend2."""
     others = (title for at, title in free.items() if at != position)
@@ -162,18 +176,22 @@ def _split(grid: Grid, people: pd.Series) -> Grid:
     marks = [mark for mark in ",;| " if not people.str.contains(mark, regex=False).any()]
     if not marks:
         return grid
-    lists = pc.split_pattern_regex(pa.array(grid.text), rf"\s*[{''.join(marks)}]+\s*")
+    bare = grid.text.where(grid.text.isin(people), grid.text.str.strip("[]{}() "))
+    lists = pc.split_pattern_regex(pa.array(bare), rf"\s*[{''.join(marks)}]+\s*")
     owners, text = np.array(pc.list_parent_indices(lists)), from_arrow(pc.list_flatten(lists))
-    text = text.where(text.isin(people), text.str.strip("[]{}()'\""))
+    text = text.where(text.isin(people), text.str.strip("'\""))
     return Grid(grid.rows[owners], grid.columns[owners], text)
 
 
 def _refuse_other_columns(
     entries: Grid, free: dict[int, str], entry: str, people: pd.Series
 ) -> None:
+    """An age or a grade could pass for an id that is a number, so there the title must tell."""
     known = pd.Series(positions(entries.text, people) != NOBODY).groupby(entries.columns).mean()
+    if len(free) > 1 and entries.text.str.isdigit().all():
+        known[[not _LIKE_AN_ENTRY.search(folded(free[at])) for at in known.index]] = 0
     if odd := [free[at] for at in known.index[known < 0.5] if free[at]]:
         raise InputError(
-            f"has few people's ids in {odd[:12]}. Say which columns hold the lists, in order, "
-            f"with `columns: {{{entry}: [..., ...]}}`"
+            f"may hold something other than people in {odd[:12]}. Say which columns hold the "
+            f"lists, in order, with `columns: {{{entry}: [..., ...]}}`"
         )

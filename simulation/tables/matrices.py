@@ -8,7 +8,14 @@ import numpy as np
 import pandas as pd
 
 from simulation.errors import InputError
-from simulation.tables.cells import TEXT, BadCell, as_signs, as_text, is_number
+from simulation.tables.cells import (
+    TEXT,
+    BadCell,
+    as_signs,
+    as_text,
+    is_number,
+    without_placeholders,
+)
 from simulation.tables.graph_parts import GraphParts
 from simulation.tables.grid import Grid, read_grid, whole_frame
 from simulation.tables.ids import NOBODY, plain_numbers, positions
@@ -61,7 +68,7 @@ def read_matrix_table(
         data = frame.reset_index(allow_duplicates=True) if has_labels else frame
     grid = read_grid(data, layout)
     grid = grid.where(grid.rows >= _top_row(grid))
-    above, before, body = _labels_and_body(grid)
+    above, before, body = _labels_and_body(grid, people)
     ids, column_rows = _ids(above, before)
     size = int(max(body.rows.max(initial=0), body.columns.max(initial=0))) + 1
     try:
@@ -90,19 +97,21 @@ def _top_row(grid: Grid) -> int:
     return first if is_number(grid.text[:1]).all() else grid.first_row()
 
 
-def _labels_and_body(grid: Grid) -> tuple[pd.Series | None, pd.Series | None, Grid]:
+def _labels_and_body(
+    grid: Grid, people: pd.Series | None
+) -> tuple[pd.Series | None, pd.Series | None, Grid]:
     """The body's rows and columns count from 0."""
     top, left = int(grid.rows[0]), int(grid.columns.min())
     rows, columns = np.unique(grid.rows, return_inverse=True)[1], grid.columns - left
     height, width = rows[-1] + 1, columns.max() + 1
     above, before = grid.text[rows == 0], grid.text[(columns == 0) & (rows > 0)]
     corner = grid.row(top).get(left, "")
-    has_corner = not is_number(pd.Series([corner], dtype=TEXT)).all()
     if height == width and len(above) == width - 1 and corner and _distinct(above, before):
         has_above, has_before = True, True  # R's header has no cell over the rows' labels
     elif height == width:
         above = grid.text[(rows == 0) & (columns > 0)]
-        has_above = has_before = has_corner and len(above) == width - 1 and _distinct(above, before)
+        could_be = len(above) == width - 1 and _distinct(above, before)
+        has_above = has_before = could_be and _are_labels(corner, before, people)
     else:
         before = grid.text[columns == 0]
         has_above = height == width + 1 and len(above) == width and _distinct(above)
@@ -117,6 +126,21 @@ def _labels_and_body(grid: Grid) -> tuple[pd.Series | None, pd.Series | None, Gr
     body = Grid(rows - has_above, columns - has_before, grid.text)
     body = body.where((body.rows >= 0) & (body.columns >= 0))
     return above if has_above else None, before if has_before else None, body
+
+
+def _are_labels(corner: str, before: pd.Series, people: pd.Series | None) -> bool:
+    """Of a square's first row and column, which could also be its first person's weights."""
+    cell = pd.Series([corner], dtype=TEXT)
+    is_value = bool(corner) and (is_number(cell) | (without_placeholders(cell) == "")).all()
+    if people is None:
+        return not is_value
+    are_people, has_a_row_each = (
+        NOBODY not in positions(before, people),
+        len(people) == len(before) + 1,
+    )
+    if is_value:
+        return are_people and len(before) > 2 and (not has_a_row_each or len(people) > 4)
+    return bool(corner) or are_people or not has_a_row_each
 
 
 def _distinct(*labels: pd.Series) -> bool:
@@ -134,6 +158,8 @@ def _ids(
     rows = positions(above, before)
     if NOBODY in rows:  # R puts an X before a name that starts with a digit
         rows = positions(above.map(lambda x: re.sub(r"^X(?=\d)", "", x)).astype(TEXT), before)
+    if (rows == NOBODY).all() and _counts_from(before) is not None:
+        return above, None  # rows that were only numbered
     if NOBODY in rows:
         raise InputError(
             f"has a column {above.iloc[rows.argmin()]!r} but no such row. With `layout: matrix`, "
@@ -144,8 +170,21 @@ def _ids(
 
 def _are_row_numbers(labels: pd.Series, people: pd.Series | None, row_ids: str | None) -> bool:
     """pandas and R number the rows that have no labels, from 0 and from 1."""
-    counting = [list(map(str, range(n, len(labels) + n))) for n in (0, 1)]
-    if list(plain_numbers(labels)) not in counting or people is None:
+    if (start := _counts_from(labels)) is None or people is None:
         return False
-    are_strangers = NOBODY in positions(labels, people) and NOBODY in positions(people, labels)
-    return row_ids is not None or are_strangers
+    known = positions(labels, people) != NOBODY
+    if row_ids is not None or not known.any():
+        return True
+    if known.all() or NOBODY not in positions(people, labels):
+        return False
+    if _counts_from(people) == 1 - start and len(people) == len(labels):
+        return True
+    raise InputError(
+        f"has labels from {start} that fit only some people. If they are ids, set `row_ids: "
+        f"from_{start}`; if they only number the rows, set `row_ids` to say whom those stand for"
+    )
+
+
+def _counts_from(labels: pd.Series) -> int | None:
+    counting = {n: list(map(str, range(n, len(labels) + n))) for n in (0, 1)}
+    return next((n for n in counting if counting[n] == list(plain_numbers(labels))), None)
