@@ -42,6 +42,13 @@ def test_strangers_among_numbers_in_a_table_of_several_chunks():
     assert account_of(edges=edges, people=two_groups(IDS))["people_without_group"] == 1
 
 
+def test_a_pasted_space_or_a_stray_byte_in_a_note_loses_no_link():
+    edges = written("e.csv", "source,target,note\nAnn\N{NO-BREAK SPACE}Lee,b,x\0y\n")
+    assert only_snapshot(edges=edges, people=two_groups(["Ann Lee", "b", "c"]))[2] == links(
+        ["Ann Lee", "b"]
+    )
+
+
 def test_decimals_keep_their_own_spelling():
     people = written("p.parquet", two_groups([Decimal(f"{n}.000000") for n in IDS]).to_parquet())
     assert only_snapshot(edges=chain(IDS), people=people)[0] == set(IDS)

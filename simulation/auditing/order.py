@@ -39,7 +39,7 @@ def read_entries(settings: AuditSettings, people: pd.Series) -> Table:
         table = read_table(source, "lists", replace(wanted, if_too_wide=_WIDE), settings)
         if "item" in table:
             return table
-        titles = list(table.other_titles().values())
+        titles = [title for title in table.other_titles().values() if str(title).strip()]
         # Bare numbers could also be items, over a matrix of scores.
         are_places = in_numbered_order(titles) and not str(titles[0]).strip().isdigit()
         if table.is_renamed("item") or len(titles) < 2 or not are_places:
@@ -75,7 +75,7 @@ class Order:
             return places, 0
         if not self._by_score:
             entries = entries[is_tied.groupby(entries["user"]).transform("any")]
-        entries["item"] = self._table.subset(rows).ids("item")
+        entries["item"] = self._table.subset(rows).ids("item")[entries.index]
         self._refuse_several_lists(entries, key)
         # By lot, but the same for any order of rows.
         names = {"user": users[entries.index], "item": entries["item"]}

@@ -61,7 +61,7 @@ def build_plays(data: PlayData) -> Plays:
 
 def _look_alikes(ids: pd.Series) -> list[str]:
     """Two that differ only in case or spacing, if any do. They stay apart, as ids are text."""
-    plain = ids.str.lower().str.replace("[ \N{NO-BREAK SPACE}]+", " ", regex=True)
+    plain = ids.str.lower().str.replace(" +", " ", regex=True)
     twins = plain[plain.duplicated()]
     return list(ids[plain == twins.iloc[0]][:2]) if len(twins) else []
 

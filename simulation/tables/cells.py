@@ -53,10 +53,11 @@ def tidied(column: pd.Series) -> pd.Series:
     if column.dtype.kind in "iufM":
         return column
     text = no_longer_than(as_text(column), limits.CELL_LENGTH).str.strip()
-    # macOS writes an accent apart from its letter.
+    # macOS writes an accent apart from its letter, and pasted names bring other spaces.
     if (accented := ~_is_ascii(text)).any():
         distinct = pd.Index(text[accented].unique())
-        if not (composed := distinct.str.normalize("NFC")).equals(distinct):
+        composed = distinct.str.normalize("NFC").str.replace("\N{NO-BREAK SPACE}", " ")
+        if not composed.equals(distinct):
             text[accented] = composed.take(distinct.get_indexer(text[accented])).array
     return text
 

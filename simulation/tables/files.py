@@ -55,7 +55,7 @@ def refuse_binary(path: Path) -> None:
     """So that nobody is sent to look for the encoding of something that is not text."""
     with opened(path) as file:
         start = file.read(4096)
-    if not _CONTROL.search(start.decode("latin-1")):
+    if len(_CONTROL.findall(start.decode("latin-1"))) <= 1 + len(start) // 100:  # a few strays
         return
     for encoding in ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
         text = start.decode(encoding, "replace")

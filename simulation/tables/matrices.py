@@ -77,7 +77,7 @@ def read_matrix_table(
         row, column = body.rows[bad.row] + 1, body.columns[bad.row] + 1
         raise InputError(
             f"has {body.text[bad.row][:60]!r} in row {row} and column {column} of its matrix, "
-            f"{bad.problem}"
+            f"{bad.problem}. Ids come first, and there can be no totals or other columns"
         ) from None
     linked = np.nan_to_num(signs) != 0
     columns = body.columns if column_rows is None else column_rows[body.columns]
