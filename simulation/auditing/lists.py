@@ -9,7 +9,7 @@ import pandas as pd
 from models.arrays import Ints
 from simulation import limits
 from simulation.history.rows import usable_rows
-from simulation.tables.ids import NOBODY, positions, sorted_ids
+from simulation.tables.ids import NOBODY, is_among, positions, sorted_ids
 from simulation.tables.table import Table
 
 
@@ -61,8 +61,8 @@ def _refuse_other_spelling(table: Table, outsiders: pd.Series, people: pd.Series
     """Or `007` and `Ann` would pass for other users than `7` and `ann`, with no group."""
     if len(outsiders):
         own, theirs = (ids.str.lower().str.lstrip("0") for ids in (outsiders, people))
-        if (alike := own.isin(theirs)).mean() > 0.5:
-            user = alike.idxmax()
+        if (alike := is_among(own, theirs)).mean() > 0.5:
+            user = alike.argmax()
             raise table.error(
                 f"has the user {outsiders[user]!r}, and people has "
                 f"{people[theirs == own[user]].iloc[0]!r}. Write ids alike in both"

@@ -68,11 +68,11 @@ class Order:
         """From 0, in one slice, and NaN in a row that is no entry; and how many are tied."""
         values, users = self._values.iloc[rows], self.users.iloc[rows]
         entries = pd.DataFrame({"user": pd.factorize(users)[0], "value": values}).dropna()
-        is_tied = entries.duplicated(keep=False)
         # One model's ranks may start at 0 and another's at 1.
         places = values - (values.min() != 0)
-        if not (self._by_score or is_tied.any()):
+        if not (self._by_score or entries.duplicated().any()):
             return places, 0
+        is_tied = entries.duplicated(keep=False)
         if not self._by_score:
             entries = entries[is_tied.groupby(entries["user"]).transform("any")]
         entries["item"] = self._table.subset(rows).ids("item")[entries.index]

@@ -248,7 +248,7 @@ def load_results(folder: str | PathLike[str]) -> Results:
     if failed := len(manifest["failed_runs"]):
         log.warning(
             f"Failed runs: {failed}. They are missing from {path}, and named in its manifest. "
-            "The release that made them tries them again, by the command without --overwrite"
+            "The command tries them again, without --overwrite"
         )
     results = Results(path, shareable(manifest), pd.DataFrame(), None)
     results = replace(results, metrics=_table(results, "metrics.csv"))

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from models.arrays import Ints
+from models.arrays import Bools, Ints
 from simulation.tables.cells import TEXT, BadCell, as_text, from_arrow
 
 NOBODY = -1
@@ -38,6 +38,11 @@ def sorted_ids(ids: pd.Series) -> pd.Series:
 def places_of(text: pd.Series, among: pd.Series) -> Ints:
     """Each cell's place among some distinct ones, or NOBODY."""
     return np.asarray(pc.index_in(pa.array(text), pa.array(among)).fill_null(NOBODY)).copy()
+
+
+def is_among(text: pd.Series, among: pd.Series) -> Bools:
+    """pandas' `isin` takes a second for every 200,000 of `among`."""
+    return places_of(text, among) != NOBODY
 
 
 def positions(ids: pd.Series, among: pd.Series) -> Ints:

@@ -10,7 +10,7 @@ from simulation.tables.cells import BadCell, as_signs, without_placeholders
 from simulation.tables.gexf import UNTIL
 from simulation.tables.graphs import graph_tables
 from simulation.tables.header import Columns, folded
-from simulation.tables.ids import NOBODY, positions
+from simulation.tables.ids import NOBODY, is_among, positions
 from simulation.tables.layout import Layout
 from simulation.tables.lists import in_numbered_order, read_lists
 from simulation.tables.reader import read_table
@@ -136,7 +136,8 @@ def _refuse_other_layouts(table: Table, people: pd.Series) -> None:
     advice = f"If each row is just one link, set `layout: pairs`. {_OTHER_LAYOUTS}".rstrip(". ")
     several = targets[targets.str.contains("[,;|]")]
     several = several[positions(several, people) == NOBODY] if len(several) else several
-    if several.str.replace("[,;|].*", "", regex=True).str.strip("[]'\" ").isin(people).any():
+    firsts = several.str.replace("[,;|].*", "", regex=True).str.strip("[]'\" ")
+    if len(several) and is_among(firsts, people).any():
         raise table.error(f"has several ids in one cell, such as {several.iloc[0]!r}. {advice}")
     if not (table.is_renamed("target") and (titles := table.other_titles())):
         return

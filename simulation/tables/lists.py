@@ -14,7 +14,7 @@ from simulation.errors import InputError
 from simulation.tables.cells import TEXT, from_arrow, without_placeholders
 from simulation.tables.grid import Grid, read_grid, whole_frame
 from simulation.tables.header import HEAD_ROWS, Cells, folded, is_row_numbers, no_column
-from simulation.tables.ids import NOBODY, positions
+from simulation.tables.ids import NOBODY, is_among, positions
 from simulation.tables.layout import Layout
 from simulation.tables.reader import blaming, with_index_as_columns
 from simulation.tables.source import Source
@@ -92,7 +92,9 @@ def _titles_and_body(
     named = (layout.columns or {}).get(owner)
     wanted = [folded(named)] if isinstance(named, str) else [owner, "id"]
     head = grid.where(grid.rows <= HEAD_ROWS)
-    naming = head.rows[(head.text.str.lower().isin(wanted) & ~head.text.isin(people)).to_numpy()]
+    naming = head.rows[
+        (head.text.str.lower().isin(wanted) & ~is_among(head.text, people)).to_numpy()
+    ]
     if grid.rows[0] == 0 or len(naming):
         top = 0 if grid.rows[0] == 0 else int(naming[0])
     else:
@@ -167,7 +169,7 @@ def _entries(grid: Grid, chosen: list[int], people: pd.Series) -> tuple[Grid, np
     else:
         places = pd.Index(chosen).get_indexer(grid.columns)
     # R writes NA after the end of a short list.
-    is_blank = (without_placeholders(grid.text) == "") & ~grid.text.isin(people)
+    is_blank = (without_placeholders(grid.text) == "") & ~is_among(grid.text, people)
     return grid.where(~is_blank.to_numpy()), places[~is_blank] + 1
 
 
@@ -176,10 +178,10 @@ def _split(grid: Grid, people: pd.Series) -> Grid:
     marks = [mark for mark in ",;| " if not people.str.contains(mark, regex=False).any()]
     if not marks:
         return grid
-    bare = grid.text.where(grid.text.isin(people), grid.text.str.strip("[]{}() "))
+    bare = grid.text.where(is_among(grid.text, people), grid.text.str.strip("[]{}() "))
     lists = pc.split_pattern_regex(pa.array(bare), rf"\s*[{''.join(marks)}]+\s*")
     owners, text = np.array(pc.list_parent_indices(lists)), from_arrow(pc.list_flatten(lists))
-    text = text.where(text.isin(people), text.str.strip("'\""))
+    text = text.where(is_among(text, people), text.str.strip("'\""))
     return Grid(grid.rows[owners], grid.columns[owners], text)
 
 
