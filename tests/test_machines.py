@@ -128,6 +128,19 @@ def test_waiting_for_a_run_wakes_up_to_hear_ctrl_c(monkeypatch):
     assert timeouts and None not in timeouts
 
 
+def test_a_job_that_lost_workers_never_answer_fails():
+    class Lost(workers.Workers):
+        def submit(self, job):
+            return Future()
+
+        def are_lost(self):
+            return True
+
+    study = scenario(replicates=1)
+    ((_, outcome),) = Lost().outcomes(local.jobs_of(study, study.runs(), "cpu"))
+    assert outcome.error.startswith("CancelledError")
+
+
 @pytest.mark.parametrize(
     ("groups", "file"),
     [

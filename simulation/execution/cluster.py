@@ -82,7 +82,7 @@ class Cluster(Workers):
 
     def submit(self, job: Job) -> Future[Outcome]:
         parcel = self._packer.pack(job)
-        if self._client.status != "running":
+        if self.are_lost():
             raise CancelledError
         for key in set(parcel.networks) - self._networks.keys():
             # As a task and not scattered, so that it outlives the workers that hold it.
@@ -105,6 +105,10 @@ class Cluster(Workers):
                 yield key, outcome
         for job, outcome in suspects:
             yield from super().outcomes([job]) if len(suspects) > 1 else [(job.key, outcome)]
+
+    def are_lost(self) -> bool:
+        """Dask forgets to cancel a job that is submitted just as the scheduler goes."""
+        return self._client.status != "running"
 
     def explain(self, error: BaseException) -> str | None:
         if isinstance(error, CancelledError):

@@ -23,6 +23,10 @@ class Workers(ABC):
         """In a user's words, why a future has no outcome."""
         return None
 
+    def are_lost(self) -> bool:
+        """Whether the jobs that are out will never end."""
+        return False
+
     def is_full(self, jobs_out: int) -> bool:
         return jobs_out >= self.capacity
 
@@ -32,7 +36,7 @@ class Workers(ABC):
         out: dict[Future[Outcome], RunKey] = {}
 
         def next_ended() -> tuple[RunKey, Outcome]:
-            future = _next_of(ended)
+            future = self._next_of(ended, out)
             try:
                 return out[future], future.result()
             except Exception as error:
@@ -53,12 +57,15 @@ class Workers(ABC):
         while out:
             yield next_ended()
 
-
-def _next_of(ended: SimpleQueue[Future[Outcome]]) -> Future[Outcome]:
-    """On Windows, a wait without a timeout is deaf to Ctrl-C."""
-    while True:
-        with suppress(Empty):
-            return ended.get(timeout=0.2)
+    def _next_of(
+        self, ended: SimpleQueue[Future[Outcome]], out: Iterable[Future[Outcome]]
+    ) -> Future[Outcome]:
+        """On Windows, a wait without a timeout is deaf to Ctrl-C."""
+        while True:
+            with suppress(Empty):
+                return ended.get(timeout=0.2)
+            for future in out if self.are_lost() else ():
+                future.cancel()
 
 
 class ThisProcess(Workers):
