@@ -17,8 +17,8 @@ import pandas as pd
 from benchmarks.timing import Prepare, Work, side_by_side
 from models.catalog import RECOMMENDERS
 from simulation import Scenario, Simulation, audit, run
-from simulation.config.yaml_text import to_yaml
-from simulation.experiment.derived import report_again
+from simulation.scenario.yaml_text import to_yaml
+from simulation.study.storage.derived import report_again
 
 USUAL = 2_300
 _RUN = Path(__file__).parents[1] / "run.py"

@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 from metrics.accuracy import accuracy
 from models import Draws, Graph
 from simulation import Scenario
-from simulation.worlds.social import SocialWorld
+from simulation.loop.worlds.social import SocialWorld
 
 K = 100
 

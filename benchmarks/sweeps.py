@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from simulation import Scenario, Simulation
-from simulation.config.yaml_text import to_yaml
+from simulation.scenario.yaml_text import to_yaml
 
 SMALL_RUNS = {
     "steps": 1,

@@ -19,13 +19,13 @@ def expected_distances(
     cases = candidates, minority_candidates, np.minimum(candidates, k)
     shape = tuple(int(column.max(initial=0)) + 1 for column in cases)
     distinct, which = np.unique(np.ravel_multi_index(cases, shape), return_inverse=True)
-    total, few, drawn = (column[:, None] for column in np.unravel_index(distinct, shape))
+    total, n_minority, drawn = (column[:, None] for column in np.unravel_index(distinct, shape))
     picked = np.arange(shape[2])
     # Factors that do not depend on `picked` cancel below; impossible counts meet gammaln's poles.
     log_factorial = gammaln(np.arange(-shape[2], shape[0] + shape[2]) + 1)
     log_weight = -sum(
         log_factorial[n + shape[2]]
-        for n in (picked, few - picked, drawn - picked, total - few - drawn + picked)
+        for n in (picked, n_minority - picked, drawn - picked, total - n_minority - drawn + picked)
     )
     chance = np.exp(log_weight - np.max(log_weight, axis=1, keepdims=True))
     chance /= chance.sum(axis=1, keepdims=True)

@@ -42,11 +42,11 @@ def mixing(adjacency: csr_array, minority: np.ndarray) -> Measures:
     assortativity: (hr - c) / (1 - c), with c the sum of each group's squared share of link ends
     (Newman 2003). From -1 to 1, 0 for no preference; undefined if one group has all the ends.
     """
-    few = int(minority.sum())
-    many, links = len(minority) - few, adjacency.nnz // 2
+    n_minority = int(minority.sum())
+    n_majority, links = len(minority) - n_minority, adjacency.nnz // 2
     to_minority = adjacency @ minority.astype(np.int64)
     across = int(to_minority[~minority].sum())
-    mr, hr = ratio(few, len(minority)), ratio(links - across, links)
+    mr, hr = ratio(n_minority, len(minority)), ratio(links - across, links)
     minority_ends = ratio(to_minority.sum(), 2 * links)
     chance = minority_ends**2 + (1 - minority_ends) ** 2
     return {
@@ -54,8 +54,10 @@ def mixing(adjacency: csr_array, minority: np.ndarray) -> Measures:
         "hr": hr,
         "hr_random": mr**2 + (1 - mr) ** 2,
         "assortativity": ratio(hr - chance, 1 - chance),
-        "ed_intra": ratio(2 * (links - across), few * (few - 1) + many * (many - 1)),
-        "ed_inter": ratio(across, few * many),
+        "ed_intra": ratio(
+            2 * (links - across), n_minority * (n_minority - 1) + n_majority * (n_majority - 1)
+        ),
+        "ed_inter": ratio(across, n_minority * n_majority),
     }
 
 

@@ -9,33 +9,33 @@ refuse_hidden_packages()
 
 if TYPE_CHECKING:
     from simulation.agents import Item, Offer, Person
-    from simulation.auditing.audit import audit
     from simulation.errors import InputError
-    from simulation.experiment.results import Results, load_results
-    from simulation.experiment.runner import run
-    from simulation.feedback.acceptance import Feedback
-    from simulation.feedback.offers import Offers
+    from simulation.loop.feedback.acceptance import Feedback
+    from simulation.loop.feedback.offers import Offers
     from simulation.model import Simulation
-    from simulation.scenario import Scenario
+    from simulation.scenario.scenario import Scenario
+    from simulation.study.audit import audit
+    from simulation.study.results import Results, load_results
+    from simulation.study.runner import run
     from simulation.views.notebook.live import live_view
     from simulation.views.paper import paper_figure
 
 # Imported on first use, so that `--help` and a scenario's errors do not wait for Mesa.
 _HOMES = {
-    "Feedback": "feedback.acceptance",
+    "Feedback": "loop.feedback.acceptance",
     "InputError": "errors",
     "Item": "agents",
     "Offer": "agents",
-    "Offers": "feedback.offers",
+    "Offers": "loop.feedback.offers",
     "Person": "agents",
-    "Results": "experiment.results",
-    "Scenario": "scenario",
+    "Results": "study.results",
+    "Scenario": "scenario.scenario",
     "Simulation": "model",
-    "audit": "auditing.audit",
+    "audit": "study.audit",
     "live_view": "views.notebook.live",
-    "load_results": "experiment.results",
+    "load_results": "study.results",
     "paper_figure": "views.paper",
-    "run": "experiment.runner",
+    "run": "study.runner",
 }
 __all__ = [
     "Feedback",

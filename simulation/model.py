@@ -18,18 +18,18 @@ from models import Draws, Lists, Recommender, recommend
 from models.device import single_threaded
 from simulation.agents import Person
 from simulation.errors import InputError
-from simulation.feedback.loop import FeedbackLoop
-from simulation.memory import refuse_beyond_memory
+from simulation.loop.feedback.loop import FeedbackLoop
+from simulation.loop.population import Population
+from simulation.loop.serving import Service, choose_device
+from simulation.loop.worlds.base import World
+from simulation.loop.worlds.listening import ListeningWorld
+from simulation.loop.worlds.social import SocialWorld
 from simulation.networks.base import Snapshot, SocialNetwork
 from simulation.networks.export import as_pyg
 from simulation.networks.ratings import RatingsNetwork
-from simulation.population import Population
-from simulation.scenario import RunKey, Scenario
-from simulation.serving import Service, choose_device
-from simulation.views.notebook.layout import Layout
-from simulation.worlds.base import World
-from simulation.worlds.listening import ListeningWorld
-from simulation.worlds.social import SocialWorld
+from simulation.scenario.memory import refuse_beyond_memory
+from simulation.scenario.scenario import RunKey, Scenario
+from simulation.views.notebook.placement import Placement
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -85,7 +85,7 @@ class Simulation(mesa.Model):
         self._population = Population(self, settings.agent or Person)
         self._service = Service(untrained, device, settings.warm_start)
         self._reranker = deepcopy(settings.rerank)
-        self._layout = Layout(self._draws.of("layout"), int(settings.sizes.max()))
+        self._placement = Placement(self._draws.of("layout"), int(settings.sizes.max()))
         self.feedback_loop = None
         if settings.feedback is not None:
             self.feedback_loop = FeedbackLoop(deepcopy(settings.feedback), self._draws)
@@ -143,7 +143,7 @@ class Simulation(mesa.Model):
         from simulation.views.notebook.picture import picture
 
         self._latest_world()
-        return picture(self, self._layout if network else None, measures, k)
+        return picture(self, self._placement if network else None, measures, k)
 
     def to_networkx(self) -> nx.Graph:
         """The latest step's network, by people's own ids, with a `minority` attribute."""

@@ -62,7 +62,7 @@ def lastfm(real_data):
 @pytest.fixture
 def quickly(monkeypatch):
     """Without figures, which take longer than small runs."""
-    monkeypatch.setattr("simulation.experiment.derived.figures_of", lambda *args: [])
+    monkeypatch.setattr("simulation.study.storage.derived.figures_of", lambda *args: [])
 
 
 @pytest.fixture

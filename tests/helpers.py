@@ -113,9 +113,9 @@ def snapshots(**network):
     ]
 
 
-def account_of(**network):
-    (account,) = scenario(network={"kind": "replay", **network}, steps=None).inputs().values()
-    return account
+def load_report_of(**network):
+    (load_report,) = scenario(network={"kind": "replay", **network}, steps=None).inputs().values()
+    return load_report
 
 
 def frame(text):

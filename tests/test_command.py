@@ -65,7 +65,7 @@ def test_bad_input_is_one_line_and_status_2(arguments, message, capsys, monkeypa
 
 def test_auto_takes_a_gpu_only_for_something_to_train(capsys, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    monkeypatch.setattr("simulation.serving.gpu_fault", lambda: None)
+    monkeypatch.setattr("simulation.loop.serving.gpu_fault", lambda: None)
     card = SimpleNamespace(total_memory=8e9)
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda index: card)
     main(["hr_increase", "--dry-run"])
@@ -115,7 +115,7 @@ def test_the_wheel_runs_a_shipped_scenario_from_an_empty_folder(tmp_path):
         [*pip, "install", "--no-deps", "--no-index", "--target", "site", *Path().glob("*.whl")],
         check=True,
     )
-    assert Path("site/simulation/datasets/norwegian.sha256").exists()
+    assert Path("site/simulation/data/datasets/norwegian.sha256").exists()
     Path("empty").mkdir()
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     subprocess.run(

@@ -12,7 +12,7 @@ from pandas.testing import assert_frame_equal
 from models.untrained.random import Random
 from simulation import InputError, audit, load_results
 from simulation.cli import main
-from simulation.execution import workers
+from simulation.study.executors import workers
 
 ARMS = {"control": {}, "quota": {"rerank": "group_quota"}}
 

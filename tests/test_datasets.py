@@ -6,13 +6,14 @@ import sys
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import account_of, finished, frame, snapshots
+from helpers import finished, frame, load_report_of, snapshots
 
 from simulation import InputError
-from simulation.datasets import DATASETS, parsed
-from simulation.datasets.files import cache_folder
-from simulation.history import building
-from simulation.tables.names import gender_of
+from simulation.data import cache as parsed
+from simulation.data.datasets import DATASETS
+from simulation.data.datasets.files import cache_folder
+from simulation.data.history import building
+from simulation.data.tables.names import gender_of
 
 
 def measures(dataset, time, **settings):
@@ -24,7 +25,7 @@ def measures(dataset, time, **settings):
 def test_norwegian(norwegian):
     assert measures("norwegian", 112, largest_component=False)[:2] == (4_134, 19_993)
     with pytest.raises(InputError, match="features: must be 'none'"):
-        account_of(dataset="norwegian", holdout=0.1)
+        load_report_of(dataset="norwegian", holdout=0.1)
 
 
 def test_enron(real_data):
@@ -32,7 +33,7 @@ def test_enron(real_data):
     tables = DATASETS["enron"].read()
     assert (tables["edges"]["message"].nunique(), len(tables["people"])) == (21_635, 156)
     assert measures("enron", "2002-06") == (154, 1_843, 0.273, 0.625)
-    juniors = account_of(dataset="enron", columns={"group": "seniority"}, minority="junior")
+    juniors = load_report_of(dataset="enron", columns={"group": "seniority"}, minority="junior")
     assert (juniors["minority"], juniors["majority"]) == ("Junior", "Senior")
 
 
@@ -50,13 +51,13 @@ def test_dblp_with_gender_from_names_or_from_a_users_labels(real_data):
     counts = [seats[column].nunique() for column in ("event", "venue", "id")]
     assert counts == [28_160 - 18, 15, 36_411]
     assert (seats["time"].min(), seats["time"].max()) == ("1960", "2020")
-    estimated = account_of(dataset="dblp")
+    estimated = load_report_of(dataset="dblp")
     assert (estimated["people_listed"], estimated["minority"]) == (36_411, "female")
     assert 0 < estimated["people_listed_without_group"] == estimated["people_without_group"]
 
     ids = seats["id"].unique()
     labels = pd.DataFrame({"id": ids, "group": ["female", "male", "male"] * (len(ids) // 3)})
-    own = account_of(dataset="dblp", people=labels)
+    own = load_report_of(dataset="dblp", people=labels)
     authors = nx.bipartite.projected_graph(nx.from_pandas_edgelist(seats, "event", "id"), ids)
     assert "gender_estimated_by" not in own and own["people_without_group"] == 0
     assert own["links"] == authors.number_of_edges()
@@ -93,7 +94,7 @@ def test_gender_from_a_users_names():
     }
     (taken,) = snapshots(**network)
     assert (taken["people"], taken["minority"]) == (list("abcd"), ["a"])
-    assert account_of(**network)["people_listed_without_group"] == 2
+    assert load_report_of(**network)["people_listed_without_group"] == 2
 
 
 def test_titles_and_letters_after_a_name_are_not_given_names():
@@ -114,7 +115,7 @@ def test_without_the_names_extra_the_message_offers_both_ways_out(monkeypatch):
 
     monkeypatch.setattr(importlib.metadata, "version", missing)
     with pytest.raises(InputError, match=r"`names` extra.*your own labels"):
-        account_of(dataset="dblp")
+        load_report_of(dataset="dblp")
 
 
 def test_a_named_data_set_is_parsed_once_and_a_damaged_cache_is_not_trusted(

@@ -13,8 +13,9 @@ import pytest
 
 from simulation import InputError
 from simulation.cli import main
-from simulation.datasets import DATASETS, parsed
-from simulation.datasets.files import locate
+from simulation.data import cache as parsed
+from simulation.data.datasets import DATASETS
+from simulation.data.datasets.files import locate
 
 CONTENT = b"1 2\n3 4\n"
 CHECKSUMS = {"a.txt": hashlib.sha256(CONTENT).hexdigest()}

@@ -10,7 +10,7 @@ import pytest
 from helpers import ROOT, finished, on_ratings, written
 
 from models import Predictor, Recommender
-from simulation.feedback.acceptance import Top
+from simulation.loop.feedback.acceptance import Top
 
 PEOPLE = "id,group\n" + "".join(f"{n},{'FMM'[n % 3]}\n" for n in range(14_000))
 

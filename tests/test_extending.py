@@ -11,8 +11,8 @@ from helpers import ROOT, finished, scenario
 
 from models import Reranker
 from simulation import InputError, Scenario, load_results
-from simulation.experiment.fingerprint import fingerprint
-from simulation.feedback.acceptance import Top
+from simulation.loop.feedback.acceptance import Top
+from simulation.study.storage.fingerprint import fingerprint
 
 PAGE = (ROOT / "docs/extending.md").read_text("utf-8")
 CODE, SCENARIO = (
@@ -100,7 +100,7 @@ sys.path.insert(0, {root!r})
 import helper
 from models.untrained.popularity import Popularity
 from simulation import Scenario
-from simulation.experiment.fingerprint import fingerprint
+from simulation.study.storage.fingerprint import fingerprint
 
 def signed(scores):
     return [row * SIGN for row in scores]

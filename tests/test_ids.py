@@ -6,10 +6,10 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import account_of, frame, links, on_ratings, only_snapshot, two_groups, written
+from helpers import frame, links, load_report_of, on_ratings, only_snapshot, two_groups, written
 
 from simulation import InputError, audit
-from simulation.tables.cells import TEXT
+from simulation.data.tables.cells import TEXT
 
 IDS = ["2", "100000", "1200000", "7"]
 EXPECTED = links(IDS[:2], IDS[1:3], IDS[2:])
@@ -33,13 +33,13 @@ def chain(ids):
 def test_one_number_in_two_spellings_is_one_person(spelled):
     edges = written("e.parquet", chain(spelled).to_parquet())
     assert only_snapshot(edges=edges, people=two_groups(IDS))[2] == EXPECTED
-    account = account_of(edges=chain(IDS), people=two_groups(spelled))
-    assert (account["links"], account["rows_dropped"]) == (3, 0)
+    load_report = load_report_of(edges=chain(IDS), people=two_groups(spelled))
+    assert (load_report["links"], load_report["rows_dropped"]) == (3, 0)
 
 
 def test_strangers_among_numbers_in_a_table_of_several_chunks():
     edges = pd.concat([chain(IDS), chain(["7", "8"])]).astype(TEXT)
-    assert account_of(edges=edges, people=two_groups(IDS))["people_without_group"] == 1
+    assert load_report_of(edges=edges, people=two_groups(IDS))["people_without_group"] == 1
 
 
 def test_a_pasted_space_or_a_stray_byte_in_a_note_loses_no_link():
@@ -59,16 +59,16 @@ def test_ids_that_people_lists_apart_stay_apart_and_thousands_are_no_fraction():
     assert only_snapshot(edges=chain(ids), people=two_groups(ids))[2] == links(
         ids[:2], ids[1:3], ids[2:]
     )
-    account = account_of(edges=chain(["2.000", "7", "100000"]), people=two_groups(IDS))
-    assert account["links"] == 1
+    load_report = load_report_of(edges=chain(["2.000", "7", "100000"]), people=two_groups(IDS))
+    assert load_report["links"] == 1
 
 
 def test_events_raters_and_parts_are_one_in_any_spelling():
     seats = frame("event,id 1e+05,2 100000,7")
     assert only_snapshot(memberships=seats, people=two_groups(IDS))[2] == links("27")
     ratings = frame("user,item,rating 1,5,3 1.0,6,4 2,5.0,1")
-    (account,) = on_ratings(ratings).inputs().values()
-    assert (account["users"], account["items"]) == (2, 2)
+    (load_report,) = on_ratings(ratings).inputs().values()
+    assert (load_report["users"], load_report["items"]) == (2, 2)
     lists, edges = frame("user,item,rank,week 2,7,1,3"), chain(IDS).assign(week="3.0")
     assert audit(lists, two_groups(IDS), edges, by="week")["edges"].tolist() == [3]
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import scipy.io
 import scipy.sparse
-from helpers import account_of, expected_of, frame, links, only_snapshot, two_groups, written
+from helpers import expected_of, frame, links, load_report_of, only_snapshot, two_groups, written
 
 from simulation import InputError, audit
 
@@ -70,7 +70,7 @@ def test_an_ordinary_list_of_links_may_have_any_other_column():
 def test_a_column_called_weight_counts_in_replays_graphs_and_audits():
     edges = all_pairs(column="weight")
     assert only_snapshot(edges=edges, people=PEOPLE) == EXPECTED
-    assert account_of(edges=edges, people=PEOPLE)["rows_dropped_for"] == {"a weight of 0": 92}
+    assert load_report_of(edges=edges, people=PEOPLE)["rows_dropped_for"] == {"a weight of 0": 92}
     weighted = nx.from_pandas_edgelist(edges, edge_attr=True)
     weighted.edges[next(iter(GRAPH.edges))].clear()
     assert only_snapshot(edges=weighted, people=PEOPLE) == EXPECTED
@@ -123,7 +123,7 @@ LISTS = {
 def test_nomination_lists(saving, graph):
     edges = {"file": LISTS[saving](nominations(graph)), "layout": "lists"}
     assert only_snapshot(edges=edges, people=two_groups(graph)) == expected_of(graph)
-    assert not account_of(edges=edges, people=two_groups(graph))["rows_dropped"]
+    assert not load_report_of(edges=edges, people=two_groups(graph))["rows_dropped"]
 
 
 def test_networkxs_adjacency_list_and_lists_by_wave():
@@ -131,8 +131,8 @@ def test_networkxs_adjacency_list_and_lists_by_wave():
     assert only_snapshot(edges="e.txt", people=PEOPLE, layout="lists") == EXPECTED
     waves = frame("id,wave,f1,f2 1,1,5,6 1,2,7, 2,2,5,")
     settings = {"layout": "lists", "columns": {"time": "wave"}, "every": 1}
-    account = account_of(edges=waves, people=PEOPLE, **settings)
-    assert (account["links"], account["snapshots"]) == (4, "2, from 1 to 2")
+    load_report = load_report_of(edges=waves, people=PEOPLE, **settings)
+    assert (load_report["links"], load_report["snapshots"]) == (4, "2, from 1 to 2")
 
 
 def test_no_advice_leads_to_reading_only_part_of_each_list():
@@ -181,7 +181,8 @@ def test_weights_and_codes_beside_named_columns_are_not_taken_for_lists():
     text = written("e.txt", edges.to_csv(sep=" ", header=False, index=False))
     columns = {"source": 0, "target": 1, "time": 3}
     assert (
-        account_of(edges=text, people=PEOPLE, header=False, columns=columns, every=1)["links"] == 20
+        load_report_of(edges=text, people=PEOPLE, header=False, columns=columns, every=1)["links"]
+        == 20
     )
     nx.write_edgelist(GRAPH, "e.txt")
     assert only_snapshot(edges="e.txt", people=PEOPLE, header=False) == EXPECTED

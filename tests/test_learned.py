@@ -192,13 +192,13 @@ def test_no_operation_of_the_gpus_path_needs_a_value_on_the_host(kind, monkeypat
     assert [each.shape for each in gradients] == [each.shape for each in net.parameters()]
 
 
-@pytest.mark.parametrize("name", ["rectified", "leaky_unit_rows", "pair_terms"])
+@pytest.mark.parametrize("name", ["linear_relu_dropout", "leaky_unit_rows", "pair_terms"])
 def test_a_fused_primitive_is_the_plain_one_under_the_same_dropout_mask(name, monkeypatch):
     torch.manual_seed(0)
     values, weight, bias = (torch.randn(s, requires_grad=True) for s in [(900, 50), (50, 50), 50])
     rows = torch.randint(900, (2, 900))
     arguments = {
-        "rectified": (values, weight, bias),
+        "linear_relu_dropout": (values, weight, bias),
         "leaky_unit_rows": (values, 0.2),
         "pair_terms": (values, *rows, bias[:25]),
     }[name]
@@ -208,7 +208,7 @@ def test_a_fused_primitive_is_the_plain_one_under_the_same_dropout_mask(name, mo
 
     cpu_loops.drop(tuned()._mask(0.3), (mask := torch.ones(900, 50)).numpy())
     assert mask.unique().tolist() == approx([0, 1 / 0.7]) and mask.mean() == approx(1, abs=0.01)
-    monkeypatch.setattr(Ops, "dropout", lambda self, each, chance: each * mask)
+    monkeypatch.setattr(Ops, "dropout", lambda self, each, p: each * mask)
     found = []
     for ops in (tuned(), Ops("cpu", np.random.default_rng(0))):
         outputs = getattr(ops, name)(*arguments, 0.3)
@@ -223,7 +223,9 @@ def test_a_fused_primitive_is_the_plain_one_under_the_same_dropout_mask(name, mo
 def test_each_dropout_keeps_the_mean_and_has_a_mask_of_its_own():
     ones = torch.ones(500, 400)
     for ops in (each("cpu", np.random.default_rng(0)) for each in (Ops, CpuOps)):
-        one, other = (ops.rectified(ones, torch.eye(400), ones[0] * 0, 0.1) for _ in range(2))
+        one, other = (
+            ops.linear_relu_dropout(ones, torch.eye(400), ones[0] * 0, 0.1) for _ in range(2)
+        )
         assert one.mean().item() == approx(1, abs=0.003)
         assert (one != other).float().mean().item() == approx(0.18, abs=0.005)
 

@@ -13,9 +13,11 @@ import pytest
 import torch
 from helpers import ROOT, scenario, written
 
-from models import device, heap
-from simulation import InputError, machine, serving
-from simulation.execution import gpus, local, processes, resources, workers
+from models import allocator as heap
+from models import device
+from simulation import InputError, machine
+from simulation.loop import serving
+from simulation.study.executors import gpus, local, processes, resources, workers
 
 CARD = 80e9
 

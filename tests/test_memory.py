@@ -3,8 +3,9 @@ from pathlib import Path
 import pytest
 from helpers import bba, scenario
 
-from simulation import InputError, Simulation, memory
+from simulation import InputError, Simulation
 from simulation.cli import main
+from simulation.scenario import memory
 
 HUGE = (
     "{steps: 1, network: {kind: bba, nodes: 5000000}, recommenders: {kind: ngcf, dimensions: 4096}}"

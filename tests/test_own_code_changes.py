@@ -11,10 +11,10 @@ from helpers import ROOT, bba, scenario, written
 
 import simulation
 from simulation import InputError
-from simulation.execution.local import jobs_of
-from simulation.execution.processes import Processes
-from simulation.experiment.code_digest import users_modules
-from simulation.experiment.fingerprint import fingerprint
+from simulation.scenario.code_digest import users_modules
+from simulation.study.executors.local import jobs_of
+from simulation.study.executors.processes import Processes
+from simulation.study.storage.fingerprint import fingerprint
 
 MINE = """
 from models.untrained.popularity import Popularity
@@ -120,7 +120,7 @@ SCRIPT = """
 import functools, numba
 from models.untrained.popularity import Popularity
 from simulation import Scenario, run
-from simulation.experiment.fingerprint import fingerprint
+from simulation.study.storage.fingerprint import fingerprint
 
 @functools.cache
 def sign():

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import account_of, finished, scenario, written
+from helpers import finished, load_report_of, scenario, written
 
 from simulation import InputError, Scenario, run
 from simulation.cli import main
@@ -102,4 +102,4 @@ def test_own_tables_serve_as_a_node_pool():
     edges, people = random_tables()
     pool = {"edges": edges, "people": people, "every": "year", "feature_columns": "age"}
     simulation = finished(network={"kind": "bba", "node_pool": pool}, steps=None)
-    assert simulation.graph.features.shape == (account_of(**pool)["people"], 1)
+    assert simulation.graph.features.shape == (load_report_of(**pool)["people"], 1)

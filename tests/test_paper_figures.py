@@ -23,7 +23,7 @@ def results(tmp_path_factory):
     arms = {"rising": {"network.homophily_ratio": rising}, "flat": {}}
     study = scenario(network=network, steps=7, recommenders=RECOMMENDERS, arms=arms)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("simulation.experiment.derived.figures_of", lambda results: [])
+        patch.setattr("simulation.study.storage.derived.figures_of", lambda results: [])
         return simulation.run(study, tmp_path_factory.mktemp("out"), workers=1, progress=False)
 
 

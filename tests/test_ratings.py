@@ -272,8 +272,12 @@ def test_on_lastfm_quotas_lower_delta_gap_for_all_four_and_change_no_prediction(
     results = simulation.run(
         Scenario.load("music_quotas", {"replicates": 2}), workers=1, progress=False
     )
-    account = results.manifest["inputs"]["lastfm"]
-    assert (account["users"], account["items"], account["ratings"]) == (1_892, 17_632, 92_834)
+    load_report = results.manifest["inputs"]["lastfm"]
+    assert (load_report["users"], load_report["items"], load_report["ratings"]) == (
+        1_892,
+        17_632,
+        92_834,
+    )
     effects = results.effects.set_index("measure")
     assert len(effects.loc["delta_gap"]) == 4 * 4 and (effects.loc["delta_gap", "effect"] < 0).all()
     assert (effects.loc["mae", "effect"] == 0).all()

@@ -78,10 +78,10 @@ def test_lfm1b_from_a_local_folder(run):
     changes = {"network.folder": "lfm", "recommenders": "nmf", "replicates": 1, "save": "networks"}
     results = run(Scenario.load("music_quotas_lfm1b", changes))
     assert results.metrics["users"].tolist() == [15, 15, 14, 44] * 2
-    account = results.manifest["inputs"]["lfm1b"]
-    assert account["rows_dropped_for"] == {"a user in no group": (table["user"] == "44").sum()}
+    load_report = results.manifest["inputs"]["lfm1b"]
+    assert load_report["rows_dropped_for"] == {"a user in no group": (table["user"] == "44").sum()}
     assert (
-        account["sha256"]["user_events.txt"]
+        load_report["sha256"]["user_events.txt"]
         == hashlib.sha256(Path("lfm/user_events.txt").read_bytes()).hexdigest()
     )
     own = run(

@@ -49,8 +49,12 @@ def test_the_norwegian_snapshots(norwegian):
     assert (last["time"], last["nodes"], last["edges"]) == ("2007-06", 2303, 11175)
     assert last["pe"] == approx(5.58, abs=0.005)
     assert last["cc"] == approx(nx.average_clustering(simulation.to_networkx()))
-    account = simulation.study.inputs()["norwegian"]
-    assert (account["people"], account["links"], account["minority"]) == (4134, 19993, "female")
+    load_report = simulation.study.inputs()["norwegian"]
+    assert (load_report["people"], load_report["links"], load_report["minority"]) == (
+        4134,
+        19993,
+        "female",
+    )
 
 
 def test_saved_ids_are_the_data_sets_own(norwegian):

@@ -61,8 +61,12 @@ def test_people_are_ordered_by_first_link_and_then_id():
 
 
 def test_someone_without_a_group_is_left_out_and_counted():
-    (account,) = scenario(network=replay(ROWS, GROUPS)).inputs().values()
-    assert (account["rows_read"], account["rows_dropped"], account["people_without_group"]) == (
+    (load_report,) = scenario(network=replay(ROWS, GROUPS)).inputs().values()
+    assert (
+        load_report["rows_read"],
+        load_report["rows_dropped"],
+        load_report["people_without_group"],
+    ) == (
         21,
         1,
         1,

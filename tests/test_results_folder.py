@@ -12,8 +12,8 @@ from pytest import approx
 import simulation
 from models.untrained.random import Random
 from simulation import InputError, Scenario, Simulation, load_results
-from simulation.execution import workers
-from simulation.experiment.fingerprint import fingerprint
+from simulation.study.executors import workers
+from simulation.study.storage.fingerprint import fingerprint
 from simulation.views.over_time import figures_over_time
 
 ARMS = {"NA": {"feedback": None}, "007": {"rerank": "group_quota"}}

@@ -22,8 +22,8 @@ from helpers import ROOT, scenario
 import simulation
 from simulation import InputError, Scenario, load_results
 from simulation.cli import main
-from simulation.execution import local, parcel, resources, workers
-from simulation.execution.one_run import Job
+from simulation.study.executors import local, parcel, resources, workers
+from simulation.study.executors.one_run import Job
 
 PARTS = """
 import os, time

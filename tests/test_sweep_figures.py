@@ -6,8 +6,8 @@ import pandas as pd
 from helpers import MR, QUOTA, TARGET, scenario
 
 import simulation
-from simulation.execution import workers
-from simulation.execution.one_run import Outcome
+from simulation.study.executors import workers
+from simulation.study.executors.one_run import Outcome
 from simulation.views.frontier import frontier
 
 

@@ -17,9 +17,9 @@ import simulation
 from models.rerankers.group_quota import GroupQuota
 from simulation import InputError, Scenario, Simulation
 from simulation.cli import main
-from simulation.config.yaml_text import to_yaml
-from simulation.experiment.fingerprint import fingerprint
-from simulation.history import building
+from simulation.data.history import building
+from simulation.scenario.yaml_text import to_yaml
+from simulation.study.storage.fingerprint import fingerprint
 
 
 def points(study, arm):

@@ -10,7 +10,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from helpers import account_of, finished, frame, snapshots, written
+from helpers import finished, frame, load_report_of, snapshots, written
 
 from simulation import InputError, limits
 
@@ -173,8 +173,8 @@ def test_short_rows_without_a_header_are_counted_wherever_they_are():
     for order in (rows, rows[::-1]):
         settings = {"header": False, "columns": {"time": 2}}
         assert read("\n".join(order), **settings) == EXPECTED
-        account = account_of(edges="e.csv", people="p.csv", every="year", **settings)
-        assert account["rows_dropped_for"] == {"no target": 1, "no time": 1}
+        load_report = load_report_of(edges="e.csv", people="p.csv", every="year", **settings)
+        assert load_report["rows_dropped_for"] == {"no target": 1, "no time": 1}
 
 
 def test_tables_as_pandas_saves_them():
@@ -184,7 +184,7 @@ def test_tables_as_pandas_saves_them():
     edges = written("e.csv", "source,target,weight\n0,1,1\n,,5\n")
     for file in ("p.parquet", "p.csv"):
         assert snapshots(edges=edges, people=file, minority=1.0)[0]["minority"] == ["0"]
-    assert account_of(edges=edges, people=people)["rows_dropped_for"] == {"no source": 1}
+    assert load_report_of(edges=edges, people=people)["rows_dropped_for"] == {"no source": 1}
     with pytest.raises(InputError, match="as tags in row 1, which is several values"):
         snapshots(edges=edges, people=people.assign(tags=[np.ones(2)] * 4), feature_columns="tags")
 
@@ -243,7 +243,7 @@ def test_every_row_is_accounted_for(caplog):
     extra += "7,who,2020-01-01\nx,7,2020-01-01\n"
     people = PEOPLE + "x,\nlonely,m\n7, m \n,F\n"
     assert read(EDGES + extra, people) == EXPECTED
-    account = account_of(edges="e.csv", people="p.csv", every="year")
+    load_report = load_report_of(edges="e.csv", people="p.csv", every="year")
     expected = {
         "rows_read": 10,
         "links": 4,
@@ -261,7 +261,7 @@ def test_every_row_is_accounted_for(caplog):
         "people_rows_merged": 1,
         "people_rows_without_id": 1,
     }
-    assert {key: account[key] for key in expected} == expected
+    assert {key: load_report[key] for key in expected} == expected
     finished(network={"kind": "replay", "edges": "e.csv", "people": "p.csv", "every": "year"})
     assert "1 rows with a self-link; 2 people in neither group, such as 'who', 'x'" in caplog.text
 

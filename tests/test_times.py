@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from simulation import InputError
-from simulation.tables.cells import BadCell, as_numbers, tidied
-from simulation.tables.times import as_dates
+from simulation.data.tables.cells import BadCell, as_numbers, tidied
+from simulation.data.tables.times import as_dates
 
 PEOPLE = frame("id,group a,F b,M c,M d,M e,M")
 

@@ -30,13 +30,13 @@ def drop(mask: Mask, values: Floats) -> None:
 
 
 @_loop
-def rectified_back(
-    outputs: Floats, scale: np.float32, of_outputs: Floats, gradient: Floats, sums: Floats
+def relu_dropout_backward(
+    outputs: Floats, scale: np.float32, grad_outputs: Floats, gradient: Floats, sums: Floats
 ) -> None:
     """An output above 0 has passed both ReLU and dropout."""
     for row in range(len(outputs)):
         for i in range(len(sums)):
-            passed = of_outputs[row, i] * (scale if outputs[row, i] > 0 else np.float32(0))
+            passed = grad_outputs[row, i] * (scale if outputs[row, i] > 0 else np.float32(0))
             gradient[row, i] = passed
             sums[i] += passed
 
@@ -49,16 +49,18 @@ def wipe(rows: Ints, values: Floats) -> None:
 
 
 @_loop
-def dots(of_users: Floats, of_items: Floats, users: Ints, items: Ints, scores: Floats) -> None:
+def dots(user_rows: Floats, item_rows: Floats, users: Ints, items: Ints, scores: Floats) -> None:
     for pair in range(len(users)):
         user, item, total = np.uint64(users[pair]), np.uint64(items[pair]), np.float32(0)
-        for i in range(of_users.shape[1]):
-            total += of_users[user, i] * of_items[item, i]
+        for i in range(user_rows.shape[1]):
+            total += user_rows[user, i] * item_rows[item, i]
         scores[pair] = total
 
 
 @_loop
-def dots_back(vectors: Floats, users: Ints, items: Ints, weights: Floats, gradient: Floats) -> None:
+def dots_backward(
+    vectors: Floats, users: Ints, items: Ints, weights: Floats, gradient: Floats
+) -> None:
     for pair in range(len(users)):
         user, item, weight = np.uint64(users[pair]), np.uint64(items[pair]), weights[pair]
         for i in range(vectors.shape[1]):
@@ -83,28 +85,28 @@ def terms(
 
 
 @_loop
-def terms_back(
+def terms_backward(
     table: Floats,
     users: Ints,
     items: Ints,
     weight: Floats,
     mask: Mask,
-    of_sums: Floats,
-    of_both: Floats,
-    of_table: Floats,
-    of_weight: Floats,
+    grad_sums: Floats,
+    grad_both: Floats,
+    grad_table: Floats,
+    grad_weight: Floats,
 ) -> None:
     width = len(weight)
     for pair in range(len(users)):
-        user, item, factor = np.uint64(users[pair]), np.uint64(items[pair]), of_sums[pair]
+        user, item, factor = np.uint64(users[pair]), np.uint64(items[pair]), grad_sums[pair]
         for i in range(width):
-            of_weight[i] += factor * table[user, 0, i] * table[item, 0, i]
+            grad_weight[i] += factor * table[user, 0, i] * table[item, 0, i]
         for side, (row, other) in enumerate(((user, item), (item, user))):
             for i in range(width):
-                of_table[row, 0, i] += factor * weight[i] * table[other, 0, i]
+                grad_table[row, 0, i] += factor * weight[i] * table[other, 0, i]
             for i in range(width):
                 kept = _kept(mask, (2 * pair + side) * width + i)
-                of_table[row, 1, i] += of_both[pair, side, i] * kept
+                grad_table[row, 1, i] += grad_both[pair, side, i] * kept
 
 
 @_loop
@@ -117,14 +119,14 @@ def combine(first: Floats, second: Floats, both: Floats) -> None:
 
 
 @_loop
-def combine_back(
-    first: Floats, second: Floats, of_both: Floats, of_first: Floats, of_second: Floats
+def combine_backward(
+    first: Floats, second: Floats, grad_both: Floats, grad_first: Floats, grad_second: Floats
 ) -> None:
     for row in range(len(first)):
         for i in range(first.shape[1]):
-            of_first[row, i] = of_both[row, 0, i] + of_both[row, 1, i] * second[row, i]
+            grad_first[row, i] = grad_both[row, 0, i] + grad_both[row, 1, i] * second[row, i]
         for i in range(first.shape[1]):
-            of_second[row, i] = of_both[row, 0, i] + of_both[row, 1, i] * first[row, i]
+            grad_second[row, i] = grad_both[row, 0, i] + grad_both[row, 1, i] * first[row, i]
 
 
 @_loop
@@ -143,16 +145,16 @@ def leaky_unit(values: Floats, slope: np.float32, mask: Mask, unit: Floats, scal
 
 
 @_loop
-def leaky_unit_back(
-    unit: Floats, scales: Floats, slope: np.float32, mask: Mask, of_unit: Floats, gradient: Floats
+def leaky_unit_backward(
+    unit: Floats, scales: Floats, slope: np.float32, mask: Mask, grad_unit: Floats, gradient: Floats
 ) -> None:
     """The part of each row that is at right angles to its unit vector, back through the rest."""
     width = unit.shape[1]
     for row in range(len(unit)):
         along, scale = np.float32(0), scales[row]
         for i in range(width):
-            along += unit[row, i] * of_unit[row, i]
+            along += unit[row, i] * grad_unit[row, i]
         for i in range(width):
             value = unit[row, i]
             factor = _kept(mask, row * width + i) * (scale if value > 0 else scale * slope)
-            gradient[row, i] = factor * (of_unit[row, i] - along * value)
+            gradient[row, i] = factor * (grad_unit[row, i] - along * value)

@@ -37,22 +37,22 @@ class CpuOps(Ops):
         return CpuNegativeSampler(excluded, self)
 
     @staticmethod
-    def times(
+    def matmul(
         left: Tensor, right: Tensor, bias: Tensor | None = None, relu: bool = False
     ) -> Tensor:
         """By the call that torch.compile makes. On AMD processors it is twice as fast as `@`."""
         if not (_HAS_ONEDNN and left.dtype == torch.float32):
-            return Ops.times(left, right, bias, relu)
+            return Ops.matmul(left, right, bias, relu)
         linear = torch.ops.mkldnn._linear_pointwise.default
         return linear(left, right.T, bias, "relu" if relu else "none", [], "")
 
-    def dense(self, inputs: Tensor, weight: nn.Parameter, bias: Tensor | None = None) -> Tensor:
-        return _Dense.apply(inputs, weight, bias, None, self)
+    def linear(self, inputs: Tensor, weight: nn.Parameter, bias: Tensor | None = None) -> Tensor:
+        return _LinearLayer.apply(inputs, weight, bias, None, self)
 
-    def rectified(
-        self, inputs: Tensor, weight: nn.Parameter, bias: Tensor, chance: float
+    def linear_relu_dropout(
+        self, inputs: Tensor, weight: nn.Parameter, bias: Tensor, p: float
     ) -> Tensor:
-        return _Dense.apply(inputs, weight, bias, self._mask(chance), self)
+        return _LinearLayer.apply(inputs, weight, bias, self._mask(p), self)
 
     def gradients(self, loss: Tensor, parameters: list[Tensor]) -> list[Tensor]:
         """Nothing else waits for a weight's gradient, so a spare core finds it meanwhile.
@@ -74,8 +74,8 @@ class CpuOps(Ops):
 
     def _of_weight(self, weight: Tensor, inputs: Tensor, gradient: Tensor) -> Tensor | None:
         if self._of_weights is None:
-            return self.times(inputs.T, gradient)
-        self._of_weights.append((weight, self._meanwhile(self.times, inputs.detach().T, gradient)))
+            return self.matmul(inputs.T, gradient)
+        self._of_weights.append((weight, self._meanwhile(self.matmul, inputs.detach().T, gradient)))
         return None
 
     def _zeros_for(self, table: Tensor, users: Tensor, items: Tensor) -> Tensor:
@@ -95,19 +95,19 @@ class CpuOps(Ops):
         return _PairScores.apply(vectors, users.ravel(), items.ravel(), self).view(users.shape)
 
     def pair_terms(
-        self, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, chance: float
+        self, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, p: float
     ) -> tuple[Tensor, Tensor]:
-        return _PairTerms.apply(table, users, items, weight, self._mask(chance), self)
+        return _PairTerms.apply(table, users, items, weight, self._mask(p), self)
 
     def sums_and_products(self, first: Tensor, second: Tensor) -> Tensor:
         return _SumsAndProducts.apply(first, second)
 
-    def leaky_unit_rows(self, values: Tensor, slope: float, chance: float) -> Tensor:
-        return _LeakyUnitRows.apply(values, np.float32(slope), self._mask(chance))
+    def leaky_unit_rows(self, values: Tensor, slope: float, p: float) -> Tensor:
+        return _LeakyUnitRows.apply(values, np.float32(slope), self._mask(p))
 
-    def _mask(self, chance: float) -> loops.Mask:
-        key = self.rng.bit_generator.random_raw() >> 1 if chance else 0
-        return np.uint64(key), np.uint64(chance * 2.0**64), np.float32(1 / (1 - chance))
+    def _mask(self, p: float) -> loops.Mask:
+        key = self.rng.bit_generator.random_raw() >> 1 if p else 0
+        return np.uint64(key), np.uint64(p * 2.0**64), np.float32(1 / (1 - p))
 
 
 def _call(loop: Callable[..., None], *arguments: Any) -> None:
@@ -118,7 +118,7 @@ def _halves(rows: Tensor) -> Tensor:
     return rows.reshape(len(rows), 2, -1)
 
 
-class _Dense(torch.autograd.Function):
+class _LinearLayer(torch.autograd.Function):
     """Given a mask, it is followed by ReLU and dropout."""
 
     @staticmethod
@@ -130,7 +130,7 @@ class _Dense(torch.autograd.Function):
         mask: loops.Mask | None,
         ops: CpuOps,
     ) -> Tensor:
-        outputs = ops.times(inputs, weight, bias, relu=mask is not None)
+        outputs = ops.matmul(inputs, weight, bias, relu=mask is not None)
         if mask and mask[1]:
             _call(loops.drop, mask, outputs)
         ctx.ops, ctx.weight, ctx.mask = ops, weight, mask
@@ -139,15 +139,15 @@ class _Dense(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor | None, ...]:
-        (inputs, outputs), of_bias = ctx.saved_tensors, None
+        (inputs, outputs), grad_bias = ctx.saved_tensors, None
         if ctx.mask:
-            passed, of_bias = torch.empty_like(outputs), outputs.new_zeros(outputs.shape[1])
-            _call(loops.rectified_back, outputs, ctx.mask[2], gradient, passed, of_bias)
+            passed, grad_bias = torch.empty_like(outputs), outputs.new_zeros(outputs.shape[1])
+            _call(loops.relu_dropout_backward, outputs, ctx.mask[2], gradient, passed, grad_bias)
             gradient = passed
         elif ctx.needs_input_grad[2]:
-            of_bias = gradient.sum(dim=0)
-        of_weight = ctx.ops._of_weight(ctx.weight, inputs, gradient)
-        return ctx.ops.times(gradient, ctx.weight.T), of_weight, of_bias, None, None
+            grad_bias = gradient.sum(dim=0)
+        grad_weight = ctx.ops._of_weight(ctx.weight, inputs, gradient)
+        return ctx.ops.matmul(gradient, ctx.weight.T), grad_weight, grad_bias, None, None
 
 
 class _PairScores(torch.autograd.Function):
@@ -159,7 +159,7 @@ class _PairScores(torch.autograd.Function):
 
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None, None]:
-        _call(loops.dots_back, *ctx.inputs, gradient, result := ctx.ops._zeros_for(*ctx.inputs))
+        _call(loops.dots_backward, *ctx.inputs, gradient, result := ctx.ops._zeros_for(*ctx.inputs))
         return result, None, None, None
 
 
@@ -181,13 +181,21 @@ class _PairTerms(torch.autograd.Function):
         return sums, both
 
     @staticmethod
-    def backward(ctx: Any, of_sums: Tensor, of_both: Tensor) -> tuple[Tensor | None, ...]:
+    def backward(ctx: Any, grad_sums: Tensor, grad_both: Tensor) -> tuple[Tensor | None, ...]:
         _, users, items, weight, _ = ctx.inputs
-        of_table, of_weight = ctx.ops._zeros_for(ctx.table, users, items), torch.zeros_like(weight)
-        _call(
-            loops.terms_back, *ctx.inputs, of_sums, _halves(of_both), _halves(of_table), of_weight
+        grad_table, grad_weight = (
+            ctx.ops._zeros_for(ctx.table, users, items),
+            torch.zeros_like(weight),
         )
-        return of_table, None, None, of_weight, None, None
+        _call(
+            loops.terms_backward,
+            *ctx.inputs,
+            grad_sums,
+            _halves(grad_both),
+            _halves(grad_table),
+            grad_weight,
+        )
+        return grad_table, None, None, grad_weight, None, None
 
 
 class _SumsAndProducts(torch.autograd.Function):
@@ -200,7 +208,7 @@ class _SumsAndProducts(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, ...]:
         results = tuple(map(torch.empty_like, ctx.inputs))
-        _call(loops.combine_back, *ctx.inputs, _halves(gradient), *results)
+        _call(loops.combine_backward, *ctx.inputs, _halves(gradient), *results)
         return results
 
 
@@ -216,5 +224,5 @@ class _LeakyUnitRows(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
         result = gradient.new_empty(gradient.shape)
-        _call(loops.leaky_unit_back, *ctx.saved_tensors, *ctx.settings, gradient, result)
+        _call(loops.leaky_unit_backward, *ctx.saved_tensors, *ctx.settings, gradient, result)
         return result, None, None

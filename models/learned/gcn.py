@@ -37,7 +37,7 @@ class GCNNet(Net):
         projected = self.table if self.features is None else self.features(self.table)
         hidden = self.propagate(projected) + self.biases[0]
         for layer, weight in enumerate(self.weights, 1):
-            hidden = self.propagate(self.ops.dense(hidden.relu(), weight)) + self.biases[layer]
+            hidden = self.propagate(self.ops.linear(hidden.relu(), weight)) + self.biases[layer]
         return hidden
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:

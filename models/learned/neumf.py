@@ -38,13 +38,15 @@ class NeuMFNet(Net):
         self.offset = uniform(joined, 1)
 
     def logits(self, users: Tensor, items: Tensor) -> Tensor:
-        chance, rows = (
+        p, rows = (
             self.dropout * self.training,
             (users.ravel(), items.ravel() + self.graph.size),
         )
-        product, hidden = self.ops.pair_terms(self.table, *rows, self.on_product, chance)
+        product, hidden = self.ops.pair_terms(self.table, *rows, self.on_product, p)
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True), 1):
-            hidden = self.ops.rectified(hidden, weight, bias, chance * (layer < len(self.weights)))
+            hidden = self.ops.linear_relu_dropout(
+                hidden, weight, bias, p * (layer < len(self.weights))
+            )
         logits = product + hidden @ self.on_mlp + self.offset
         return logits.view(items.shape)
 
@@ -76,11 +78,11 @@ class _NeuMFScorer(TensorScorer):
         pairs = _PAIRS_AT_ONCE[scores.device.type]
         rows = max(1, pairs // len(self.items))
         blocks = [
-            (block, of_users, of_items)
-            for some, of_users in zip(
+            (block, user_rows, item_rows)
+            for some, user_rows in zip(
                 scores.split(rows), self.user_halves[users].split(rows), strict=True
             )
-            for block, of_items in zip(
+            for block, item_rows in zip(
                 some.split(pairs, 1), self.item_halves.split(pairs), strict=True
             )
         ]
@@ -91,8 +93,8 @@ class _NeuMFScorer(TensorScorer):
         return scores
 
     def _add_mlp(self, blocks: list[tuple[Tensor, Tensor, Tensor]]) -> None:
-        for scores, of_users, of_items in blocks:
-            hidden = (of_users[:, None] + of_items).relu_().flatten(0, 1)
+        for scores, user_rows, item_rows in blocks:
+            hidden = (user_rows[:, None] + item_rows).relu_().flatten(0, 1)
             for weight, bias in self.layers:
-                hidden = ops_for(scores.device.type).times(hidden, weight, bias, relu=True)
+                hidden = ops_for(scores.device.type).matmul(hidden, weight, bias, relu=True)
             scores += (hidden @ self.on_mlp).view(scores.shape)

@@ -30,11 +30,11 @@ class NGCFNet(BPRNet):
 
     def encode(self) -> list[Tensor]:
         layers: list[Tensor] = [self.table]
-        chance = self.settings.dropout * self.training
+        p = self.settings.dropout * self.training
         for weight, bias in zip(self.weights, self.biases, strict=True):
             terms = self.ops.sums_and_products(layers[-1], self.propagate(layers[-1]))
-            mixed = self.ops.dense(terms, weight, bias.sum(dim=0))
-            layers.append(self.ops.leaky_unit_rows(mixed, 0.2, chance))
+            mixed = self.ops.linear(terms, weight, bias.sum(dim=0))
+            layers.append(self.ops.leaky_unit_rows(mixed, 0.2, p))
         return layers
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:

@@ -62,7 +62,7 @@ class Ops:
         """Multiplication by a fixed sparse matrix, with a gradient."""
         forward = self._multiplier(matrix)
         backward = forward if symmetric else self._multiplier(csr_array(matrix.T))
-        return lambda dense: _Linear.apply(dense, forward, backward)
+        return lambda dense: _FixedProduct.apply(dense, forward, backward)
 
     def propagation(self, adjacency: csr_array) -> Product:
         """Multiplication by D^-1/2 A D^-1/2."""
@@ -70,22 +70,22 @@ class Ops:
         return self.product(csr_array(scale @ adjacency @ scale), symmetric=True)
 
     @staticmethod
-    def times(
+    def matmul(
         left: Tensor, right: Tensor, bias: Tensor | None = None, relu: bool = False
     ) -> Tensor:
         """`left @ right + bias`, where no gradient is needed."""
         outputs = left @ right if bias is None else torch.addmm(bias, left, right)
         return outputs.relu_() if relu else outputs
 
-    def dense(self, inputs: Tensor, weight: nn.Parameter, bias: Tensor | None = None) -> Tensor:
+    def linear(self, inputs: Tensor, weight: nn.Parameter, bias: Tensor | None = None) -> Tensor:
         """The same, with one."""
-        return Ops.times(inputs, weight, bias)
+        return Ops.matmul(inputs, weight, bias)
 
-    def rectified(
-        self, inputs: Tensor, weight: nn.Parameter, bias: Tensor, chance: float
+    def linear_relu_dropout(
+        self, inputs: Tensor, weight: nn.Parameter, bias: Tensor, p: float
     ) -> Tensor:
         """`dense`, ReLU and dropout."""
-        return self.dropout(Ops.times(inputs, weight, bias, relu=True), chance)
+        return self.dropout(Ops.matmul(inputs, weight, bias, relu=True), p)
 
     def gradients(self, loss: Tensor, parameters: list[Tensor]) -> list[Tensor]:
         return list(torch.autograd.grad(loss, parameters))
@@ -95,23 +95,23 @@ class Ops:
         return (vectors[users] * vectors[items]).sum(dim=-1)
 
     def pair_terms(
-        self, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, chance: float
+        self, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, p: float
     ) -> tuple[Tensor, Tensor]:
         """For rows of two vectors, [u, u'] and [i, i']: w . (u * i), and dropout([u', i'])."""
         (user, own), (item, other) = table[users].chunk(2, dim=1), table[items].chunk(2, dim=1)
-        return (user * item) @ weight, self.dropout(torch.cat([own, other], dim=1), chance)
+        return (user * item) @ weight, self.dropout(torch.cat([own, other], dim=1), p)
 
     def sums_and_products(self, first: Tensor, second: Tensor) -> Tensor:
         return torch.cat([first + second, first * second], dim=1)
 
-    def leaky_unit_rows(self, values: Tensor, slope: float, chance: float) -> Tensor:
+    def leaky_unit_rows(self, values: Tensor, slope: float, p: float) -> Tensor:
         """LeakyReLU, dropout, and then each row scaled to length 1."""
-        return normalize(self.dropout(leaky_relu(values, slope), chance), dim=1)
+        return normalize(self.dropout(leaky_relu(values, slope), p), dim=1)
 
-    def dropout(self, values: Tensor, chance: float) -> Tensor:
-        if not chance:
+    def dropout(self, values: Tensor, p: float) -> Tensor:
+        if not p:
             return values
-        return values * ((self.uniform(values.shape, values.dtype) >= chance) / (1 - chance))
+        return values * ((self.uniform(values.shape, values.dtype) >= p) / (1 - p))
 
     def _multiplier(self, matrix: csr_array) -> Product:
         """As weighted sums of rows, which torch does three times as fast as its sparse product."""
@@ -127,7 +127,7 @@ class Ops:
         )
 
 
-class _Linear(torch.autograd.Function):
+class _FixedProduct(torch.autograd.Function):
     """A linear map whose transpose is given, so that autograd never transposes a sparse matrix."""
 
     @staticmethod

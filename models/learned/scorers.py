@@ -44,7 +44,7 @@ class DotScorer(TensorScorer):
         )
 
     def block(self, users: Ints) -> Tensor:
-        scores = ops_for(self._items.device.type).times(self._users[users], self._columns)
+        scores = ops_for(self._items.device.type).matmul(self._users[users], self._columns)
         return scores.index_copy_(1, self._twins, scores.index_select(1, self._originals))
 
     def among(self, users: Ints, candidates: csr_array) -> Scores | TensorScores:

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from models.allocator import keeping_freed_memory
 from models.arrays import Ints
 from models.device import single_threaded
 from models.graph import Graph
-from models.heap import keeping_freed_memory
 from models.learned.adam import Adam
 from models.learned.ops import Ops
 from models.learned.recommenders import Learned

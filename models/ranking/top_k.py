@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.sparse import csr_array, issparse
 
+from models.allocator import keeping_freed_memory
 from models.arrays import Floats, Ints
 from models.device import single_threaded
-from models.heap import keeping_freed_memory
 from models.randomness import Draws
 from models.ranking.candidates import Candidates
 from models.ranking.dense_selection import select_dense

@@ -7,18 +7,18 @@ from simulation.cli.common import DONE, add_folder_options, print_folder, print_
 
 def main(words: list[str]) -> int:
     arguments = vars(_parser().parse_args(words))
-    from simulation.auditing.settings import AuditSettings
-    from simulation.config.overrides import expanded, merged, parse_assignment
-    from simulation.config.validation import construct
+    from simulation.data.served.settings import AuditSettings
+    from simulation.scenario.overrides import expanded, merged, parse_assignment
+    from simulation.validation import construct
 
     out, overwrite, changes = (arguments.pop(key) for key in ("out", "overwrite", "set"))
     for change in changes:
         arguments = merged(arguments, expanded(parse_assignment(change)))
     settings = construct(AuditSettings, arguments)
 
-    from simulation.auditing.audit import Audit
-    from simulation.auditing.folder import write_audit
-    from simulation.experiment.results import load_results
+    from simulation.study.audit import Audit
+    from simulation.study.audit_folder import write_audit
+    from simulation.study.results import load_results
 
     results = load_results(write_audit(Audit(settings), out, overwrite))
     print()

@@ -3,14 +3,14 @@
 from argparse import ArgumentParser
 
 from simulation.cli.common import DONE
-from simulation.config.shipped import question_of, shipped_scenarios
+from simulation.scenario.shipped import question_of, shipped_scenarios
 
 
 def main(words: list[str]) -> int:
     ArgumentParser(usage="%(prog)s list", description="Show what ships.").parse_args(words)
     from models.catalog import RECOMMENDERS, RERANKERS
-    from simulation.config.components import FEEDBACK, NETWORKS
-    from simulation.datasets import DATASETS
+    from simulation.data.datasets import DATASETS
+    from simulation.scenario.components import FEEDBACK, NETWORKS
 
     print("Scenarios")
     for name, path in shipped_scenarios().items():

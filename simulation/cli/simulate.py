@@ -12,20 +12,20 @@ from simulation.cli.common import (
 )
 
 if TYPE_CHECKING:
-    from simulation.experiment.results import Results
+    from simulation.study.results import Results
 
 _MOST_FAILURES = 5
 
 
 def main(words: list[str]) -> int:
     arguments = _parser().parse_args(words)
-    from simulation.config.overrides import parse_assignment
-    from simulation.scenario import Scenario
+    from simulation.scenario.overrides import parse_assignment
+    from simulation.scenario.scenario import Scenario
 
     scenario = Scenario.load(arguments.scenario, *map(parse_assignment, arguments.set))
-    from simulation.execution.resources import refuse_runs_too_large
-    from simulation.experiment.runner import run, trains
-    from simulation.serving import choose_device
+    from simulation.loop.serving import choose_device
+    from simulation.study.executors.resources import refuse_runs_too_large
+    from simulation.study.runner import run, trains
 
     if arguments.dry_run:
         scenario.read.log()
@@ -80,7 +80,7 @@ def _parser() -> ArgumentParser:
 
 
 def _conclude(results: "Results") -> None:
-    from simulation.experiment.results import failure_line
+    from simulation.study.results import failure_line
     from simulation.views.style import over_replicates
 
     if len(results.metrics) and len(summary := results.summary()):

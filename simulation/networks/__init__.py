@@ -1,1 +1,1 @@
-"""Where a step's network comes from."""
+"""What gives a step its network: generators, replays, and transforms of either."""

@@ -12,7 +12,7 @@ from models.arrays import Bools, Ints
 from models.graph import Graph, adjacency_matrix
 from models.randomness import Draws
 from models.settings import Configurable, InnerShare
-from simulation.networks import links as pairs
+from simulation.data import pairs
 
 
 @dataclass(frozen=True)

@@ -13,15 +13,15 @@ from models.arrays import Floats, Ints
 from models.randomness import Draws
 from models.settings import Count, Share
 from simulation import limits
-from simulation.config.components import configure
+from simulation.data import pairs
 from simulation.errors import InputError, within
-from simulation.networks import links as pairs
 from simulation.networks.attachment import attach
 from simulation.networks.base import Changes, Snapshot, SocialNetwork, Source
 from simulation.networks.replay import Replay
 from simulation.networks.schedule import Schedule, is_per_group, only_keys, values_of
+from simulation.scenario.components import configure
 
-Size = Annotated[Count, Field(le=limits.PEOPLE)]
+PeopleCount = Annotated[Count, Field(le=limits.PEOPLE)]
 
 
 class PerGroup(TypedDict):
@@ -53,8 +53,8 @@ class BBA(SocialNetwork):
 
     mode: Literal["regenerate", "grow"] = "regenerate"
     """A new network at each step, or one network whose newcomers follow each step's values."""
-    nodes: Schedule[Size] | None = None
-    edges_per_node: Schedule[Size] = 5
+    nodes: Schedule[PeopleCount] | None = None
+    edges_per_node: Schedule[PeopleCount] = 5
     minority_ratio: Schedule[Share] = 0.5
     homophily_ratio: Homophily = 0.5
     """The chance that a link stays within the newcomer's group."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from models.arrays import Ints
 from models.randomness import Draws
-from simulation.networks import links as pairs
+from simulation.data import pairs
 
 
 class Holdout:

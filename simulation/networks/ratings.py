@@ -9,11 +9,11 @@ import numpy as np
 
 from models.arrays import Ints
 from models.settings import InnerShare
-from simulation.datasets.parsed import parsed_once
+from simulation.data.cache import parsed_once
+from simulation.data.plays.plays import SCALE, Plays
+from simulation.data.plays.settings import PlayData
 from simulation.errors import InputError
 from simulation.networks.base import Network
-from simulation.plays.plays import SCALE, Plays
-from simulation.plays.settings import PlayData
 
 
 class RatingsNetwork(PlayData, Network):
@@ -37,7 +37,7 @@ class RatingsNetwork(PlayData, Network):
     @cached_property
     def plays(self) -> Plays:
         def build() -> Plays:
-            from simulation.plays.building import build_plays  # pandas is slow to import
+            from simulation.data.plays.building import build_plays  # pandas is slow to import
 
             return build_plays(self)
 
@@ -68,9 +68,9 @@ class RatingsNetwork(PlayData, Network):
         return self.own_files
 
     def inputs(self) -> dict[str, Any]:
-        account: dict[str, Any] = self.plays.account | {"sha256": self.checksums()}
-        name = account.pop("table")
+        load_report: dict[str, Any] = self.plays.load_report | {"sha256": self.checksums()}
+        name = load_report.pop("table")
         low, high = self.rating_range()
         how = "Each user's ratings are scaled to go" if self.scale else "Ratings are as given,"
-        account["notes"] = [f"{how} from {low:g} to {high:g}"]
-        return {self.dataset or name: account}
+        load_report["notes"] = [f"{how} from {low:g} to {high:g}"]
+        return {self.dataset or name: load_report}

@@ -11,15 +11,15 @@ from models.arrays import Bools, Ints
 from models.randomness import Draws
 from models.settings import Count, Whole
 from simulation import limits
-from simulation.datasets import dataset_named
-from simulation.datasets.parsed import parsed_once
+from simulation.data import pairs
+from simulation.data.cache import parsed_once
+from simulation.data.datasets import dataset_named
+from simulation.data.history.every import Moment
+from simulation.data.history.history import History
+from simulation.data.history.settings import RealData
+from simulation.data.tables.groups import settle_minority
 from simulation.errors import InputError, within
-from simulation.history.every import Moment
-from simulation.history.history import History
-from simulation.history.settings import RealData
-from simulation.networks import links as pairs
 from simulation.networks.base import Changes, Snapshot, SocialNetwork, Source
-from simulation.tables.groups import settle_minority
 
 
 class Replay(RealData, SocialNetwork):
@@ -53,7 +53,7 @@ class Replay(RealData, SocialNetwork):
     @cached_property
     def history(self) -> History:
         def build() -> History:
-            from simulation.history.building import build_history  # pandas is slow to import
+            from simulation.data.history.building import build_history  # pandas is slow to import
 
             return build_history(self)
 
@@ -64,7 +64,7 @@ class Replay(RealData, SocialNetwork):
         count = len(self._periods)
         if count > limits.STEPS:
             raise InputError(f"gives {count:,} snapshots; the limit is {limits.STEPS:,}", "every")
-        read_as = self.history.account["features"].values()
+        read_as = self.history.load_report["features"].values()
         if self.holdout and self.features != "none" and any("links" in each for each in read_as):
             raise InputError(
                 "must be 'none' with holdout: these give the hidden links away", "features"
@@ -97,11 +97,13 @@ class Replay(RealData, SocialNetwork):
         }
 
     def inputs(self) -> dict[str, Any]:
-        account, label = dict(self._groups[1]), self.history.clock.label
-        name = account.pop("table")
+        load_report, label = dict(self._groups[1]), self.history.clock.label
+        name = load_report.pop("table")
         span = f"{len(self._periods)}, from {label(self._periods[0])} to {label(self._periods[-1])}"
-        account["snapshots"] = span if account.pop("is_timed") else "one, as there are no times"
-        return {self.dataset or name: account | {"sha256": self.checksums()}}
+        load_report["snapshots"] = (
+            span if load_report.pop("is_timed") else "one, as there are no times"
+        )
+        return {self.dataset or name: load_report | {"sha256": self.checksums()}}
 
     def start(self, steps: int, draws: Draws) -> Source:
         return self
@@ -114,7 +116,7 @@ class Replay(RealData, SocialNetwork):
             later = history.links(period + 1, period + (self.horizon or 0))
             future = pairs.without(pairs.among(later, people), links)
         return Snapshot(
-            history.clock.label(period) if history.account["is_timed"] else step,
+            history.clock.label(period) if history.load_report["is_timed"] else step,
             people,
             history.ids[people],
             self._groups[0][people],
@@ -145,12 +147,12 @@ class Replay(RealData, SocialNetwork):
 
     @cached_property
     def _groups(self) -> tuple[Bools, dict[str, Any]]:
-        """Who is in the minority, and the history's account with that group named."""
+        """Who is in the minority, and the history's load report with that group named."""
         sizes = [self._group_sizes(step) for step in (0, len(self._periods) - 1)]
-        is_first, account = settle_minority(
-            self.history.account, sizes, "in the first and last snapshots"
+        is_first, load_report = settle_minority(
+            self.history.load_report, sizes, "in the first and last snapshots"
         )
-        return self.history.in_first_group == is_first, account
+        return self.history.in_first_group == is_first, load_report
 
     @cached_property
     def _periods(self) -> range:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from simulation.auditing.slices import natural_order
+from simulation.data.served.slices import natural_order
 from simulation.views.glossary import BY_CHANCE, LABELS
 from simulation.views.style import CHANCE, COLOURS, finished, line_styles, literal, panels, tidy
 

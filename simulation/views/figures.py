@@ -11,7 +11,7 @@ from simulation.views.style import names_of
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from simulation.experiment.results import Results
+    from simulation.study.results import Results
 
 FIGURES = [*over_time.FIGURES, *sweep.FIGURES, *listening.FIGURES, *analysis.FIGURES]
 

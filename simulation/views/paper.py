@@ -7,7 +7,7 @@ import pandas as pd
 
 from metrics.series import NETWORK_PROPERTIES
 from simulation.errors import InputError
-from simulation.experiment.results import Results
+from simulation.study.results import Results
 from simulation.views.analysis import forecast_panels, heat_maps
 from simulation.views.figures import headline, noting_failures, with_points_as_arms
 from simulation.views.glossary import LABELS

@@ -8,8 +8,8 @@ import pandas as pd
 from simulation.views.figures import headline
 
 if TYPE_CHECKING:
-    from simulation.experiment.results import Results
     from simulation.model import Simulation
+    from simulation.study.results import Results
 
 _OF_A_STEP = [
     *("nodes", "edges", "mr", "hr", "vd", "vd_excess", "mv"),

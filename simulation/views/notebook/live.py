@@ -4,7 +4,7 @@ from os import PathLike
 from typing import Any
 
 from simulation.errors import InputError
-from simulation.scenario import Scenario
+from simulation.scenario.scenario import Scenario
 from simulation.views.notebook.live_session import Controls
 
 _DEMONSTRATION = {

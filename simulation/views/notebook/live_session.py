@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from models.catalog import RECOMMENDERS
 from simulation.errors import InputError
 from simulation.model import Simulation
-from simulation.scenario import Scenario
+from simulation.scenario.scenario import Scenario
 
 _AS_GIVEN = "as in the scenario"
 _QUOTAS = {

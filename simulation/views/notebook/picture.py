@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 
+from simulation.data import pairs
 from simulation.errors import InputError
-from simulation.networks import links as pairs
+from simulation.loop.worlds.social import SocialWorld
 from simulation.views.figures import headline
 from simulation.views.glossary import LABELS, refuse_unknown_measures
-from simulation.views.notebook.layout import Layout
+from simulation.views.notebook.placement import Placement
 from simulation.views.over_time import draw_series, label_time
 from simulation.views.style import line_styles, literal, new_figure
-from simulation.worlds.social import SocialWorld
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -32,20 +32,20 @@ _LINKS = {  # colour, width and opacity
 
 
 def picture(
-    sim: "Simulation", layout: Layout | None, measures: Sequence[str] | None, k: int | None
+    sim: "Simulation", placement: Placement | None, measures: Sequence[str] | None, k: int | None
 ) -> "Figure":
     if k is not None and k not in sim.study.k:
         raise InputError(f"is measured only at {sim.study.k}, not at {k!r}", "k")
     table = headline(sim.metrics, k)
     measures = _checked(table, measures)
-    layout = layout if isinstance(sim.world, SocialWorld) else None
-    widths = [6.2] * (layout is not None) + [4.6] * bool(measures)
+    placement = placement if isinstance(sim.world, SocialWorld) else None
+    widths = [6.2] * (placement is not None) + [4.6] * bool(measures)
     if not widths:
         raise InputError("there is neither a network nor a measure to draw")
     figure = new_figure(sum(widths), max(6.6, 1.6 * len(measures)), layout="constrained")
     parts = figure.subfigures(1, len(widths), width_ratios=widths, squeeze=False)[0]
-    if layout is not None:
-        _draw_network(parts[0], sim, layout)
+    if placement is not None:
+        _draw_network(parts[0], sim, placement)
     if measures:
         _draw_measures(parts[-1], table, measures)
     step, time = sim.steps_done - 1, sim.snapshot.time
@@ -77,9 +77,9 @@ def _draw_measures(part: "SubFigure", table: pd.DataFrame, measures: list[str]) 
         part.legend(handles=[chance], loc="outside lower center", frameon=False)
 
 
-def _draw_network(part: "SubFigure", sim: "Simulation", layout: Layout) -> None:
+def _draw_network(part: "SubFigure", sim: "Simulation", placement: Placement) -> None:
     graph, lasts, ax = sim.graph, sim.settings.network.persists, part.subplots()
-    rows, places = layout.of(graph, 0 if lasts else sim.steps_done)
+    rows, places = placement.of(graph, 0 if lasts else sim.steps_done)
     _draw_links(ax, sim, graph.people[rows], places)
     sizes = 14 + 80 * graph.degree[rows] / max(graph.degree[rows].max(), 10)
     for name, (is_minority, colour, marker) in _GROUPS.items():

@@ -6,7 +6,7 @@ import pandas as pd
 
 from metrics.effects import paired_effects
 from metrics.series import mean_of_all
-from simulation.experiment.results import Results
+from simulation.study.results import Results
 from simulation.views.figures import (
     MOST_ARMS_AND_POINTS,
     at_last_step,

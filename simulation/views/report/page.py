@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from simulation.config.yaml_text import to_yaml
-from simulation.experiment.results import Results
+from simulation.scenario.yaml_text import to_yaml
+from simulation.study.results import Results
 from simulation.views import analysis, audit, over_time, sweep
 from simulation.views.figures import last_effects
 from simulation.views.glossary import LABELS, MEANINGS

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from simulation.config.overrides import flattened
-from simulation.experiment.results import Results, failure_line
-from simulation.history.account import account_lines
+from simulation.data.load_report import load_report_lines
+from simulation.scenario.overrides import flattened
+from simulation.study.results import Results, failure_line
 from simulation.views.report.wording import counted, listed, span
 from simulation.views.style import spelled
 
@@ -98,7 +98,7 @@ def _last_steps(results: Results) -> list[int]:
 
 def _inputs(results: Results) -> list[str]:
     inputs = list(results.manifest["inputs"].items())[:_MOST_INPUTS]
-    return [line.strip() for name, read in inputs for _, line in account_lines(name, read)]
+    return [line.strip() for name, read in inputs for _, line in load_report_lines(name, read)]
 
 
 def _kind(*components: Any) -> str:

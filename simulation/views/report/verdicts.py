@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from metrics import correlations, forecast
-from simulation.experiment.results import Results
+from simulation.study.results import Results
 from simulation.views.analysis import main_effects
 from simulation.views.figures import (
     MOST_ARMS_AND_POINTS,

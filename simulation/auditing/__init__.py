@@ -1,1 +1,0 @@
-"""Measuring lists that were made anywhere."""

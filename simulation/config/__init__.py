@@ -1,1 +1,0 @@
-"""Turning what a user wrote into checked settings."""

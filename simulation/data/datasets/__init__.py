@@ -1,0 +1,21 @@
+"""Named data sets. Each turns its upstream files into plain tables."""
+
+from simulation.data.datasets.dataset import Dataset
+from simulation.data.datasets.dblp import DBLP
+from simulation.data.datasets.enron import ENRON
+from simulation.data.datasets.lastfm import LASTFM
+from simulation.data.datasets.lfm1b import LFM1B
+from simulation.data.datasets.nber import NBER
+from simulation.data.datasets.norwegian import NORWEGIAN
+from simulation.errors import InputError, suggestion
+
+DATASETS = {dataset.name: dataset for dataset in [NORWEGIAN, ENRON, DBLP, NBER, LASTFM, LFM1B]}
+
+
+def dataset_named(name: str, kind: str = "replay") -> Dataset:
+    if name not in DATASETS:
+        fitting = [each.name for each in DATASETS.values() if each.kind == kind]
+        raise InputError(f"unknown data set {name!r}; {suggestion(name, fitting)}")
+    if DATASETS[name].kind != kind:
+        raise InputError(f"{name!r} needs a network of the kind {DATASETS[name].kind!r}")
+    return DATASETS[name]

@@ -1,0 +1,88 @@
+"""The settings that say which real network to read, and how."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator
+
+from simulation.data.datasets import dataset_named
+from simulation.data.history.every import Every
+from simulation.data.tables.groups import GroupSettings
+from simulation.data.tables.layout import Layout
+from simulation.data.tables.source import TABLE_KEYS, Source, TableSource, refuse_unknown_columns
+from simulation.errors import InputError, within
+from simulation.validation import as_list
+
+_COLUMNS = ("source", "target", "time", "weight", "event", "id", "group", "joined")
+
+FeatureKind = Literal["auto", "category", "number", "text"]
+
+
+def _kinds_by_column(given: Any) -> Any:
+    return given if isinstance(given, Mapping) else dict.fromkeys(as_list(given), "auto")
+
+
+class RealData(GroupSettings, Layout):
+    """A named data set, or a user's own tables."""
+
+    dataset: str | None = None
+    edges: TableSource | None = None
+    memberships: TableSource | None = None
+    people: TableSource | None = None
+    every: Every | None = None
+    link_when: Literal["same_time", "any_time"] | None = None
+    """Whether people who were at one event at different times are linked."""
+    feature_columns: Annotated[dict[str, FeatureKind], BeforeValidator(_kinds_by_column)] | None = (
+        None
+    )
+
+    def __post_init__(self) -> None:
+        given = [key for key in ("dataset", "edges", "memberships") if getattr(self, key)]
+        if len(given) != 1:
+            but = f", not {' and '.join(given)}" if given else ""
+            raise InputError(f"needs one of dataset, edges and memberships{but}")
+        if self.dataset:
+            self._take_defaults(self.dataset)
+        elif not (self.people or (self.edges and self.edges.has_nodes)):
+            raise InputError("required: a table with the columns id and group", "people")
+        if self.edges and self.edges.is_series and self.every is not None:
+            raise InputError(
+                "does not apply to a list of graphs, each of which is a period", "every"
+            )
+        if self.link_when and self.edges:
+            raise InputError("applies to memberships, not to edges", "link_when")
+        known = [*_COLUMNS, *(self.feature_columns or {}), *filter(None, [self.gender_from])]
+        refuse_unknown_columns(self, self.sources(), known)
+
+    def sources(self) -> dict[str, Source]:
+        """The user's own tables, by their settings."""
+        return {key: source for key in TABLE_KEYS if (source := getattr(self, key, None))}
+
+    def checksums(self) -> dict[str, str]:
+        named = dataset_named(self.dataset).checksums() if self.dataset else {}
+        return named | {key: source.digest for key, source in self.sources().items()}
+
+    def content_key(self) -> str:
+        """The same for any settings that read the same content in the same way."""
+        settings = {field.name: getattr(self, field.name) for field in fields(RealData)}
+        sources = {key: (each.name(key), each.own_layout) for key, each in self.sources().items()}
+        parts: list[Any] = [settings | sources, self.checksums()]
+        if self.gender_from:
+            from simulation.data.tables.names import names_version  # pandas is slow to import
+
+            parts.append(names_version())
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+    def _take_defaults(self, name: str) -> None:
+        with within("dataset"):
+            defaults = dict(dataset_named(name).defaults)
+        if self.people:
+            defaults.pop("gender_from", None)
+        if self.majority is not None:
+            del defaults["minority"]
+        for key, value in defaults.items():
+            if getattr(self, key, value) is None:
+                setattr(self, key, value)

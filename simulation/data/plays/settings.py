@@ -1,0 +1,67 @@
+"""The settings that say which ratings to read, and how."""
+
+import hashlib
+import json
+from dataclasses import fields
+from functools import cached_property
+from pathlib import Path
+from typing import Literal
+
+from simulation.data.datasets import dataset_named
+from simulation.data.datasets.files import local_files
+from simulation.data.tables.layout import Layout
+from simulation.data.tables.source import (
+    TableSource,
+    digest_once,
+    full_path,
+    refuse_unknown_columns,
+)
+from simulation.errors import InputError, within
+
+COLUMNS = ("user", "item", "rating")
+
+
+class PlayData(Layout):
+    """A named data set, or a user's own table."""
+
+    dataset: str | None = None
+    folder: str | Path | None = None
+    """Of a data set that cannot be downloaded; by default `$FAIRLOOP_DATA/<name>`."""
+    ratings: TableSource | None = None
+    repeats: Literal["sum", "mean"] | None = None
+    """What several rows for one user and item make."""
+
+    def __post_init__(self) -> None:
+        if (self.dataset is None) == (self.ratings is None):
+            raise InputError("needs one of dataset and ratings")
+        with within("dataset"):
+            is_local = self.dataset and not dataset_named(self.dataset, "ratings").url
+        if self.folder is not None:
+            if not is_local:
+                raise InputError("is only for a data set that cannot be downloaded", "folder")
+            self.folder = str(full_path(self.folder))
+        if self.dataset and self.columns:
+            raise InputError("is for your own table of ratings", "columns")
+        refuse_unknown_columns(self, {"ratings": self.ratings} if self.ratings else {}, [*COLUMNS])
+
+    @cached_property
+    def own_files(self) -> dict[Path, str]:
+        """Those that have no published checksum, with their digests."""
+        if self.ratings:
+            return self.ratings.files()
+        dataset = dataset_named(self.dataset or "", "ratings")
+        paths = local_files(dataset.name, dataset.local_files, self.folder)
+        return {path: digest_once(path) for path in paths.values()}
+
+    def checksums(self) -> dict[str, str]:
+        if self.ratings:
+            return {"ratings": self.ratings.digest}
+        own = {path.name: digest for path, digest in self.own_files.items()}
+        return own or dataset_named(self.dataset or "", "ratings").checksums()
+
+    def content_key(self) -> str:
+        """The same for any settings that read the same content in the same way."""
+        settings = {field.name: getattr(self, field.name) for field in fields(PlayData)}
+        table = self.ratings and (self.ratings.name("ratings"), self.ratings.own_layout)
+        parts = [settings | {"ratings": table, "folder": None}, self.checksums()]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""Lists that were made anywhere, and the people and links that they were made for."""

@@ -1,0 +1,121 @@
+"""The people, and the links if there are any, that each slice of lists was made for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from metrics import network_measures
+from metrics.basics import Measures
+from models import Graph
+from simulation.data.load_report import summed
+from simulation.data.rows import refuse_if_unusable, usable_rows, without_faults
+from simulation.data.served.settings import AuditSettings
+from simulation.data.served.slices import Key, Slices, spelled
+from simulation.data.tables.graphs import graph_tables
+from simulation.data.tables.groups import settle_minority
+from simulation.data.tables.ids import NOBODY, positions
+from simulation.data.tables.links import ENDS, non_links, read_edges
+from simulation.data.tables.people import Grouping, listed_ids, people_columns
+from simulation.data.tables.reader import read_table
+from simulation.data.tables.table import Table
+
+
+@dataclass(frozen=True)
+class PartNetwork:
+    ids: pd.Series
+    graph: Graph
+    links_report: dict[str, Any] | None = None
+    edges: Table | None = None
+    """The rows that are links, whatever the groups of their ends."""
+
+    @cached_property
+    def measures(self) -> Measures:
+        return network_measures(self.graph.adjacency, self.graph.minority)
+
+    def neighbours_of(self, outsiders: pd.Series) -> csr_array:
+        """A row for each of some ids that are in neither group, and a column for each person."""
+        cells = np.empty((2, 0), np.int64)
+        if self.edges is not None and len(outsiders):
+            source, target = (self.edges.ids(end) for end in ENDS)
+            own, other = pd.concat([source, target]), pd.concat([target, source])
+            cells = np.array([positions(own, outsiders), positions(other, self.ids)])
+            cells = cells[:, (cells != NOBODY).all(axis=0)]
+        shape = len(outsiders), len(self.ids)
+        return csr_array((np.ones(cells.shape[1]), tuple(cells)), shape).sign()
+
+
+class Networks:
+    """A people or edges table that has columns of `by` is kept apart by those too."""
+
+    def __init__(self, settings: AuditSettings) -> None:
+        people = _people_table(settings)
+        self.listed = listed_ids(people)
+        self._people, grouping = Slices(people, settings.by), Grouping(people, settings)
+        self._rosters = {
+            self._people.own(key): grouping.roster(self._people.rows(key))
+            for key in self._people.all()
+        }
+        self.people_reports = [each.load_report for each in self._rosters.values()]
+        sizes = [(int(p.in_first.sum()), int((~p.in_first).sum())) for p in self._rosters.values()]
+        self._first_is_minority, self.groups = settle_minority(
+            grouping.load_report(), sizes, "in its parts"
+        )
+        self._edges = None
+        if settings.edges:
+            edges = read_edges(settings.edges, settings.by, settings, self.listed)
+            self._edges, self._non_links = Slices(edges, settings.by), non_links(edges, ENDS)
+        self._latest: tuple[Any, PartNetwork] | None = None
+        self._links_reports: dict[Any, dict[str, Any]] = {}
+
+    def of(self, key: Key) -> PartNetwork:
+        which = self._people.own(key), self._edges and self._edges.own(key)
+        if self._latest is None or self._latest[0] != which:
+            self._latest = which, self._built(key)
+            if load_report := self._latest[1].links_report:
+                self._links_reports[which] = load_report
+        return self._latest[1]
+
+    def links_report(self) -> dict[str, Any]:
+        """Once every slice of lists has had its network."""
+        assert self._edges
+        table, load_reports = self._edges.table, self._links_reports
+        total = summed(list(load_reports.values()))
+        read = sum({edges: each["rows_read"] for (_, edges), each in load_reports.items()}.values())
+        if len(table) and not read:
+            raise table.error(f"shares no value of {', '.join(self._edges.by)} with the lists")
+        assert self._latest
+        refuse_if_unusable(table, total, self._latest[1].ids)
+        if unused := len(table) - read:
+            total["rows_dropped_for"]["no lists in their part"] = unused
+            total |= {key: total[key] + unused for key in ("rows_read", "rows_dropped")}
+        return total | {
+            "parts_without_links": sum(not each["links"] for each in load_reports.values())
+        }
+
+    def _built(self, key: Key) -> PartNetwork:
+        if self._people.own(key) not in self._rosters:
+            raise self._people.table.error(f"has no rows for {spelled(key)}")
+        roster = self._rosters[self._people.own(key)]
+        minority = roster.in_first == self._first_is_minority
+        if self._edges is None:
+            return PartNetwork(roster.ids, Graph.from_links([], minority))
+        table = self._edges.table.subset(rows := self._edges.rows(key))
+        faults = {reason: where[rows] for reason, where in self._non_links.items()}
+        usable = usable_rows(table, [*ENDS], roster.ids, faults)
+        graph = Graph.from_links(np.column_stack(usable.people), minority)
+        links = graph.adjacency.nnz // 2
+        load_report = usable.load_report | {"links": links, "rows_merged": len(usable.rows) - links}
+        return PartNetwork(
+            roster.ids, graph, load_report, table.subset(without_faults(len(rows), faults)[0])
+        )
+
+
+def _people_table(settings: AuditSettings) -> Table:
+    source, wanted = settings.people, people_columns(settings, *settings.by)
+    if source.has_nodes:
+        return graph_tables(source, {"people": wanted}, settings)["people"]
+    return read_table(source, "people", wanted, settings)

@@ -1,0 +1,61 @@
+"""Keeping weeks or models apart."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from models.arrays import Ints
+from simulation.data.tables.table import Table
+
+Key = dict[str, str]
+"""A value for each column that is kept apart."""
+
+
+class Slices:
+    """A table's rows by its values in those of `by` that it has. Without any, it is one slice."""
+
+    def __init__(self, table: Table, by: Sequence[str]) -> None:
+        self.table, self.by = table, [column for column in by if column in table]
+        self._rows: dict[tuple[str, ...], Ints] = {(): np.arange(len(table))}
+        if self.by:
+            values = pd.DataFrame({column: table.labels(column) for column in self.by})
+            groups = values.groupby(self.by, sort=False).indices
+            self._rows = {k if isinstance(k, tuple) else (k,): rows for k, rows in groups.items()}
+
+    def all(self) -> list[Key]:
+        """In natural order: week 2 before week 10."""
+        ordered = sorted(self._rows, key=lambda values: [natural_order(value) for value in values])
+        return [dict(zip(self.by, values, strict=True)) for values in ordered]
+
+    def own(self, key: Key) -> tuple[str, ...]:
+        """The part of a key that this table goes by."""
+        values = tuple(key[column] for column in self.by)
+        if values in self._rows:
+            return values
+        return self._as_numbers.get(_as_numbers(values), values)
+
+    def rows(self, key: Key) -> Ints:
+        return self._rows.get(self.own(key), np.empty(0, np.int64))
+
+    @cached_property
+    def _as_numbers(self) -> dict[tuple[str, ...], tuple[str, ...]]:
+        return {_as_numbers(values): values for values in self._rows}
+
+
+def _as_numbers(values: tuple[str, ...]) -> tuple[str, ...]:
+    """One table's week 2 may be another's 2.0."""
+    return tuple(re.sub(r"^(-?[0-9]+)\.0$", r"\1", value) for value in values)
+
+
+def spelled(key: Key) -> str:
+    return ", ".join(f"{column} {value!r}" for column, value in key.items())
+
+
+def natural_order(value: str) -> tuple[float, list[str | int], str]:
+    if re.fullmatch(r"-?\d+(\.\d+)?", value):
+        return float(value), [], value
+    parts = re.split(r"([0-9]{1,18})", value.casefold())
+    return np.inf, [int(part) if i % 2 else part for i, part in enumerate(parts)], value

@@ -1,1 +1,0 @@
-"""Running all of a scenario's runs, and keeping what they give."""

@@ -1,0 +1,1 @@
+"""A step's machinery: the population, serving a recommender, and feedback."""

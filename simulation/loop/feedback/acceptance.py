@@ -1,0 +1,84 @@
+"""Feedback models: who is active, and how likely they are to accept each offer."""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from models.arrays import Floats, Ints, unmasked
+from models.graph import Graph, reciprocal
+from models.randomness import Draws
+from models.ratings import Ratings
+from models.settings import Count, NonNegative, Share, Timed
+from simulation.loop.feedback.offers import Offers
+
+
+class Feedback(Timed, ABC):
+    """The settings of every feedback model. A subclass supplies `chances`."""
+
+    works_on: ClassVar[tuple[str, ...]] = ("people",)
+    """As for a recommender."""
+
+    active_share: Share = 0.2
+    shown: Count = 3
+    rate: NonNegative = 1.0
+    """Scales every probability. One that the rates lift above 1 counts as 1."""
+    cross_group_rate: NonNegative = 1.0
+    """Scales it again across groups."""
+    stranger_rate: NonNegative = 1.0
+    """Scales it again for a candidate with no mutual friend."""
+    activity: Literal["uniform", "degree"] = "uniform"
+    repeat_declined: bool = False
+    rewire: bool = False
+    """Drop one old link for each new one."""
+
+    @abstractmethod
+    def chances(self, offers: Offers, draws: Draws) -> Floats:
+        """The probability of accepting each offer, before the rates. It may broadcast."""
+
+    def probabilities(self, offers: Offers, draws: Draws) -> Floats:
+        chances = np.where(offers.made, unmasked(self.chances(offers, draws), "chances"), 0)
+        if not ((chances >= 0) & (chances <= 1)).all():
+            raise ValueError(f"{type(self).__name__}.chances must give numbers from 0 to 1")
+        across = np.where(offers.same_group, 1, self.cross_group_rate)
+        unknown = np.where(offers.mutual_friends > 0, 1, self.stranger_rate)
+        return np.minimum(chances * self.rate * across * unknown, 1)
+
+    def active(self, graph: Graph | Ratings, draws: Draws) -> Ints:
+        """The rows of `active_share` of the people, drawn without replacement."""
+        # The first to finish a race of exponential waiting times, each at its own speed.
+        wait = -np.log1p(-draws.uniform(graph.people))
+        if self.activity == "degree":
+            order = np.lexsort((wait / np.maximum(graph.degree, 1), graph.degree == 0))
+        else:
+            order = np.argsort(wait)
+        return np.sort(order[: round(self.active_share * graph.size)])
+
+
+class PositionBiased(Feedback):
+    """Each rank r on its own, by 1 / log2(r + 1) scaled to sum to 1 (Fabbri et al. 2022)."""
+
+    works_on = ("people", "ratings")
+
+    def chances(self, offers: Offers, draws: Draws) -> Floats:
+        attention = offers.made / np.log2(offers.ranks + 1)
+        return attention * reciprocal(attention.sum(axis=1, keepdims=True))
+
+
+class Top(Feedback):
+    """The first offer."""
+
+    works_on = ("people", "ratings")
+
+    def chances(self, offers: Offers, draws: Draws) -> Floats:
+        return (offers.ranks == 1).astype(float)
+
+
+class Uniform(Feedback):
+    """One of the offers, at random."""
+
+    works_on = ("people", "ratings")
+
+    def chances(self, offers: Offers, draws: Draws) -> Floats:
+        picked = np.where(offers.made, offers.uniform(draws), -1).argmax(axis=1)
+        return (offers.ranks - 1 == picked[:, None]).astype(float)

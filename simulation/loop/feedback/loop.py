@@ -1,0 +1,79 @@
+"""One round of feedback: offers go out, and agents answer."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from metrics.basics import Measures
+from models import Graph, Ratings
+from models.arrays import Bools, Ints
+from models.randomness import Draws
+from simulation.agents import Offer, Person
+from simulation.data import pairs
+from simulation.loop.feedback.acceptance import Feedback
+from simulation.loop.feedback.offers import Offers
+
+
+class FeedbackLoop:
+    """A run's feedback model, with its memory of who declined whom."""
+
+    def __init__(self, feedback: Feedback, draws: Draws) -> None:
+        self.feedback, self._draws = feedback, draws
+        self._declined = pairs.NO_PAIRS
+        self.offers: Offers | None = None
+        """The latest round's."""
+        self.accepted: Bools | None = None
+        """Which of those were accepted."""
+
+    def ask(
+        self,
+        step: int,
+        graph: Graph | Ratings,
+        lists: Ints,
+        agents: Sequence[Person],
+        item: Callable[[int], Any],
+    ) -> None:
+        """Everyone answers from the same `graph`. `item` turns a list's entry into its object."""
+        active = self.feedback.active(graph, self._draws.of("active", step))
+        offers = Offers.first_of(lists, self.feedback.shown, active, graph, self._declined)
+        self.offers = offers
+        self.accepted = self._answers(agents, item, offers, step)
+        if not self.feedback.repeat_declined:
+            users, items = offers.pairs(offers.made & ~self.accepted).T
+            self.never_offer(pairs.directed(graph.people[users], graph.items[items]))
+
+    def never_offer(self, *user_and_item: Ints) -> None:
+        self._declined = pairs.union(self._declined, *user_and_item)
+
+    def counts(self, among: Bools | None = None) -> Measures:
+        """Of the latest round, for everyone or for some users."""
+        assert self.offers is not None and self.accepted is not None
+        rows = slice(None) if among is None else among[self.offers.users]
+        made = self.offers.made[rows]
+        return {
+            "offered": int(made.sum()),
+            "accepted": int(self.accepted[rows].sum()),
+            "exhausted": int((~made[:, 0]).sum()),
+        }
+
+    def _answers(
+        self, agents: Sequence[Person], item: Callable[[int], Any], offers: Offers, step: int
+    ) -> Bools:
+        probabilities = self.feedback.probabilities(offers, self._draws.of("chances", step))
+        draws = offers.uniform(self._draws.of("accept", step))
+        columns = (offers.users, offers.candidates, probabilities, draws, offers.mutual_friends)
+        accepted = np.zeros(offers.candidates.shape, bool)
+        for row, (user, *details) in enumerate(zip(*(c.tolist() for c in columns), strict=True)):
+            shown = [
+                Offer(item(candidate), rank, *rest)
+                for rank, (candidate, *rest) in enumerate(zip(*details, strict=True), 1)
+                if candidate >= 0
+            ]
+            for offer in agents[user].decide(shown) if shown else ():
+                if offer not in shown:
+                    raise ValueError(
+                        f"{type(agents[user]).__name__}.decide must return some of its offers"
+                    )
+                accepted[row, offer.rank - 1] = True
+        return accepted

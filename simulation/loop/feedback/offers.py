@@ -1,0 +1,85 @@
+"""What active users are shown."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from models.arrays import NOBODY, Bools, Ints
+from models.compiled import compiled
+from models.graph import Graph
+from models.randomness import Draws
+from models.ratings import Ratings
+from simulation.data import pairs
+
+
+@dataclass(frozen=True)
+class Offers:
+    """One step's offers. Arrays have a row per active user, and a column per rank shown."""
+
+    graph: Graph | Ratings
+    users: Ints
+    """Rows of the graph."""
+    candidates: Ints
+    """Rows of the graph, or -1 where a user had too shorter left."""
+
+    @staticmethod
+    def first_of(
+        lists: Ints, shown: int, users: Ints, graph: Graph | Ratings, declined: Ints
+    ) -> "Offers":
+        """The first of each user's list that they have not declined."""
+        own = lists[users]
+        known = pairs.directed(graph.people[users, None], graph.items[own])
+        fresh = (own != NOBODY) & ~pairs.contains(declined, known)
+        ranks = np.cumsum(fresh, axis=1, dtype=np.int32)
+        rows, columns = np.nonzero(fresh & (ranks <= shown))
+        candidates = np.full((len(users), shown), NOBODY)
+        candidates[rows, ranks[rows, columns] - 1] = own[rows, columns]
+        return Offers(graph, users, candidates)
+
+    @property
+    def made(self) -> Bools:
+        return self.candidates != NOBODY
+
+    @property
+    def ranks(self) -> Ints:
+        """1, 2, ... for the columns."""
+        return np.arange(1, self.candidates.shape[1] + 1)
+
+    @property
+    def same_group(self) -> Bools:
+        if isinstance(self.graph, Ratings):
+            return self.made
+        return self.graph.minority[self.users, None] == self.graph.minority[self.candidates]
+
+    @cached_property
+    def mutual_friends(self) -> Ints:
+        if isinstance(self.graph, Ratings):
+            return np.zeros_like(self.candidates)
+        adjacency = self.graph.adjacency
+        return _mutual_friends(adjacency.indptr, adjacency.indices, self.users, self.candidates)
+
+    def uniform(self, draws: Draws) -> np.ndarray:
+        """A number per offer that depends on its two people, not on its rank or on other offers."""
+        return draws.uniform(self.graph.people[self.users, None], self.graph.items[self.candidates])
+
+    def pairs(self, chosen: Bools) -> Ints:
+        """Rows of user and candidate, for some of the offers."""
+        return np.column_stack([self.users[chosen.nonzero()[0]], self.candidates[chosen]])
+
+
+@compiled()
+def _mutual_friends(starts: Ints, friends: Ints, users: Ints, candidates: Ints) -> Ints:
+    counts = np.zeros(candidates.shape, np.int64)
+    for row, user in enumerate(users):
+        for column, candidate in enumerate(candidates[row]):
+            if candidate == NOBODY:
+                continue
+            shorter = friends[starts[user] : starts[user + 1]]
+            longer = friends[starts[candidate] : starts[candidate + 1]]
+            if len(shorter) > len(longer):
+                shorter, longer = longer, shorter
+            for friend in shorter:
+                place = np.searchsorted(longer, friend)
+                counts[row, column] += place < len(longer) and longer[place] == friend
+    return counts

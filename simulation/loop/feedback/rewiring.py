@@ -1,0 +1,29 @@
+"""Keeping the number of links constant."""
+
+import numpy as np
+
+from models.arrays import Ints
+from models.graph import Graph
+from models.randomness import Draws
+from simulation.data import pairs
+
+
+def rewired(graph: Graph, new: Ints, draws: Draws) -> tuple[Ints, Ints]:
+    """Pay for each new link (a row of accepter and candidate) with a random old one.
+
+    The accepter pays if they have an old link left, else the candidate; if neither can, the link
+    is not made. Returns the rows of `new` that are made, and the links dropped.
+    """
+    starts, friends, people = graph.adjacency.indptr, graph.adjacency.indices, graph.people
+    made: list[int] = []
+    dropped: set[int] = set()
+    for index, draw in enumerate(draws.uniform(*people[new].T)):
+        for payer in new[index]:
+            own = pairs.undirected(
+                people[payer], people[friends[starts[payer] : starts[payer + 1]]]
+            )
+            if left := [link for link in own.tolist() if link not in dropped]:
+                dropped.add(left[int(draw * len(left))])
+                made.append(index)
+                break
+    return new[made], np.array(sorted(dropped), np.int64)

@@ -1,0 +1,1 @@
+"""Settings, overrides, arms, sweeps, and users' own classes."""

@@ -1,0 +1,144 @@
+"""A hash of a user's object and its code that is the same in every process."""
+
+import dis
+import hashlib
+import io
+import pickle
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+
+from simulation.errors import InputError
+from simulation.namesakes import OWN_PACKAGES
+from simulation.scenario.user_code import digest_of, refuse_if_stale, type_of
+from simulation.scenario.user_modules import (
+    BY_NAME,
+    BY_NAME_WITHIN,
+    Modules,
+    changed_constants,
+    files_of_installed,
+    loaded,
+    modules_in,
+    refuse_stale,
+    with_imports,
+)
+
+
+def code_digests(objects: list[Any]) -> dict[str, Any]:
+    """Of objects' state, their classes' source, and the user's modules that they import.
+
+    Each is under its name in a sentence, so that a change can be named.
+    """
+    digests, modules = _traced(objects)
+    parts: dict[str, Any] = {}
+    for each, digest in zip(objects, digests, strict=True):
+        parts.setdefault(f"the object {type_of(each).__name__}", []).append(digest)
+    for name, file in sorted(modules.items()):
+        if file:
+            inner = name.count(".") + (file.name == "__init__.py")
+            parts[f"the file {'/'.join(file.parts[-1 - inner :])}"] = digest_of([file])
+    for module in loaded(modules):
+        for name, value in changed_constants(module).items():
+            parts[f"the constant {module.__name__}.{name}"] = repr(value)
+    # A user's class counts even when it is installed.
+    homes = {
+        base.__module__.partition(".")[0] for each in objects for base in type_of(each).__mro__
+    }
+    for top in sorted(homes - {*OWN_PACKAGES, *sys.stdlib_module_names, "mesa"}):
+        if files := files_of_installed(top):
+            parts[f"the package {top}"] = digest_of(files)
+    return parts
+
+
+def users_modules(objects: list[Any]) -> list[ModuleType]:
+    """Those that the objects may need, and that only this computer is sure to have."""
+    return loaded(_traced(objects)[1])
+
+
+def _traced(objects: list[Any]) -> tuple[list[str], Modules]:
+    """A digest of each object, and the user's modules behind them all."""
+    digests, modules = [], set()
+    for given in objects:
+        pickler = _StablePickler(content := io.BytesIO())
+        try:
+            pickler.dump(given)
+        except (pickle.PicklingError, TypeError) as error:
+            name = type_of(given).__name__
+            raise InputError(f"{name} must be picklable, to reach each run: {error}") from None
+        digests.append(hashlib.sha256(content.getvalue()).hexdigest())
+        modules |= pickler.modules
+    for cls in set(map(type_of, objects)):
+        refuse_if_stale(cls)
+    refuse_stale(found := with_imports(modules))
+    return digests, found
+
+
+class _StablePickler(cloudpickle.Pickler):
+    """Leaves out what differs between processes: the order of sets, and ids of classes."""
+
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.modules: set[str] = set()
+        self._seen: set[Any] = set()
+
+    def persistent_id(self, obj: Any) -> Any:
+        if isinstance(obj, set | frozenset):
+            return sorted(obj, key=repr)
+        if isinstance(obj, CodeType):
+            self.modules |= _imported_by(obj)
+            return obj.co_code, obj.co_consts, obj.co_names
+        if isinstance(obj, ModuleType):
+            # `import a.b` binds only a, so any module that has been loaded below it may be used.
+            prefix = f"{obj.__name__}."
+            self.modules |= {name for name in [*sys.modules] if f"{name}.".startswith(prefix)}
+            return obj.__name__
+        if not isinstance(obj, type | FunctionType):
+            # What functools.cache or Numba has made of a function counts as that function.
+            inner = getattr(obj, "__wrapped__", None) if callable(obj) else None
+            return ("wrapped", inner) if isinstance(inner, FunctionType) else None
+        self.modules.add(obj.__module__)
+        importable = obj.__module__ != "__main__" and "<" not in obj.__qualname__
+        if importable or obj in self._seen:
+            return f"{obj.__module__}:{obj.__qualname__}"
+        self._seen.add(obj)
+        return _class_content(obj) if isinstance(obj, type) else _function_content(obj)
+
+
+def _imported_by(code: CodeType) -> set[str]:
+    """As it runs. A script's own file does not count, so that its analysis can be edited freely."""
+    names = set(code.co_names)
+    if names & BY_NAME or any(names.issuperset(pair) for pair in BY_NAME_WITHIN):
+        script = Path(code.co_filename)
+        return modules_in(script.parent if script.is_file() else Path()) - {script.stem}
+    homes = [each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"]
+    return {*homes, *(f"{home}.{name}" for home in homes for name in code.co_names)}
+
+
+def _class_content(cls: type) -> Any:
+    def written(name: str, value: Any) -> bool:
+        if name.startswith(("__", "_abc_")):
+            return (
+                isinstance(value, FunctionType) and value.__globals__["__name__"] == cls.__module__
+            )
+        return True
+
+    return cls.__bases__, [item for item in vars(cls).items() if written(*item)]
+
+
+def _function_content(function: FunctionType) -> Any:
+    used = [
+        (n, function.__globals__[n]) for n in _names(function.__code__) if n in function.__globals__
+    ]
+    defaults = function.__defaults__, function.__kwdefaults__
+    return function.__code__, defaults, function.__closure__, used
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)

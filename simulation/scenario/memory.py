@@ -1,0 +1,44 @@
+"""The memory that a run is likely to need."""
+
+from models.recommender import Recommender, Size
+from simulation.errors import InputError
+from simulation.machine import free_memory
+from simulation.scenario.arm import Arm
+
+_CERTAIN = 0.8
+"""The share of an estimate that a run is sure to need."""
+
+
+def bytes_to_step(arm: Arm, recommender: Recommender, device: str = "cpu") -> float:
+    """At its peak, and beside the libraries. It is fitted to docs/performance.md."""
+    people, links = int(arm.sizes.max()), arm.most_links
+    lists = people * arm.list_length * (8 if arm.rerank is None else 16)
+    fitting = recommender.bytes_to_fit(_size(arm), device) if device == "cpu" else 0
+    return people * 1_000 + links * 150 + lists + fitting
+
+
+def bytes_on_gpu(arm: Arm, recommender: Recommender) -> float:
+    return recommender.bytes_to_fit(_size(arm), "cuda")
+
+
+def refuse_beyond_memory(
+    arm: Arm, name: str, recommender: Recommender, device: str, more: float = 0
+) -> None:
+    needs = {"memory": (bytes_to_step(arm, recommender, device) + more, free_memory(swap=True))}
+    if device == "cuda" and recommender.trains:
+        import torch
+
+        card = torch.cuda.get_device_properties(None)
+        needs["GPU memory"] = bytes_on_gpu(arm, recommender), card.total_memory
+    for what, (needed, free) in needs.items():
+        if _CERTAIN * needed > free:
+            raise InputError(
+                f"{name} on {arm.sizes.max():,} people and {arm.most_links:,} links would need "
+                f"about {needed / 1e9:,.1f} GB of {what}, and {free / 1e9:,.1f} GB are free. "
+                "Use a smaller network, list_length or model, save less, or use a larger computer"
+            )
+
+
+def _size(arm: Arm) -> Size:
+    people, network = int(arm.sizes.max()), arm.network
+    return Size(people, network.item_count() or people, arm.most_links, network.feature_count())

@@ -1,0 +1,180 @@
+"""The modules behind a user's classes, and whether they still are what their files say."""
+
+import ast
+import importlib.util
+import sys
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from importlib.machinery import PathFinder
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from simulation.errors import InputError
+from simulation.namesakes import OWN_PACKAGES
+from simulation.scenario.user_code import digest_of
+
+BY_NAME = {
+    *("import_module", "__import__", "resolve_name", "spec_from_file_location"),
+    *("run_module", "run_path", "exec", "pickle", "cloudpickle", "dill", "joblib"),
+}
+"""Functions and libraries that can import a module which no statement names."""
+BY_NAME_WITHIN = {("torch", "load"), ("sys", "path")}
+
+Modules = dict[str, Path | None]
+"""Each module's file by its full name. A folder without an `__init__.py` has none."""
+
+_when_first_seen: dict[str, tuple[Any, dict[Path, str]]] = {}
+"""Each module's spec, which a reload renews, and the digests of the files behind it."""
+
+
+class _Source(NamedTuple):
+    imports: set[str]
+    """With dots in front if they are relative. Some may be attributes, and no modules."""
+    imports_by_name: bool
+    """Whether it may import something whose name it works out as it runs."""
+    constants: dict[str, Any]
+
+
+def with_imports(modules: Iterable[str]) -> Modules:
+    """Those that are the user's own, and all such that they import, wherever in their code."""
+    found: Modules = {}
+    seen, waiting = set(), set(modules)
+    while waiting:
+        seen.add(name := waiting.pop())
+        if (place := _place_of(name)) is None:
+            continue
+        file = found[name] = place if place.is_file() else None
+        waiting.add(name.rpartition(".")[0])
+        if file:
+            source = _parsed(file.read_bytes())
+            package = name if file.name == "__init__.py" else name.rpartition(".")[0]
+            waiting |= {_absolute(each, package) for each in source.imports}
+            waiting |= {f"{name}.{each}" for each in getattr(sys.modules.get(name), "__all__", ())}
+            waiting |= modules_in(file.parent, package) if source.imports_by_name else set()
+        waiting -= seen
+    return found
+
+
+def modules_in(folder: Path, package: str = "") -> set[str]:
+    """All that code in a folder could import by a name that it works out."""
+    files = folder.rglob("*.py") if package else [*folder.glob("*.py"), *folder.glob("*/*.py")]
+    paths = (file.relative_to(folder).with_suffix("").parts for file in files)
+    return {".".join([package, *parts]).strip(".").removesuffix(".__init__") for parts in paths}
+
+
+def files_of_installed(top: str) -> set[Path]:
+    """Of a whole package or a module that is installed, and so not followed by `with_imports`."""
+    spec = getattr(sys.modules.get(top), "__spec__", None)
+    places = map(Path, spec.submodule_search_locations or [spec.origin or ""]) if spec else ()
+    files = (p.rglob("*.py") if p.is_dir() else [p] for p in places if _is_installed(p))
+    return {file for some in files for file in some}
+
+
+def loaded(modules: Modules) -> list[ModuleType]:
+    return [
+        module
+        for name in sorted(modules)
+        if (module := sys.modules.get(name)) and getattr(module, "__name__", None) == name
+    ]
+
+
+def refuse_stale(modules: Modules) -> None:
+    """Python does not import a module twice, so an edit would otherwise go unnoticed."""
+    for name in sorted(modules):
+        behind = filter(None, with_imports([name]).values())
+        now = {file: digest_of([file]) for file in behind}
+        spec = getattr(sys.modules.get(name), "__spec__", None)
+        first_spec, then = _when_first_seen.get(name, (spec, now))
+        # One that was not loaded at the last look may have been imported before an edit.
+        if spec is None or (first_spec is not None and first_spec is not spec):
+            then = now
+        _when_first_seen[name] = spec, then
+        if changed := [file for file in then if now.get(file, then[file]) != then[file]]:
+            raise InputError(
+                f"{changed[0]} has changed since it was imported; reload {name}, or restart Python"
+            )
+
+
+def changed_constants(module: ModuleType) -> dict[str, Any]:
+    """Those that its file sets once, but that someone has since set otherwise."""
+    if not str(file := getattr(module, "__file__", None)).endswith(".py"):
+        return {}
+    written = _parsed(Path(str(file)).read_bytes()).constants
+    now = {name: getattr(module, name, value) for name, value in written.items()}
+    return {name: value for name, value in now.items() if repr(value) != repr(written[name])}
+
+
+def _place_of(name: str) -> Path | None:
+    """The file or folder of a module of the user's own, found without importing anything."""
+    top, *inner = name.split(".")
+    if top in ("", *OWN_PACKAGES, *sys.stdlib_module_names, "__main__"):
+        return None
+    spec = getattr(sys.modules.get(top), "__spec__", None)
+    with suppress(ImportError, ValueError):
+        spec = spec or importlib.util.find_spec(top)
+    if spec and _is_installed(Path(spec.origin or "")):
+        return None
+    for part in inner:
+        spec = spec and PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))
+    if spec is None:
+        return None
+    is_source = str(spec.origin).endswith(".py")
+    places = [spec.origin] if is_source else list(spec.submodule_search_locations or ())
+    place = Path(str(places[0])).resolve() if places else None
+    return place if place and place.exists() and not _is_installed(place) else None
+
+
+def _is_installed(place: Path) -> bool:
+    return not {"site-packages", "dist-packages"}.isdisjoint(place.parts)
+
+
+def _absolute(name: str, package: str) -> str:
+    with suppress(ImportError):
+        return importlib.util.resolve_name(name, package)
+    return ""
+
+
+@lru_cache(maxsize=1024)
+def _parsed(source: bytes) -> _Source:
+    try:
+        tree = ast.parse(source)
+    except (SyntaxError, ValueError):
+        return _Source(set(), False, {})
+    imports, by_name = set(), False
+    stores: Counter[str] = Counter()
+    tree.body = [each for each in tree.body if not _only_as_a_script(each)]
+    for node in ast.walk(tree):
+        match node:
+            case ast.Import(names):
+                imports |= {alias.name for alias in names}
+            case ast.ImportFrom(module, names, level):
+                home = "." * level + (f"{module}." if module else "")
+                imports |= {home + alias.name for alias in names} | {"." * level + (module or "")}
+            case ast.Call(
+                ast.Name("import_module") | ast.Attribute(_, "import_module"),
+                [ast.Constant(str(name)), *_],
+            ):
+                imports.add(name)
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)) if name in BY_NAME:
+                by_name = True
+            case ast.Attribute(ast.Name(owner), name) if (owner, name) in BY_NAME_WITHIN:
+                by_name = True
+            case ast.Name(name, ast.Store()):
+                stores[name] += 1
+    constants = {}
+    for statement in tree.body:
+        match statement:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
+                with suppress(ValueError, TypeError, SyntaxError):
+                    literal = ast.literal_eval(value or "")
+                    if stores[name] == 1 and isinstance(literal, int | float | str | tuple):
+                        constants[name] = literal
+    return _Source(imports, by_name or not BY_NAME.isdisjoint(imports), constants)
+
+
+def _only_as_a_script(statement: ast.stmt) -> bool:
+    is_branch = isinstance(statement, ast.If) and not statement.orelse
+    return is_branch and ast.unparse(statement).startswith("if __name__ == '__main__':")

@@ -1,0 +1,1 @@
+"""Many runs: executors, the results folder, resuming, and audits."""

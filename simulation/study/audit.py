@@ -1,0 +1,168 @@
+"""The measures of lists that were made anywhere."""
+
+from collections.abc import Iterable, Sequence
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array, vstack
+
+from metrics import list_measures
+from metrics.accuracy import NAMES as ACCURACY
+from metrics.basics import Measures
+from models import Candidates, Graph, ListedCandidates, TwoHopCandidates
+from models.arrays import Ints
+from simulation import limits
+from simulation.data import pairs
+from simulation.data.load_report import log_load_report, summed
+from simulation.data.rows import refuse_if_unusable
+from simulation.data.served.lists import Served, served
+from simulation.data.served.networks import Networks, PartNetwork
+from simulation.data.served.order import Order, read_entries
+from simulation.data.served.settings import AuditSettings
+from simulation.data.served.slices import Slices
+from simulation.errors import InputError
+from simulation.study.audit_folder import write_audit
+from simulation.validation import construct
+
+_USUAL_K = (5, 10, 20, 50, 100)
+_NEED_A_RUN = (*ACCURACY, "kept")
+_NEED_EDGES = ("vd_random", "rvd_random", "vd_excess", "rvd_excess", "delta_gap")
+
+
+def audit(
+    lists: Any,
+    people: Any,
+    edges: Any = None,
+    *,
+    k: int | Sequence[int] | None = None,
+    by: str | Sequence[str] | None = None,
+    out: str | PathLike[str] | None = None,
+    overwrite: bool = False,
+    **settings: Any,
+) -> pd.DataFrame:
+    """The measures of some lists, with a row for each k and each value of the columns `by`.
+
+    The tables are DataFrames or files: `lists` of user, item and rank or score; `people` of id and
+    group; `edges` of source and target. `settings` are such as `minority` and `columns`. With
+    `out`, the result and its figures are also written to that folder.
+    """
+    given = {"lists": lists, "people": people, "edges": edges, "k": k, "by": by, **settings}
+    done = Audit(construct(AuditSettings, given))
+    if out is not None:
+        write_audit(done, out, overwrite)
+    return done.metrics
+
+
+class Audit:
+    def __init__(self, settings: AuditSettings) -> None:
+        self.settings, networks = settings, Networks(settings)
+        table = read_entries(settings, networks.listed)
+        if absent := next((column for column in settings.by if column not in table), None):
+            raise table.lacks(absent)
+        if not len(table):
+            raise table.error("has no rows")
+        order, slices = Order(table, settings), Slices(table, settings.by)
+        if len(keys := slices.all()) > limits.SLICES:
+            raise InputError(f"makes {len(keys):,} parts; the limit is {limits.SLICES:,}", "by")
+
+        placed = [order.places(slices.rows(key), key) for key in keys]
+        self.k = sorted(set(settings.k)) or _default_k(pd.concat(each for each, _ in placed))
+
+        rows, load_reports, shares = [], [], []
+        for key, (own_places, tied) in zip(keys, placed, strict=True):
+            network, own = networks.of(key), slices.rows(key)
+            lists = served(table.subset(own), order.users.iloc[own], own_places, network.ids)
+            neighbours = vstack([network.graph.adjacency, network.neighbours_of(lists.outsiders)])
+            load_reports.append(
+                lists.load_report | _oddities(lists, neighbours) | {"entries_tied": tied}
+            )
+            if own_places.isna().all():
+                continue  # no row of this part is an entry
+            for measures in self._measures(lists, network, neighbours):
+                if twice := measures.keys() & key.keys():
+                    raise InputError(f"cannot be {twice.pop()!r}, which is a measure's name", "by")
+                rows.append(key | measures)
+            shares.append(_minority_by_place(lists, network.graph, self.k[-1]))
+        self.inputs = {"people": summed(networks.people_reports), "lists": summed(load_reports)}
+        refuse_if_unusable(table, self.inputs["lists"], network.ids)
+        self.metrics = _with_whole_numbers(pd.DataFrame(rows), settings.by)
+        self.minority_by_rank = np.array(shares)
+        """The minority's share of the entries at each rank, with a row per value of `by`."""
+
+        self.inputs |= {"edges": networks.links_report()} if settings.edges else {}
+        self.inputs["people"] |= networks.groups
+        for name, source in settings.sources().items():
+            self.inputs[name]["sha256"] = source.digest
+            log_load_report(source.name(name), self.inputs[name])
+
+    def _measures(
+        self, lists: Served, network: PartNetwork, neighbours: csr_array
+    ) -> Iterable[Measures]:
+        graph, has_edges = network.graph, self.settings.edges is not None
+        if (slots := neighbours.shape[0] * self.k[-1]) > limits.LIST_SLOTS:
+            raise InputError(
+                f"would measure {slots:,} places; the limit is {limits.LIST_SLOTS:,}", "k"
+            )
+        of_network = (
+            network.measures if has_edges else {m: network.measures[m] for m in ("nodes", "mr")}
+        )
+        unwanted = _NEED_A_RUN + (() if has_edges else _NEED_EDGES)
+        pool = _candidate_counts(graph, neighbours[graph.size :], self.settings.candidates)
+        for k in self.k:
+            top = lists.top(k, graph.size)
+            measures = list_measures(top, k, graph.minority, neighbours, *pool)
+            wanted = {name: value for name, value in measures.items() if name not in unwanted}
+            yield {"k": k, **of_network, "lists": int((top[:, 0] >= 0).sum()), **wanted}
+
+
+def _default_k(places: pd.Series) -> list[int]:
+    longest = min(_USUAL_K[-1], np.nan_to_num(places.max()) + 1)
+    return [*(k for k in _USUAL_K if k < longest), int(longest)]
+
+
+def _candidate_counts(graph: Graph, of_outsiders: csr_array, which: str) -> tuple[Ints, Ints]:
+    """For the people, and then for the users of neither group, who have these neighbours.
+
+    Someone who has no candidate and yet was served a list could have been given anyone.
+    """
+    pools: list[Candidates] = [Candidates.among(graph), Candidates(of_outsiders)]
+    if which == "two_hop":
+        reached = (of_outsiders @ graph.adjacency).sign()
+        pools = [TwoHopCandidates(graph), ListedCandidates(reached > of_outsiders)]
+    count, n_minority = (
+        np.concatenate([pool.count(among) for pool in pools]) for among in (None, graph.minority)
+    )
+    is_person, is_minority = (
+        np.pad(each, (0, of_outsiders.shape[0])) for each in (np.ones(graph.size), graph.minority)
+    )
+    others = graph.size - is_person.astype(int), graph.minority.sum() - is_minority
+    return np.where(count, count, others[0]), np.where(count, n_minority, others[1])
+
+
+def _oddities(lists: Served, neighbours: csr_array) -> dict[str, Any]:
+    """Entries that fairloop's own lists never have. They are measured as they were served."""
+    entries = pairs.directed(lists.users, lists.items)
+    links = pairs.directed(*neighbours.tocoo().coords)
+    counts = {
+        "name their own user": int((lists.users == lists.items).sum()),
+        "repeat an item of their list": len(entries) - len(pairs.union(entries)),
+        "name someone already linked to their user": int(pairs.contains(links, entries).sum()),
+    }
+    first = np.diff(lists.users, prepend=-1) != 0
+    expected = np.where(first, 0, np.roll(lists.places, 1) + 1)
+    counts["follow a gap in their list's ranks"] = int((lists.places > expected).sum())
+    return {"lists": int(first.sum()), "entries_that": {what: n for what, n in counts.items() if n}}
+
+
+def _minority_by_place(lists: Served, graph: Graph, k: int) -> np.ndarray:
+    entries = np.bincount(lists.places, minlength=k)[:k]
+    n_minority = np.bincount(lists.places, graph.minority[lists.items], k)[:k]
+    return n_minority / np.where(entries, entries, np.nan)
+
+
+def _with_whole_numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
+    """Week 7 is a number again, while `007` stays text."""
+    whole = [c for c in columns if table[c].str.fullmatch(r"0|-?[1-9][0-9]{0,17}").all()]
+    return table.astype(dict.fromkeys(whole, "int64"))

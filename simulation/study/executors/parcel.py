@@ -1,0 +1,113 @@
+"""A job as bytes, for another process. Parsed networks travel apart, once for all jobs."""
+
+import dataclasses
+import io
+import pickle
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from functools import cache, lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+import cloudpickle
+
+from simulation.data.cache import Parsed
+from simulation.data.tables.source import Source, file_digest
+from simulation.scenario.user_modules import changed_constants
+from simulation.study.executors.one_run import Job, Outcome, execute
+from simulation.study.storage.fingerprint import versions
+
+_one_at_a_time = threading.Lock()
+"""Limits on threads hold for a whole process, and a Dask worker may start two runs at once."""
+_own_versions, _digest_when_imported = cache(versions), cache(file_digest)
+
+
+class Parcel(NamedTuple):
+    job: bytes
+    networks: list[int]
+    """The keys of the parsed networks that it needs."""
+    versions: dict[str, str]
+    modules: dict[str, tuple[str, dict[str, Any]]]
+    """The user's: the digest of each one's file, and the constants that have been set since."""
+
+
+class Packer:
+    def __init__(self, users_modules: list[ModuleType]) -> None:
+        self._versions = versions()
+        self._modules = {
+            module.__name__: (file_digest(Path(module.__file__)), changed_constants(module))
+            for module in users_modules
+            if hasattr(module, "__file__") and module.__file__
+        }
+        self.networks: dict[int, bytes] = {}
+
+    def pack(self, job: Job) -> Parcel:
+        pickler = _Pickler(content := io.BytesIO())
+        pickler.dump(job)
+        for key, network in pickler.networks.items():
+            if key not in self.networks:
+                self.networks[key] = pickle.dumps(network, pickle.HIGHEST_PROTOCOL)
+        return Parcel(content.getvalue(), list(pickler.networks), self._versions, self._modules)
+
+
+def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome:
+    with _one_at_a_time:
+        own = _own_versions()
+        for name, version in parcel.versions.items():
+            if _release(name, own[name]) != _release(name, version):
+                return Outcome(
+                    error=f"its worker has {name} {own[name]}, but this command has {version}; "
+                    "install the same on both, and restart the worker"
+                )
+        try:
+            job = _Unpickler(parcel, networks).load()
+        except Exception as error:
+            return Outcome.of_failure(error)
+        for name, (digest, constants) in parcel.modules.items():
+            if module := sys.modules.get(name):  # imported here, and not sent whole
+                if _digest_when_imported(Path(str(module.__file__))) != digest:
+                    return Outcome(error=f"{module.__file__} has changed since this command began")
+                vars(module).update(constants)
+        return execute(job)
+
+
+def _cached(function: Callable[..., Any], parameters: Mapping[str, Any]) -> Callable[..., Any]:
+    return lru_cache(**parameters)(function)
+
+
+def _release(name: str, version: str) -> str:
+    """Python's patch level and torch's build may differ, as between a login node and a GPU's."""
+    return version.rpartition(".")[0] if name == "python" else version.partition("+")[0]
+
+
+class _Pickler(cloudpickle.Pickler):
+    def __init__(self, file: io.BytesIO) -> None:
+        super().__init__(file)
+        self.networks: dict[int, Parsed] = {}
+
+    def reducer_override(self, obj: Any) -> Any:
+        if obj is dataclasses.MISSING:  # a copy would pass for a default when a subclass is rebuilt
+            return getattr, (dataclasses, "MISSING")
+        if isinstance(obj, type(_own_versions)) and self._is_sent_whole(obj.__wrapped__):
+            return _cached, (obj.__wrapped__, obj.cache_parameters())
+        return super().reducer_override(obj)
+
+    def _is_sent_whole(self, function: Any) -> bool:
+        return function.__module__ in ("__main__", *cloudpickle.list_registry_pickle_by_value())
+
+    def persistent_id(self, obj: Any) -> int | None:
+        if isinstance(obj, Parsed):
+            self.networks[id(obj)] = obj
+            return id(obj)
+        return 0 if isinstance(obj, Source) else None  # the raw tables stay behind
+
+
+class _Unpickler(pickle.Unpickler):
+    def __init__(self, parcel: Parcel, networks: Mapping[int, bytes]) -> None:
+        super().__init__(io.BytesIO(parcel.job))
+        self._networks = {key: pickle.loads(networks[key]) for key in parcel.networks}
+
+    def persistent_load(self, pid: int) -> Parsed | None:
+        return self._networks.get(pid)
