@@ -17,7 +17,6 @@ from benchmarks.timing import Work, side_by_side
 from metrics import network_measures
 from models import Candidates, Draws, Training, recommend
 from models.catalog import RECOMMENDERS
-from simulation.networks.base import Changes
 from simulation.networks.bba import BBA
 
 PEERS = {"gcn": "PyG", "lightgcn": "PyG", "fairdrop": "PyG"}
@@ -125,8 +124,9 @@ def growing(side: str, people: int, repeat: int | None) -> Work:
 
     people = 100 if repeat is None else people
     if side == "fairloop":
-        source = BBA(nodes=people, minority_ratio=0.3, homophily_ratio=0.8).start(1, Draws(0))
-        return lambda: len(source.advance(0, Changes()).links), lambda count: {"links": count}
+        (model := BBA(nodes=people, minority_ratio=0.3, homophily_ratio=0.8)).start(1, Draws(0))
+        rng = Draws(0).generator()
+        return lambda: len(model.snapshot(0, rng).links), lambda count: {"links": count}
     return lambda: nx.barabasi_albert_graph(people, 5, 0).size(), lambda count: {"links": count}
 
 

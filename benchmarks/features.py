@@ -15,17 +15,17 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import Prepare, Work, side_by_side
-from models.catalog import RECOMMENDERS
+from models.catalog import ON_PEOPLE
 from simulation import Scenario, Simulation, audit, run
 from simulation.scenario.yaml_text import to_yaml
-from simulation.study.storage.derived import report_again
+from simulation.study.derived import report_again
 
 USUAL = 2_300
 _RUN = Path(__file__).parents[1] / "run.py"
 _MR = "network.minority_ratio"
 _LOOP = {"rerank": "group_quota", "feedback": "position_biased"}
 _STEPS: dict[str, dict[str, Any]] = {
-    **{k: {"recommenders": k} for k, path in RECOMMENDERS.items() if ".predictors." not in path},
+    **{k: {"recommenders": k} for k in ON_PEOPLE},
     **{k: {"recommenders": {"kind": k, "epochs": 2}} for k in ("neumf", "ngcf")},
     **{kind: {"rerank": kind} for kind in ("group_quota", "cluster_quota", "fa_ir")},
     "feedback": {"feedback": {"kind": "position_biased", "rewire": True}},
@@ -111,7 +111,7 @@ def overhead(repeat: int | None) -> Work:
     def share() -> float:
         whole, reranked = seconds(sim.step), seconds(lambda: sim._recommend(0))
         sim._reranker = None
-        rest = seconds(lambda: (sim._measure(0), sim._respond(0)))
+        rest = seconds(lambda: sim._measure(0, sim._respond(0)))
         return (rest + reranked - seconds(lambda: sim._recommend(0))) / whole
 
     return share, lambda result: {"share": result}

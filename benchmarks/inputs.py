@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
+from metrics import Observation
 from metrics.accuracy import accuracy
-from models import Draws, Graph
+from models import Draws, Graph, Groups
 from simulation import Scenario
 from simulation.loop.worlds.social import SocialWorld
 
@@ -32,9 +33,10 @@ class Input:
 
     def quality(self, lists: np.ndarray) -> dict[str, float]:
         """Of the lists of the first people."""
-        first, minority = slice(len(lists)), self.graph.minority
+        first, minority = np.arange(len(lists)), self.graph.minority
         vd = np.abs(1 - 2 * minority[lists].mean(axis=1)).mean()
-        hits = accuracy(lists, minority[first], self.truth[first])["hits_eligible"]
+        seen = Observation(self.graph, lists, first, self.graph.adjacency, truth=self.truth[first])
+        hits = accuracy(seen)["hits_eligible"]
         return {"VD": vd, "hits": hits}
 
 
@@ -50,7 +52,8 @@ def network(name: str) -> Input:
     shuffled = replace(
         graph,
         adjacency=graph.adjacency[rows][:, rows].sorted_indices(),
-        minority=graph.minority[rows],
+        groups=Groups.of_two(graph.minority[rows]),
+        ids=graph.ids[rows],
         people=np.arange(len(rows)),
         features=None if graph.features is None else graph.features[rows],
     )

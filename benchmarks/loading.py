@@ -17,8 +17,9 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute, csv, parquet
 
+from models import Draws
 from simulation import Scenario
-from simulation.networks.base import Changes
+from simulation.loop.worlds.social import SocialWorld
 from simulation.networks.replay import Replay
 
 FILES = ["iso.csv", "iso.csv.gz", "unix.txt", "day_first.csv", "typed.parquet"]
@@ -47,8 +48,9 @@ def with_fairloop(edges: Path) -> int:
     network = {"kind": "replay", "edges": edges, "people": "people.csv", "every": "month"}
     arm = Scenario(data_path=edges.parent, network=network, recommenders="random").arm()
     assert isinstance(arm.network, Replay)
-    snapshot = arm.network.advance(arm.steps - 1, Changes())
-    return snapshot.matrix(snapshot.links).nnz // 2
+    world = SocialWorld(arm.network, arm.steps, Draws(0))
+    world.advance(arm.steps - 1)
+    return world.graph.link_count
 
 
 def with_networkx(edges: Path) -> int:

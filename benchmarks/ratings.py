@@ -72,7 +72,8 @@ def compare(scenario: Scenario, repeats: int) -> None:
     """Each side starts from its own form of the split, which is not timed."""
     simulation = Simulation(scenario)
     simulation.step()
-    ratings: Ratings = simulation.graph
+    ratings = simulation.graph
+    assert isinstance(ratings, Ratings)
     cells = simulation.world.table("ratings", simulation.lists)
     table = pd.DataFrame(
         {"user": cells["user"].places, "item": cells["item"].places, "rating": cells["rating"]}

@@ -1,6 +1,6 @@
-"""Measures as pure functions of arrays and frames. An undefined value is NaN, never 0."""
+"""Measures and statistics, as functions of arrays and frames. An undefined value is NaN."""
 
-from metrics.lists import list_measures
+from metrics.measure import Measure, Observation
 from metrics.network import network_measures
 
-__all__ = ["list_measures", "network_measures"]
+__all__ = ["Measure", "Observation", "network_measures"]

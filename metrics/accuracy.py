@@ -1,18 +1,18 @@
 """How well lists find the ground truth, and for whom."""
 
 import math
+from collections import defaultdict
+from dataclasses import replace
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from metrics.basics import Measures, mean
 from metrics.compiled import compiled
+from metrics.measure import Observation
 from metrics.visibility import rank_discounts
 
-NAMES = ("hits", "hits_diff", "hits_eligible", "hits_gap", "recall", "ndcg")
 
-
-def accuracy(lists: np.ndarray, minority: np.ndarray, truth: csr_array | None) -> Measures:
+def accuracy(observation: Observation) -> Measures:
     """A list *hits* if it holds a ground-truth link. All are undefined without ground truth.
 
     hits: the share of all people whose list hits (Cao et al., eq. 14).
@@ -21,8 +21,10 @@ def accuracy(lists: np.ndarray, minority: np.ndarray, truth: csr_array | None) -
     hits_eligible: their hit rate. hits_gap: the majority's rate minus the minority's; 0 is fair.
     recall: the share of their links that is listed. ndcg: DCG over the best possible at this k.
     """
+    lists, truth = observation.lists, observation.truth
     if truth is None or not truth.nnz:
-        return dict.fromkeys(NAMES, math.nan)
+        return defaultdict(lambda: math.nan, {} if truth is None else {"future_links": 0})
+    minority = observation.graph.minority[observation.users]
     discounts, wanted = rank_discounts(lists.shape[1]), np.diff(truth.indptr)
     eligible = wanted > 0
     found, gain = _matches(lists, truth.indptr, truth.indices, truth.shape[1], discounts)[
@@ -31,6 +33,7 @@ def accuracy(lists: np.ndarray, minority: np.ndarray, truth: csr_array | None) -
     hit, own, wanted = found > 0, minority[eligible], wanted[eligible]
     best_gain = np.cumsum(discounts)[np.minimum(wanted, len(discounts)) - 1]
     return {
+        "future_links": replace(observation.graph, adjacency=truth).link_count,
         "hits": int(hit.sum()) / len(lists),
         "hits_diff": abs(int(hit[~own].sum()) - int(hit[own].sum())) / len(lists),
         "hits_eligible": mean(hit),

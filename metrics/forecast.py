@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from metrics.forest import forest_predictions
-from metrics.series import NETWORK_PROPERTIES, mean_series, resolution
+from metrics.catalog import NETWORK_PROPERTIES
+from metrics.series import mean_series, resolution
 
 FEWEST_STEPS = 5
 LAST_VALUE = "last_value"
@@ -51,7 +51,10 @@ def _predictions(values: np.ndarray, train: int, inputs: str, seed: int) -> np.n
     if np.isnan(values[:, columns]).any() or not varies.any():
         return np.nan
     features = np.round(values / smallest)[:, columns][:, varies]
-    return forest_predictions(features[:train], target[:train], features[train:], seed)
+    from sklearn.ensemble import RandomForestRegressor  # slow to import
+
+    forest = RandomForestRegressor(random_state=seed % 2**32).fit(features[:train], target[:train])
+    return forest.predict(features[train:])
 
 
 def _errors(predicted: np.ndarray | float, actual: np.ndarray) -> tuple[float, float]:

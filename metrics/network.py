@@ -5,11 +5,42 @@ from scipy.sparse import csr_array
 
 from metrics.basics import Measures, gini, mean, ratio
 from metrics.compiled import compiled
+from metrics.measure import Observation
 from metrics.power_law import power_law_exponent
 
 
+def of_the_graph(observation: Observation) -> Measures:
+    return network_measures(observation.graph.adjacency, observation.graph.minority)
+
+
+def by_pagerank(observation: Observation) -> Measures:
+    """The minority's share of all PageRank, and of the top tenth of people by it.
+
+    Those who tie for the last place share what is left of it.
+    """
+    minority, ranks = observation.graph.minority, pagerank(observation.graph.adjacency)
+    levels, places = np.round(np.log(ranks), 9), -(-len(ranks) // 10)
+    above, tied = levels > (last := np.sort(levels)[-places]), levels == last
+    in_top = minority[above].sum() + (places - above.sum()) * mean(minority[tied])
+    return {"pagerank_top": in_top / places, "pagerank_share": ranks[minority].sum()}
+
+
+def pagerank(adjacency: csr_array, damping: float = 0.85) -> np.ndarray:
+    """By power iteration. From someone without links, a walk jumps to anyone."""
+    degree, size = np.diff(adjacency.indptr), adjacency.shape[0]
+    ranks, change = np.full(size, 1 / size), 1.0
+    while change > 1e-12:
+        passed = damping * (adjacency.T @ (ranks / np.maximum(degree, 1)))
+        ranks, before = passed + (1 - passed.sum()) / size, ranks
+        change = np.abs(ranks - before).sum()
+    return ranks
+
+
 def network_measures(adjacency: csr_array, minority: np.ndarray) -> Measures:
-    """`adjacency` is symmetric, without self-links or stored zeros; `minority` is boolean."""
+    """Every default measure of an undirected network.
+
+    `adjacency` is symmetric, without self-links or stored zeros; `minority` is boolean.
+    """
     degree = np.diff(adjacency.indptr)
     return {
         "nodes": len(degree),

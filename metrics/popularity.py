@@ -5,6 +5,21 @@ from scipy.sparse import csr_array
 
 from metrics.basics import Measures, gini, mean, ratio
 from metrics.compiled import compiled
+from metrics.measure import Observation
+
+
+def of_the_lists(observation: Observation) -> Measures:
+    """All that follows here, and counts of lists. On ratings, popularity is a share of users."""
+    graph, lists, plain = observation.graph, observation.lists, observation.plain
+    popularity = graph.popularity / graph.size if graph.kind == "bipartite" else graph.popularity
+    return {
+        **concentration(lists, len(popularity)),
+        **popularity_lift(lists, observation.profiles, popularity),
+        "kept": kept(lists, plain) if plain is not None and len(lists) else np.nan,
+        "lists": int((lists[:, 0] >= 0).sum()),
+        "short_lists": int((lists[:, -1] < 0).sum()),
+        "cold_users": observation.cold_users,
+    }
 
 
 def concentration(lists: np.ndarray, items: int) -> Measures:

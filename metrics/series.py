@@ -6,12 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-NETWORK_PROPERTIES = (
-    *("mr", "hr", "deg", "deg_mr", "pe", "pe_mr"),
-    *("cc", "cc_mr", "ed_intra", "ed_inter"),
-)
-"""Cao et al.'s ten (section 3.3)."""
-
 
 def mean_of_all(groups: Any) -> Any:
     """Of each of pandas' groups; undefined if any value is, so that no mean is of only some."""

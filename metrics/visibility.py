@@ -6,6 +6,7 @@ from scipy.special import rel_entr
 from metrics.basics import Measures, mean
 from metrics.chance import expected_distances
 from metrics.compiled import compiled
+from metrics.measure import Observation
 
 
 def rank_discounts(length: int) -> np.ndarray:
@@ -13,10 +14,10 @@ def rank_discounts(length: int) -> np.ndarray:
     return 1 / np.log2(np.arange(length) + 2)
 
 
-def visibility(
-    lists: np.ndarray, minority: np.ndarray, candidates: np.ndarray, minority_candidates: np.ndarray
-) -> Measures:
-    """With m the minority's share of a list and mr its share of people (Cao et al., eq. 8-17):
+def visibility(observation: Observation) -> Measures:
+    """How visible each group is in the lists.
+
+    With m the minority's share of a list and mr its share of people (Cao et al., eq. 8-17):
 
     vd: |1 - 2m|, from 0 (equal visibility) to 1. svd: 1 - 2m, positive if the majority leads.
     rvd: |mr - m|, 0 when proportional. mv: m; and among each group's own lists, if it has any.
@@ -28,6 +29,9 @@ def visibility(
     ndkl: the mean, weighted like `exposure`, of each prefix's KL divergence in nats from the
     population's shares (Geyik et al. 2019); 0 is fair.
     """
+    assert observation.candidates is not None
+    lists, minority = observation.lists, observation.graph.minority
+    candidates, minority_candidates = observation.candidates
     k, mr = lists.shape[1], mean(minority)
     listed = lists[:, 0] >= 0
     divergence = _prefix_divergences(int((lists >= 0).any(axis=0).sum()), mr)

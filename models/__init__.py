@@ -1,6 +1,7 @@
 """Recommenders, the masked top-k and re-rankers, on SciPy CSR matrices and NumPy arrays."""
 
 from models.graph import Graph
+from models.groups import Groups
 from models.predictors.base import Predictor
 from models.randomness import Draws
 from models.ranking.candidates import Candidates, ListedCandidates, TwoHopCandidates
@@ -14,6 +15,7 @@ __all__ = [
     "Candidates",
     "Draws",
     "Graph",
+    "Groups",
     "ListedCandidates",
     "Lists",
     "Predictor",

@@ -6,14 +6,23 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from malloc.h
 _MOST_BY_ITSELF = 2**25
+
+is_ours = False
+"""Whether the process is fairloop's command or worker. Setting a threshold cannot be undone."""
 
 
 @contextmanager
 def keeping_freed_memory() -> Iterator[None]:
     """glibc gives large blocks back at once. Faulting them in again took a third of the time."""
-    if sys.platform != "linux" or platform.libc_ver()[0] != "glibc":  # elsewhere, asking can raise
+    # Off Linux, even asking for the C library can raise.
+    if not (is_ours and sys.platform == "linux" and platform.libc_ver()[0] == "glibc"):
+        np.empty(
+            _MOST_BY_ITSELF - 2**16, np.uint8
+        )  # glibc keeps blocks as large as one it has seen
         yield
         return
     option = ctypes.CDLL(None).mallopt

@@ -1,6 +1,6 @@
 """The `kind` of each recommender and re-ranker. Each is imported only when it is used."""
 
-RECOMMENDERS = {
+ON_PEOPLE = {
     "random": "models.untrained.random:Random",
     "popularity": "models.untrained.popularity:Popularity",
     "common_neighbors": "models.untrained.mutual_friends:CommonNeighbors",
@@ -14,11 +14,14 @@ RECOMMENDERS = {
     "bpr": "models.learned.recommenders:BPR",
     "neumf": "models.learned.recommenders:NeuMF",
     "ngcf": "models.learned.recommenders:NGCF",
+}
+PREDICTORS = {
     "user_item_avg": "models.predictors.average:UserItemAverage",
     "user_knn": "models.predictors.knn:UserKNN",
     "user_knn_avg": "models.predictors.knn:UserKNNAverage",
     "nmf": "models.predictors.nmf:NMF",
 }
+RECOMMENDERS = ON_PEOPLE | PREDICTORS
 
 RERANKERS = {
     "cluster_quota": "models.rerankers.cluster_quota:ClusterQuota",

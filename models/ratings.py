@@ -1,7 +1,6 @@
 """The ratings that a recommender or re-ranker is given."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,18 +8,33 @@ from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
 from models.arrays import Ints
+from models.graph import Graph
+from models.groups import Groups
 
 
-@dataclass(frozen=True)
-class Ratings:
-    """Users are rows and items are columns. It has what `Graph` has, where that makes sense."""
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Ratings(Graph):
+    """A bipartite graph of users and items, with a value on each link."""
 
     values: csr_array
-    """The training ratings, with sorted indices. A stored 0 is a rating."""
-    popularity: Ints
-    """Each item's number of users, held-out ratings included, as Wundervald counts it."""
+    """The training ratings. A stored 0 is a rating."""
+    listeners: Ints
     scale: tuple[float, float]
     """The least and the greatest possible rating."""
+
+    @classmethod
+    def of(
+        cls,
+        values: csr_array,
+        listeners: Ints,
+        scale: tuple[float, float],
+        groups: Groups,
+        ids: np.ndarray,
+    ) -> Self:
+        """`listeners` gives `popularity`, and `groups` and `ids` are the users'."""
+        links, rows = with_values(values, np.ones(values.nnz)), np.arange(len(ids))
+        graph = Graph(adjacency=links, groups=groups, people=rows, ids=ids, kind="bipartite")
+        return cls(**vars(graph), values=values, listeners=listeners, scale=scale)
 
     @classmethod
     def from_triples(
@@ -28,38 +42,14 @@ class Ratings:
     ) -> Self:
         """With nothing held out, and the scale that the ratings span. No pair may repeat."""
         values = csr_array((np.asarray(ratings, float), (users, items)), shape)
-        scale = float(values.data.min()), float(values.data.max())
-        return cls(values, np.bincount(values.indices, minlength=shape[1]), scale)
-
-    @cached_property
-    def adjacency(self) -> csr_array:
-        """1.0 where a user has rated an item."""
-        return with_values(self.values, np.ones(self.values.nnz))
+        scale, rows = (float(values.data.min()), float(values.data.max())), np.arange(shape[0])
+        listeners = np.bincount(values.indices, minlength=shape[1])
+        return cls.of(values, listeners, scale, Groups(0 * rows, ("all",)), rows)
 
     @property
-    def excluded(self) -> csr_array:
-        return self.adjacency
-
-    @property
-    def size(self) -> int:
-        return self.values.shape[0]
-
-    @property
-    def people(self) -> Ints:
-        return np.arange(self.size)
-
-    @property
-    def items(self) -> Ints:
-        return np.arange(self.values.shape[1])
-
-    @property
-    def degree(self) -> Ints:
-        return np.diff(self.values.indptr)
-
-    @property
-    def item_degree(self) -> Ints:
-        """Unlike `popularity`, this knows nothing of the held-out ratings."""
-        return np.bincount(self.values.indices, minlength=self.values.shape[1])
+    def popularity(self) -> Ints:
+        """Each item's users, with held-out ratings counted, as Wundervald counts them."""
+        return self.listeners
 
 
 def with_values(matrix: csr_array, values: ArrayLike) -> csr_array:

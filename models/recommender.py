@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from models.arrays import Ints, Scores
+from models.graph import Graph
 from models.ranking.scores import Score
 from models.settings import Configurable
 
@@ -41,7 +42,7 @@ class Recommender(Configurable, ABC):
     fits_negative_ratings: ClassVar[bool] = True
 
     @abstractmethod
-    def fit(self, graph: Any, training: Training) -> None:
+    def fit(self, graph: Graph, training: Training) -> None:
         """Learn from the network as it is now."""
 
     @abstractmethod

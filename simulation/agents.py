@@ -50,6 +50,18 @@ class Person(mesa.Agent):
         return offer.draw < offer.probability
 
     @property
+    def group(self) -> str:
+        """The label of this person's group, as the data has it."""
+        groups = self.model.graph.groups
+        return groups.labels[groups.codes[self._present_row()]]
+
+    @property
+    def attributes(self) -> dict[str, Any]:
+        """This person's other columns in the table of people."""
+        row = self._present_row()
+        return {title: values[row] for title, values in self.model.graph.attributes.items()}
+
+    @property
     def friends(self) -> list[Any]:
         """At the start of the current step. On ratings, the items that this user has rated."""
         return [self.model.item(row) for row in self._friend_rows()]
@@ -57,6 +69,11 @@ class Person(mesa.Agent):
     @property
     def degree(self) -> int:
         return len(self._friend_rows())
+
+    def _present_row(self) -> int:
+        if self.row is None:
+            raise ValueError(f"{self!r} is not in the network at this step")
+        return self.row
 
     def _friend_rows(self) -> Sequence[int]:
         if self.row is None:

@@ -35,17 +35,27 @@ def within(key: str) -> Iterator[None]:
         raise InputError(error.problem, f"{key}.{error.path}" if error.path else key) from None
 
 
+def did_you_mean(given: object, choices: Iterable[str]) -> str:
+    """A sentence's end that offers the nearest choice; empty if none is near."""
+    nearest = _nearest(given, {choice: choice for choice in choices})
+    return "" if nearest is None else f"; did you mean {nearest!r}?"
+
+
 def suggestion(given: object, choices: Iterable[str], dotted: bool = True) -> str:
     """The nearest valid choice, or else all of them.
 
     With `dotted`, a dot makes a choice a path, so that `holdout` is near `network.holdout`.
     """
     last_parts = {choice: choice.rpartition(".")[2] if dotted else choice for choice in choices}
-    by_last_part = {part.lower(): choice for choice, part in reversed(last_parts.items())}
-    if nearest := get_close_matches(str(given)[:200].lower(), by_last_part, n=1):
-        return f"did you mean {by_last_part[nearest[0]]!r}?"
+    if (nearest := _nearest(given, last_parts)) is not None:
+        return f"did you mean {nearest!r}?"
     plain = [choice for choice, part in last_parts.items() if choice == part]
     return "choose from " + ", ".join(plain) if plain else "there are none"
+
+
+def _nearest(given: object, spellings: dict[str, str]) -> str | None:
+    choices = {spelling.lower(): choice for choice, spelling in reversed(spellings.items())}
+    return next((choices[s] for s in get_close_matches(str(given)[:200].lower(), choices, 1)), None)
 
 
 def refuse_unknown_keys(given: Mapping[Any, Any], known: Iterable[str]) -> None:

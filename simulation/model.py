@@ -1,9 +1,10 @@
 """One run of a scenario, as a Mesa model."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
+from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,23 +14,22 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from metrics.basics import Measures
-from models import Draws, Lists, Recommender, recommend
+from models import Draws, Graph, Lists, Recommender, recommend
 from models.device import single_threaded
 from simulation.agents import Person
 from simulation.errors import InputError
-from simulation.loop.feedback.loop import FeedbackLoop
+from simulation.loop.feedback.offers import Offers
+from simulation.loop.feedback.rounds import FeedbackLoop
 from simulation.loop.population import Population
 from simulation.loop.serving import Service, choose_device
 from simulation.loop.worlds.base import World
 from simulation.loop.worlds.listening import ListeningWorld
 from simulation.loop.worlds.social import SocialWorld
-from simulation.networks.base import Snapshot, SocialNetwork
 from simulation.networks.export import as_pyg
 from simulation.networks.ratings import RatingsNetwork
 from simulation.scenario.memory import refuse_beyond_memory
 from simulation.scenario.scenario import RunKey, Scenario
-from simulation.views.notebook.placement import Placement
+from simulation.scenario.user_code import importing_from
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -75,30 +75,32 @@ class Simulation(mesa.Model):
         self._within_step = False
         self.rows: list[dict[str, Any]] = []
 
-        network = settings.network
-        self.world: World
-        if isinstance(network, RatingsNetwork):
-            self.world = ListeningWorld(network, self._draws)
-        else:
-            assert isinstance(network, SocialNetwork)
-            self.world = SocialWorld(network, settings.steps, self._draws)
+        with importing_from(scenario.folders):
+            self.world: World = (
+                ListeningWorld(settings.network, self._draws)
+                if isinstance(settings.network, RatingsNetwork)
+                else SocialWorld(settings.network, settings.steps, self._draws)
+            )
         self._population = Population(self, settings.agent or Person)
         self._service = Service(untrained, device, settings.warm_start)
-        self._reranker = deepcopy(settings.rerank)
-        self._placement = Placement(self._draws.of("layout"), int(settings.sizes.max()))
-        self.feedback_loop = None
-        if settings.feedback is not None:
-            self.feedback_loop = FeedbackLoop(deepcopy(settings.feedback), self._draws)
+        self._reranker, feedback = deepcopy((settings.rerank, settings.feedback))
+        self.feedback_loop = None if feedback is None else FeedbackLoop(feedback, self._draws)
+        self._schema = deepcopy(scenario.schema)  # a user's measure may keep state
+        self.placement: Any = None
+        """Where `plot` has drawn people."""
+        reporters = {name: partial(_latest, name) for name in scenario.schema.names}
+        self.datacollector = mesa.DataCollector(reporters)
+        """Each measure at the largest k, for all users."""
 
     def step(self) -> None:
-        with self._next_step() as step, single_threaded():
+        with self._next_step() as step, single_threaded(), importing_from(self.study.folders):
             self._advance_network(step)
             if step % self.settings.retrain_every == 0:
                 self._service.train(self.graph, self._draws.of("train", step).generator())
             self.lists = self._recommend(step)
-            rows = self._measure(step)
-            responses = self._respond(step)
-            self.rows += [row | responses[row.get("user_group")] for row in rows]
+            offers = self._respond(step)
+            self.rows += self._measure(step, offers)
+        self.datacollector.collect(self)
 
     @property
     def progress(self) -> str:
@@ -107,12 +109,8 @@ class Simulation(mesa.Model):
         return f"{self.steps_done} of {self.settings.steps} steps are done"
 
     @property
-    def snapshot(self) -> Snapshot:
-        return self.world.snapshot
-
-    @property
-    def graph(self) -> Any:
-        """The Graph, or the Ratings, that the latest lists were made on."""
+    def graph(self) -> Graph:
+        """What the latest lists were made on."""
         return self.world.graph
 
     @property
@@ -143,7 +141,7 @@ class Simulation(mesa.Model):
         from simulation.views.notebook.picture import picture
 
         self._latest_world()
-        return picture(self, self._placement if network else None, measures, k)
+        return picture(self, network, measures, k)
 
     def to_networkx(self) -> nx.Graph:
         """The latest step's network, by people's own ids, with a `minority` attribute."""
@@ -151,9 +149,9 @@ class Simulation(mesa.Model):
 
     def to_pyg(self) -> "Data":
         """The same for PyG: `edge_index` in both directions, `x`, `minority` and `id`."""
-        if not isinstance(world := self._latest_world(), SocialWorld):
+        if self._latest_world().graph.kind == "bipartite":
             raise TypeError("to_pyg() is for social networks; ratings are in `graph.values`")
-        return as_pyg(world.snapshot.ids, world.graph)
+        return as_pyg(self.graph)
 
     def to_graphml(self, path: str | PathLike[str]) -> None:
         """Write the same to a file, which a replay can take as its `edges`."""
@@ -196,33 +194,37 @@ class Simulation(mesa.Model):
             self._population.clear()
         self.world.advance(step)
         self.people = []  # so that a new agent cannot read the last step's
-        self.people = self._population.update(self.snapshot)
+        self.people = self._population.update(self.graph)
 
     def _recommend(self, step: int) -> Lists:
         reranker = self._reranker if self._reranker and self._reranker.applies_at(step) else None
-        graph = self.graph if reranker is None else deepcopy(self.graph)
+        graph = self.graph if reranker is None else self.graph.copy()
         candidates, score = self.world.candidates(self.settings.candidates, self._service)
         draws = self._draws.of("lists", step)
         return recommend(score, graph, candidates, self.settings.list_length, draws, reranker)
 
-    def _measure(self, step: int) -> list[dict[str, Any]]:
-        keys = {
-            "arm": self.settings.name,
-            "recommender": self.recommender_name,
-            "replicate": self.replicate,
-            "step": step,
-            "time": self.snapshot.time,
-            "k": None,
-            **dict.fromkeys(self.study.sweep.labels),
-            **dict(self.settings.point),
-        }
-        return [keys | row for row in self.world.measure(self.lists, self.study.k, self._service)]
-
-    def _respond(self, step: int) -> Mapping[str | None, Measures]:
-        """Its measures, by `user_group`."""
+    def _respond(self, step: int) -> Offers | None:
+        """What agents accept counts from the next step, so it changes nothing that is measured."""
         self._population.step()
-        if (loop := self.feedback_loop) and loop.feedback.applies_at(step):
-            loop.ask(step, self.graph, self.lists.items, self.people, self.item)
-            return self.world.take(loop, step)
-        undefined = self.world.feedback_measures if self.study.has_feedback else ()
-        return defaultdict(lambda: dict.fromkeys(undefined, np.nan))
+        if (loop := self.feedback_loop) is None:
+            return None
+        loop.offers = None
+        if loop.feedback.applies_at(step):
+            offers = loop.ask(step, self.graph, self.lists.items, self.people, self.item)
+            loop.offers = replace(offers, new_links=self.world.take(offers, loop, step))
+        return loop.offers
+
+    def _measure(self, step: int, offers: Offers | None) -> list[dict[str, Any]]:
+        run = RunKey(self.settings.name, self.recommender_name, self.replicate).description()
+        when = {"step": step, "time": self.world.time}
+        point = dict.fromkeys(self.study.sweep.labels) | dict(self.settings.point)
+        seen = [(p, replace(o, offers=offers)) for p, o in self.world.observations(self.lists)]
+        return [
+            {**run, **when, "k": k, **point, **part, **self._schema.measure(observation.top(k))}
+            for k in self.study.k
+            for part, observation in seen
+        ]
+
+
+def _latest(measure: str, simulation: Simulation) -> float:
+    return simulation.rows[-1][measure]

@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, ValidationError
 from pydantic_core import ErrorDetails
 
 from models.settings import written_init
-from simulation.errors import InputError, refuse_unknown_keys, suggestion
+from simulation.errors import InputError, did_you_mean, refuse_unknown_keys
 
 T = TypeVar("T")
 
@@ -81,9 +81,7 @@ def _first_problem(errors: list[ErrorDetails], settings: Mapping[str, Any]) -> I
         if e["type"] == "literal_error"
         for c in re.findall("'(.*?)'", e["ctx"]["expected"])
     ]
-    if (hint := suggestion(first["input"], choices)).startswith("did you mean"):
-        problem += f"; {hint}"
-    return InputError(problem, path)
+    return InputError(problem + did_you_mean(first["input"], choices), path)
 
 
 def _path(error: ErrorDetails, settings: Any) -> str:

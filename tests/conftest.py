@@ -8,6 +8,7 @@ from hypothesis import settings
 
 import simulation
 from models.device import has_cuda
+from simulation.views import figures
 
 # No deadline, because a first call may have to compile.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -15,6 +16,10 @@ settings.load_profile("seeded")
 
 if data := os.environ.get("FAIRLOOP_DATA"):
     os.environ["FAIRLOOP_DATA"] = str(Path(data).resolve())
+
+
+def without_stored_figures(results, *for_a_folder, drawn=figures.figures_of):
+    return [] if for_a_folder else drawn(results)
 
 
 def pytest_runtest_setup(item):
@@ -61,8 +66,8 @@ def lastfm(real_data):
 
 @pytest.fixture
 def quickly(monkeypatch):
-    """Without figures, which take longer than small runs."""
-    monkeypatch.setattr("simulation.study.storage.derived.figures_of", lambda *args: [])
+    """Without a folder's figures, which take longer than small runs."""
+    monkeypatch.setattr(figures, "figures_of", without_stored_figures)
 
 
 @pytest.fixture

@@ -7,12 +7,13 @@ import pandas as pd
 import pytest
 from hypothesis import strategies as st
 
-from models import Candidates, Draws, Graph, Training, recommend
+from models import Candidates, Draws, Graph, Training, catalog, recommend
 from models.catalog import RECOMMENDERS
 from simulation import Scenario, Simulation
+from simulation.loop.worlds.social import SocialWorld
 
 ROOT = Path(__file__).parents[1]
-ON_PEOPLE = [kind for kind, path in RECOMMENDERS.items() if ".predictors." not in path]
+ON_PEOPLE = list(catalog.ON_PEOPLE)
 LEARNED = [kind for kind, path in RECOMMENDERS.items() if ".learned." in path]
 DEVICES = ["cpu", pytest.param("cuda", marks=pytest.mark.gpu)]
 
@@ -100,16 +101,17 @@ def links_of(simulation):
 def snapshots(**network):
     """What each snapshot of a replay holds, in a form that compares."""
     arm = scenario(network={"kind": "replay", **network}, steps=None).arm()
-    taken = [arm.network.advance(step, None) for step in range(arm.steps)]
+    world = SocialWorld(arm.network, arm.steps, Draws(0))
+    taken = [world.advance(step) or (world.time, world.graph) for step in range(arm.steps)]
     return [
         {
-            "time": each.time,
+            "time": time,
             "people": list(each.ids),
             "minority": list(each.ids[each.minority]),
-            "links": {frozenset(link) for link in each.ids[each.graph(each.links).links()]},
+            "links": {frozenset(link) for link in each.ids[each.links()]},
             "features": None if each.features is None else each.features.toarray().tolist(),
         }
-        for each in taken
+        for time, each in taken
     ]
 
 

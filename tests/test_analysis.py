@@ -12,10 +12,9 @@ from scipy import stats
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import mean_absolute_percentage_error, root_mean_squared_error
 
+from metrics.catalog import NETWORK_PROPERTIES
 from metrics.correlations import correlations
 from metrics.forecast import forecast
-from metrics.forest import forest_predictions
-from metrics.series import NETWORK_PROPERTIES
 from simulation import InputError
 
 COEFFICIENTS = ["spearman", "spearman_p", "pearson", "pearson_p"]
@@ -111,15 +110,11 @@ def test_two_steps_give_empty_values_and_one_step_no_rows():
     assert forecast(series(**properties(4), vd=[1, 2, 3, 4]), ["run"])["rmse"].isna().all()
 
 
-@pytest.mark.parametrize(("rows", "columns", "trend"), [(5, 1, 0), (8, 10, 1), (30, 3, 0)])
-def test_the_forest_predicts_what_scikit_learns_does(rows, columns, trend):
-    rng = np.random.default_rng(rows)
-    x = rng.random((rows + 6, columns)).round(2) + trend * np.arange(rows + 6)[:, None] / 3
-    y = x[:rows, 0] + rng.random(rows)
-    theirs = RandomForestRegressor(600, random_state=0).fit(x[:rows], y)
-    spread = np.std([tree.predict(x[rows:]) for tree in theirs], axis=0)
-    ours = forest_predictions(x[:rows], y, x[rows:], seed=0, trees=20_000)
-    assert (abs(ours - theirs.predict(x[rows:])) < 4 * spread / np.sqrt(600)).all()
+def test_the_forest_is_scikit_learns_with_the_scenarios_seed():
+    table = series(**properties(10), vd=np.random.default_rng(1).random(10))
+    forest = RandomForestRegressor(random_state=7).fit(table[["hr"]][:6], table["vd"][:6])
+    expected = root_mean_squared_error(table["vd"][6:], forest.predict(table[["hr"]][6:]))
+    assert forecast(table, ["run"], seed=7).set_index("inputs").at["hr", "rmse"] == approx(expected)
 
 
 def test_a_forecast_finds_a_planted_cause_and_learns_nothing_from_the_future():
@@ -156,7 +151,7 @@ def test_the_files_hold_what_the_methods_give(run):
     results = run(scenario(network=network, steps=6, sweep={"network.edges_per_node": [2, 3]}))
     for name, table in {
         "correlations": results.correlations(),
-        "forecast": results.forecast(),
+        "forecast": results.forecast().query("k == 20").reset_index(drop=True),
     }.items():
         assert_frame_equal(pd.read_csv(results.path / f"{name}.csv"), table)
     point = "`network.edges_per_node` == 3 and k == 5"

@@ -132,7 +132,7 @@ def test_a_named_data_set_is_parsed_once_and_a_damaged_cache_is_not_trusted(
 
     first = read()
     assert read() == first and len(parses) == 1
-    (stored,) = (cache_folder("enron") / "parsed").iterdir()
+    (stored,) = (cache_folder("enron") / "parsed").rglob("output.pkl")
     content = bytearray(stored.read_bytes())
     content[len(content) // 2] ^= 1
     for count, damaged in enumerate([content, content[:999], b""], 2):

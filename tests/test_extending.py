@@ -46,10 +46,10 @@ def test_each_part_does_what_the_page_says(study):
     assert (graph.degree[simulation.lists.items[:, 3::4]] <= np.median(graph.degree)).all()
     assert (simulation.metrics["kept"] < 1).tolist() == (simulation.metrics["step"] >= 2).tolist()
     users, accepted = (
-        loop.offers.users[loop.accepted.any(axis=1)],
-        loop.offers.candidates[loop.accepted],
+        loop.offers.users[loop.offers.accepted.any(axis=1)],
+        loop.offers.candidates[loop.offers.accepted],
     )
-    assert len(users) == len(accepted) > 20 and loop.accepted.shape[1] == 5
+    assert len(users) == len(accepted) > 20 and loop.offers.accepted.shape[1] == 5
     assert (graph.degree[accepted] > graph.degree[users]).all() and graph.degree[users].max() < 30
 
 

@@ -194,7 +194,7 @@ def test_fairloops_own_pyg_export_gives_the_same_run():
     first = finished(network=network | {"feature_columns": ["team", "age"]})
     again = finished(network={"kind": "replay", "edges": first.to_pyg()})
     pd.testing.assert_frame_equal(again.metrics, first.metrics)
-    assert list(again.snapshot.ids) == list(first.snapshot.ids)
+    assert list(again.graph.ids) == list(first.graph.ids)
     assert again.graph.features.toarray() == pytest.approx(first.graph.features.toarray(), abs=1e-6)
 
 

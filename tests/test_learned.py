@@ -188,7 +188,7 @@ def test_no_operation_of_the_gpus_path_needs_a_value_on_the_host(kind, monkeypat
     recommender = resolve_name(RECOMMENDERS[kind])(epochs=2)
     net = recommender.build(GRAPH, Ops("meta", np.random.default_rng(0)))
     for users, items in trainer.batches(recommender, net):
-        gradients = net.ops.gradients(net.loss(users, items), list(net.parameters()))
+        gradients = torch.autograd.grad(net.loss(users, items), list(net.parameters()))
     assert [each.shape for each in gradients] == [each.shape for each in net.parameters()]
 
 
@@ -250,7 +250,7 @@ def test_the_update_is_torchs_adam(shared_from, monkeypatch):
         torch.optim.Adam(theirs.parameters()),
     )
     for _ in range(5):
-        update(ours.ops.gradients(ours.loss(USERS, ITEMS), update.parameters))
+        update(list(torch.autograd.grad(ours.loss(USERS, ITEMS), update.parameters)))
         optimiser.zero_grad()
         theirs.loss(USERS, ITEMS).backward()
         optimiser.step()

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from pytest import approx
 from scipy import stats
 
-from metrics import list_measures
+from metrics import Observation
 from metrics.chance import expected_distances
 from models import Candidates, Graph
 from models.graph import adjacency_matrix
+from simulation.loop.schema import PEOPLE
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -22,16 +23,11 @@ def measured(graph, lists, k, truth=None, plain=None):
         return np.array([row + [-1] * (8 - len(row)) for row in rows], np.int32)
 
     candidates = Candidates.among(graph)
-    return list_measures(
-        padded(lists),
-        k,
-        graph.minority,
-        graph.adjacency,
-        candidates.count(),
-        candidates.count(graph.minority),
-        None if truth is None else adjacency_matrix(truth, graph.size),
-        padded(plain or lists),
-    )
+    counts = candidates.count(), candidates.count(graph.minority)
+    truth = None if truth is None else adjacency_matrix(truth, graph.size)
+    given = graph, padded(lists), np.arange(graph.size), graph.adjacency, counts, truth
+    values = PEOPLE.measure(Observation(*given, plain=padded(plain or lists)).top(k))
+    return {name: values[name] for name in list(values)[list(values).index("vd") :]}
 
 
 def test_a_case_worked_on_paper():

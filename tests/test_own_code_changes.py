@@ -11,8 +11,7 @@ from helpers import ROOT, bba, scenario, written
 
 import simulation
 from simulation import InputError
-from simulation.scenario.code_digest import users_modules
-from simulation.study.executors.local import jobs_of
+from simulation.study.executors.one_run import jobs_of
 from simulation.study.executors.processes import Processes
 from simulation.study.storage.fingerprint import fingerprint
 
@@ -28,7 +27,7 @@ class Signed(Popularity):
 
 @pytest.fixture
 def study(monkeypatch, quickly):
-    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr(sys, "path", [*sys.path, str(Path.cwd())])  # as in a notebook
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     Path("own_lib").mkdir()
     written("own_lib/signs.py", "SIGN = 1")
@@ -108,7 +107,7 @@ def test_a_constant_set_from_outside_counts_and_reaches_the_workers(study):
 
 def test_a_worker_that_imports_an_edited_file_makes_no_run(study):
     loaded = study()
-    with Processes([None], users_modules(loaded.users_code())) as pool:
+    with Processes([None], loaded) as pool:
         written("own_lib/signs.py", "SIGN = -1")
         errors = {
             outcome.error for _, outcome in pool.outcomes(jobs_of(loaded, loaded.runs(), "cpu"))

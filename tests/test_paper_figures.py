@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from scipy.stats import pearsonr, spearmanr
 
 import simulation
-from metrics.series import NETWORK_PROPERTIES
+from metrics.catalog import NETWORK_PROPERTIES
 from simulation import InputError, paper_figure
 from simulation.views.style import line_styles
 
@@ -23,7 +23,7 @@ def results(tmp_path_factory):
     arms = {"rising": {"network.homophily_ratio": rising}, "flat": {}}
     study = scenario(network=network, steps=7, recommenders=RECOMMENDERS, arms=arms)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("simulation.study.storage.derived.figures_of", lambda results: [])
+        patch.setattr("simulation.views.figures.figures_of", lambda *given: [])
         return simulation.run(study, tmp_path_factory.mktemp("out"), workers=1, progress=False)
 
 

@@ -157,7 +157,7 @@ def test_an_accepted_item_takes_the_users_median_and_shifts_popularity():
         )
     assert (old == new).all()
     everything = {*zip(plays()["user"], plays()["item"], strict=True)}
-    everything |= {*zip(running.snapshot.ids, running.world.item_ids[firsts], strict=True)}
+    everything |= {*zip(running.graph.ids, running.world.item_ids[firsts], strict=True)}
     assert after.popularity.sum() == len(everything) < len(plays()) + len(firsts)
     assert isinstance(seen[0], Item) and seen[0].popularity > 1
     table = running.metrics.query("k == 3")

@@ -140,7 +140,7 @@ def test_neither_the_future_nor_the_order_of_rows_changes_a_list(kind):
     def lists(rows):
         study = scenario(network=replay(rows, groups), recommenders=recommender, feedback="top")
         return [
-            s.snapshot.ids[s.lists.items].tolist() for s in stepped(Simulation(study, device="cpu"))
+            s.graph.ids[s.lists.items].tolist() for s in stepped(Simulation(study, device="cpu"))
         ]
 
     # The other future has other links, new people whose ids sort first, and new features.

@@ -158,7 +158,7 @@ def test_the_command_makes_the_same_page_again_but_spares_a_users_own(run, capsy
 
 def test_the_tables_open_even_if_the_report_is_interrupted(run, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("simulation.study.storage.derived.report_page", lambda results: 1 / 0)
+        patch.setattr("simulation.views.report.page.report_page", lambda results: 1 / 0)
         run(scenario(), "out", overwrite=True)
     stored = simulation.load_results("out")
     again = run(scenario(), "out")

@@ -16,11 +16,11 @@ def drawn(sim):
     """Each person's place by id, the pairs of each kind of link, and the picture's own words."""
     panel = sim.plot(measures=[]).axes[0]
     parts = {each.get_label(): each for each in panel.collections}
-    rows, places = sim._layout.of(sim.graph, 0)
-    who = dict(zip(map(tuple, places), sim.snapshot.ids[rows], strict=True))
+    rows, places = sim.placement.of(sim.graph, 0)
+    who = dict(zip(map(tuple, places), sim.graph.ids[rows], strict=True))
     for name, is_minority in {"Minority": True, "Majority": False}.items():
         shown = [who[tuple(place)] for place in parts.pop(name).get_offsets()]
-        assert shown == list(sim.snapshot.ids[rows[sim.graph.minority[rows] == is_minority]])
+        assert shown == list(sim.graph.ids[rows[sim.graph.minority[rows] == is_minority]])
     links = {
         name: {frozenset(who[tuple(end)] for end in line) for line in lines.get_segments()}
         for name, lines in parts.items()
@@ -34,7 +34,7 @@ def test_people_stay_put_and_new_and_accepted_links_are_marked():
         now, marked, words = drawn(sim)
         assert now.items() > places.items() and words.startswith(f"All {len(now)} people")
         loop, present = sim.feedback_loop, links_of(sim)
-        fresh = set(map(frozenset, loop.offers.pairs(loop.accepted).tolist()))
+        fresh = set(map(frozenset, loop.offers.pairs(loop.offers.accepted).tolist()))
         assert marked["Accepted at this step"] == fresh
         if before is not None:
             assert marked["Accepted earlier"] == accepted

@@ -214,7 +214,7 @@ def test_a_small_job_starts_no_process_unless_it_proves_long(quickly, monkeypatc
 
 def test_a_worker_with_other_code_makes_no_run():
     study = scenario()
-    packed = parcel.Packer([]).pack(Job(study, study.runs()[0], "cpu"))
+    packed = parcel.Packer(study).pack(Job(study, study.runs()[0], "cpu"))
     assert parcel.unpack_and_execute(packed, {}).error is None
     other = packed._replace(versions=packed.versions | {"fairloop_code": "0"})
     assert "its worker has fairloop_code" in parcel.unpack_and_execute(other, {}).error

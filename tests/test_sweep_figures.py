@@ -6,6 +6,7 @@ import pandas as pd
 from helpers import MR, QUOTA, TARGET, scenario
 
 import simulation
+from simulation.loop.schema import PEOPLE
 from simulation.study.executors import workers
 from simulation.study.executors.one_run import Outcome
 from simulation.views.frontier import frontier
@@ -63,5 +64,5 @@ def test_a_crowded_frontier_marks_the_points_that_none_beats():
     means = means.assign(arm="a", recommender="gcn", one=np.arange(80) // 8, two=np.arange(80) % 8)
     points = means[["rvd", "recall"]].to_numpy().tolist()
     unbeaten = [[x, y] for x, y in points if not any(a < x and b > y for a, b in points)]
-    lines = frontier(means, "one", ["two"], "study").axes[0].lines
+    lines = frontier(means, PEOPLE, "one", ["two"], "study").axes[0].lines
     assert lines[-1].get_xydata().tolist() == sorted(unbeaten) and len(lines[0].get_xdata()) == 80

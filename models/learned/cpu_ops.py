@@ -1,7 +1,7 @@
 """The training primitives, tuned for the CPU."""
 
 from collections.abc import Callable
-from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,16 +13,11 @@ from models.learned import cpu_loops as loops
 from models.learned.negatives import CpuNegativeSampler, NegativeSampler
 from models.learned.ops import Ops
 
-_HAS_ONEDNN = torch.backends.mkldnn.is_available()
+_HAS_ONEDNN = hasattr(torch.ops.mkldnn, "_linear_pointwise")  # private, so it may go
 
 
 class CpuOps(Ops):
     """oneDNN's matrix product, and compiled loops that never gather rows or store a mask."""
-
-    _of_weights: list[tuple[Tensor, Future[Tensor]]] | None = None
-
-    _written: tuple[Tensor, Tensor] | None = None
-    _reusable: tuple[Tensor, Tensor] | None = None
 
     def permutation(self, size: int) -> Tensor:
         return torch.from_numpy(self.rng.permutation(size))
@@ -54,42 +49,10 @@ class CpuOps(Ops):
     ) -> Tensor:
         return _LinearLayer.apply(inputs, weight, bias, self._mask(p), self)
 
-    def gradients(self, loss: Tensor, parameters: list[Tensor]) -> list[Tensor]:
-        """Nothing else waits for a weight's gradient, so a spare core finds it meanwhile.
-
-        The gradients hold until the next call, which may reuse their memory.
-        """
-        self._reusable, self._written = self._written, None
-        of_weights: list[tuple[Tensor, Future[Tensor]]] = []
-        self._of_weights = of_weights
-        try:
-            found = torch.autograd.grad(loss, parameters, allow_unused=True)
-        finally:
-            self._of_weights = None
-        gradients = dict(zip(parameters, found, strict=True))
-        for weight, future in of_weights:
-            other = gradients[weight]
-            gradients[weight] = future.result() if other is None else other + future.result()
-        return list(gradients.values())
-
-    def _of_weight(self, weight: Tensor, inputs: Tensor, gradient: Tensor) -> Tensor | None:
-        if self._of_weights is None:
-            return self.matmul(inputs.T, gradient)
-        self._of_weights.append((weight, self._meanwhile(self.matmul, inputs.detach().T, gradient)))
-        return None
-
     def _zeros_for(self, table: Tensor, users: Tensor, items: Tensor) -> Tensor:
-        """For a gradient in those rows. Of a large table, only the last batch's are wiped."""
-        if self._of_weights is None or not table.is_leaf or len(table) < 4 * len(users):
+        if self.gradients is None:
             return torch.zeros_like(table)
-        reusable, self._reusable = self._reusable, None
-        if reusable is None or reusable[0].shape != table.shape:
-            zeros = torch.zeros_like(table)
-        else:
-            zeros, rows = reusable
-            _call(loops.wipe, rows, zeros)
-        self._written = zeros, torch.cat([users, items])
-        return zeros
+        return self.gradients.zeros_for(table, users, items)
 
     def pair_scores(self, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
         return _PairScores.apply(vectors, users.ravel(), items.ravel(), self).view(users.shape)
@@ -119,7 +82,7 @@ def _halves(rows: Tensor) -> Tensor:
 
 
 class _LinearLayer(torch.autograd.Function):
-    """Given a mask, it is followed by ReLU and dropout."""
+    """A linear layer. Given a mask, it is followed by ReLU and dropout."""
 
     @staticmethod
     def forward(
@@ -146,7 +109,11 @@ class _LinearLayer(torch.autograd.Function):
             gradient = passed
         elif ctx.needs_input_grad[2]:
             grad_bias = gradient.sum(dim=0)
-        grad_weight = ctx.ops._of_weight(ctx.weight, inputs, gradient)
+        product, grad_weight = partial(ctx.ops.matmul, inputs.detach().T, gradient), None
+        if ctx.ops.gradients is None:
+            grad_weight = product()
+        else:
+            ctx.ops.gradients.add_meanwhile(ctx.weight, product)
         return ctx.ops.matmul(gradient, ctx.weight.T), grad_weight, grad_bias, None, None
 
 

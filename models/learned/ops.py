@@ -12,8 +12,8 @@ from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, leaky_relu, normalize
 
 from models.graph import reciprocal
+from models.learned.gradients import Gradients
 from models.learned.negatives import NegativeSampler
-from models.spare_core import Meanwhile, at_once
 
 Product = Callable[[Tensor], Tensor]
 
@@ -22,9 +22,10 @@ class Ops:
     """Tensors, starting values and primitives on one device, with one source of randomness."""
 
     def __init__(
-        self, device: str, rng: np.random.Generator, meanwhile: Meanwhile = at_once
+        self, device: str, rng: np.random.Generator, gradients: Gradients | None = None
     ) -> None:
-        self.device, self.rng, self._meanwhile = torch.device(device), rng, meanwhile
+        """With `gradients`, primitives may leave work to it, so it must do the backward pass."""
+        self.device, self.rng, self.gradients = torch.device(device), rng, gradients
         self._generator = torch.Generator(self.device).manual_seed(int(rng.integers(2**63)))
 
     def tensor(self, values: ArrayLike) -> Tensor:
@@ -78,17 +79,14 @@ class Ops:
         return outputs.relu_() if relu else outputs
 
     def linear(self, inputs: Tensor, weight: nn.Parameter, bias: Tensor | None = None) -> Tensor:
-        """The same, with one."""
+        """Linear layer with a gradient."""
         return Ops.matmul(inputs, weight, bias)
 
     def linear_relu_dropout(
         self, inputs: Tensor, weight: nn.Parameter, bias: Tensor, p: float
     ) -> Tensor:
-        """`dense`, ReLU and dropout."""
+        """Linear layer, ReLU, and dropout with probability p."""
         return self.dropout(Ops.matmul(inputs, weight, bias, relu=True), p)
-
-    def gradients(self, loss: Tensor, parameters: list[Tensor]) -> list[Tensor]:
-        return list(torch.autograd.grad(loss, parameters))
 
     def pair_scores(self, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
         """The dot products of the rows named by two index arrays of one shape."""

@@ -13,6 +13,7 @@ from models.arrays import Ints
 from models.device import single_threaded
 from models.graph import Graph
 from models.learned.adam import Adam
+from models.learned.gradients import Gradients
 from models.learned.ops import Ops
 from models.learned.recommenders import Learned
 from models.learned.scorers import TensorScorer, ops_for
@@ -60,14 +61,15 @@ class Trained(NamedTuple):
 
 def train(settings: Learned, graph: Graph, training: Training, earlier: Trained | None) -> Trained:
     with single_threaded(), spare_core() as meanwhile:
-        ops = ops_for(training.device)(training.device, training.rng, meanwhile)
+        gradients = Gradients(meanwhile)
+        ops = ops_for(training.device)(training.device, training.rng, gradients)
         net = settings.build(graph, ops)
         if earlier:
             _resume(net, earlier)
         update = Adam(list(net.parameters()), settings.learning_rate, meanwhile)
         with keeping_freed_memory(), torch.enable_grad():
             for users, items in batches(settings, net):
-                update(ops.gradients(net.loss(users, items), update.parameters))
+                update(gradients.of(net.loss(users, items), update.parameters))
         del update  # its two copies of every parameter
         with torch.no_grad():
             return Trained(net.eval().scorer(), net.row_ids, net.state_dict())

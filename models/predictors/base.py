@@ -5,6 +5,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from models.arrays import Floats, Ints, Scores
+from models.graph import Graph
 from models.ratings import Ratings
 from models.recommender import Recommender, Training
 
@@ -31,7 +32,8 @@ class Predictor(Recommender):
         starts, items = np.arange(len(users) + 1) * count, np.tile(self._items, len(users))
         return self._estimated(users, starts, items).reshape(len(users), count)
 
-    def fit(self, graph: Ratings, training: Training) -> None:
+    def fit(self, graph: Graph, training: Training) -> None:
+        assert isinstance(graph, Ratings)  # by `works_on`
         self._mean, self._scale = float(graph.values.data.mean()), graph.scale
         self._items = graph.items.astype(np.int32)
         self.learn(graph, training)

@@ -6,7 +6,7 @@ from scipy.sparse import csr_array
 from models.arrays import Bools, Ints
 from models.compiled import compiled
 from models.graph import Graph
-from models.ratings import Ratings, with_values
+from models.ratings import with_values
 
 
 class Candidates:
@@ -17,7 +17,7 @@ class Candidates:
         self.listable = np.ones(excluded.shape[1], bool) if listable is None else listable
 
     @staticmethod
-    def among(graph: Graph | Ratings, listable: Bools | None = None) -> "Candidates":
+    def among(graph: Graph, listable: Bools | None = None) -> "Candidates":
         """Everyone but oneself and one's neighbours, or every item that one has not rated."""
         return Candidates(graph.excluded, listable)
 

@@ -10,7 +10,6 @@ from models.randomness import Draws
 from models.ranking.candidates import Candidates
 from models.ranking.scores import Score
 from models.ranking.top_k import top_k
-from models.ratings import Ratings
 from models.rerankers.base import Reranker
 
 
@@ -27,7 +26,7 @@ class Lists:
 
 def recommend(
     score: Score,
-    graph: Graph | Ratings,
+    graph: Graph,
     candidates: Candidates,
     length: int,
     draws: Draws,

@@ -65,6 +65,12 @@ def level_of(score: float, bits: int) -> int:
     return -rounded if score < 0 else rounded
 
 
+def scores_of(priorities: Ints, bits: int) -> np.ndarray:
+    """The rounded scores that some priorities were made from."""
+    levels = priorities >> bits << bits
+    return np.where(priorities == VACANT, np.nan, np.sign(levels) * np.abs(levels).view(np.float64))
+
+
 @compiled(inline="always")
 def score_below(level: int, bits: int) -> float:
     """A score that is too low to round to this level."""

@@ -28,7 +28,7 @@ class Scorer(ABC):
     def __call__(self, users: Ints) -> Scores | TensorScores: ...
 
     def among(self, users: Ints, candidates: csr_array) -> Scores | TensorScores:
-        """Right at least in those cells."""
+        """Scores that are valid only in the candidates' cells."""
         return self(users)
 
 

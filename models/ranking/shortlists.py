@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.arrays import NOBODY, Ints, unmasked
+from models.arrays import NOBODY, Floats, Ints, unmasked
 from models.compiled import compiled
-from models.ranking.priorities import VACANT
+from models.ranking.priorities import VACANT, scores_of
 
 ANY_CLASS = -1
 
@@ -21,6 +21,13 @@ class Shortlists:
     """Shaped (user, class, rank), best first, and padded with -1."""
     priorities: Ints
     """Shaped like `items`. Orders one user's items across classes, with ties already broken."""
+    tie_bits: int
+    """How many of a priority's low bits break ties."""
+
+    @property
+    def scores(self) -> Floats:
+        """The recommender's, to about ten digits. Shaped like `items`, and padded with NaN."""
+        return scores_of(self.priorities, self.tie_bits)
 
     @property
     def length(self) -> int:

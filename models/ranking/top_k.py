@@ -114,7 +114,7 @@ class _Selector:
             )
         priorities = np.ascontiguousarray(np.sort(heaps)[..., ::-1])
         items = items_of(priorities.reshape(len(users), -1), keys, self.bits)
-        return Shortlists(users, items.reshape(heaps.shape), priorities)
+        return Shortlists(users, items.reshape(heaps.shape), priorities, self.bits)
 
     def _runs(self, row: Floats) -> Runs:
         if self._shared is None or not np.array_equal(self._shared[0], row):

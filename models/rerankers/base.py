@@ -1,9 +1,10 @@
 from abc import ABC, abstractmethod
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from models.arrays import Floats, Ints
+from models.graph import Graph
 from models.randomness import Draws
 from models.ranking.shortlists import Shortlists
 from models.settings import Timed
@@ -19,9 +20,9 @@ class Reranker(Timed, ABC):
     def class_count(self) -> int:
         return 2
 
-    def classify(self, graph: Any) -> Ints:
+    def classify(self, graph: Graph) -> Ints:
         """Each person's class, asked once a step. By default the majority is 0, the minority 1."""
-        if not hasattr(graph, "minority"):
+        if graph.kind == "bipartite":
             raise ValueError(f"on ratings, {type(self).__name__} must define classify")
         return graph.minority.astype(np.int32)
 

@@ -8,7 +8,6 @@ from models.arrays import Ints
 from models.graph import Graph
 from models.randomness import Draws
 from models.ranking.shortlists import Shortlists
-from models.ratings import Ratings
 from models.rerankers.base import Reranker, slot_draws
 from models.rerankers.mixture import Mixture
 from models.settings import Count, Share
@@ -38,7 +37,7 @@ class ClusterQuota(Reranker):
     def class_count(self) -> int:
         return self.clusters
 
-    def classify(self, graph: Graph | Ratings) -> Ints:
+    def classify(self, graph: Graph) -> Ints:
         mixture = Mixture.fit(graph.popularity, self.clusters)
         weights = mixture.weights if self.weights is None else np.array(self.weights)
         self._thresholds = np.cumsum(weights / weights.sum())[:-1]

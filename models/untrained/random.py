@@ -2,7 +2,6 @@ from scipy.sparse import csr_array
 
 from models.arrays import Ints, Scores
 from models.graph import Graph
-from models.ratings import Ratings
 from models.recommender import Recommender, Training
 
 
@@ -12,7 +11,7 @@ class Random(Recommender):
     trains = False
     works_on = ("people", "ratings")
 
-    def fit(self, graph: Graph | Ratings, training: Training) -> None:
+    def fit(self, graph: Graph, training: Training) -> None:
         self._size = len(graph.items)
 
     def score(self, users: Ints) -> Scores:

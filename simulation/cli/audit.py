@@ -16,14 +16,13 @@ def main(words: list[str]) -> int:
         arguments = merged(arguments, expanded(parse_assignment(change)))
     settings = construct(AuditSettings, arguments)
 
-    from simulation.study.audit import Audit
-    from simulation.study.audit_folder import write_audit
+    from simulation.study.audit import Audit, write_audit
     from simulation.study.results import load_results
 
     results = load_results(write_audit(Audit(settings), out, overwrite))
     print()
     print_summary(results.summary())
-    print_folder(results.path)
+    print_folder(results.folder)
     return DONE
 
 

@@ -12,7 +12,7 @@ def main(words: list[str]) -> int:
     parser.prog += " report"
     parser.add_argument("folder", metavar="DIR", help="a results folder")
     folder = parser.parse_args(words).folder
-    from simulation.study.storage.derived import report_again
+    from simulation.study.derived import report_again
 
     print(f"Report: {report_again(folder)}")
     return DONE

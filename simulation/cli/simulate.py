@@ -1,5 +1,6 @@
 """`fairloop SCENARIO`."""
 
+import sys
 from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
@@ -23,15 +24,18 @@ def main(words: list[str]) -> int:
     from simulation.scenario.scenario import Scenario
 
     scenario = Scenario.load(arguments.scenario, *map(parse_assignment, arguments.set))
-    from simulation.loop.serving import choose_device
-    from simulation.study.executors.resources import refuse_runs_too_large
-    from simulation.study.runner import run, trains
+    from simulation.study.executors.local import Local
+    from simulation.study.runner import run
 
+    if words == sys.argv[1:]:  # the command itself, and not a call from someone's program
+        from models import allocator
+
+        allocator.is_ours = True
     if arguments.dry_run:
         scenario.read.log()
-        where = arguments.scheduler or choose_device(arguments.device, trains(scenario))
-        if not arguments.scheduler:
-            refuse_runs_too_large(scenario, where)
+        if not (where := arguments.scheduler):
+            (here := Local(scenario, arguments.device)).refuse_runs_too_large()
+            where = here.device
         for key in (runs := scenario.runs()):
             print(f"{key}: {scenario.variants[key.arm, key.point].steps} steps")
         print(f"{scenario.name} would make {len(runs)} runs on {where}")
@@ -92,4 +96,4 @@ def _conclude(results: "Results") -> None:
         print(f"\nFailed runs: {count}. The command tries them again, without --overwrite.")
     for failure in results.failed[:_MOST_FAILURES]:
         print(f"  {failure_line(failure)}")
-    print_folder(results.path)
+    print_folder(results.folder)

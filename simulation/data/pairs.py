@@ -1,5 +1,7 @@
 """Sets of pairs of people, as sorted arrays with one integer per pair."""
 
+from dataclasses import dataclass, field
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -40,3 +42,26 @@ def without(values: Ints, sorted_set: Ints) -> Ints:
 def among(pairs: Ints, people: Ints) -> Ints:
     """The pairs that have both ends among some people."""
     return pairs[np.isin(ends(pairs), people).all(axis=1)]
+
+
+def of_links(links: Ints) -> Ints:
+    """The set of some rows of two people, in either order and without self-links."""
+    return union(undirected(*links.T)[links[:, 0] != links[:, 1]])
+
+
+@dataclass
+class Changes:
+    """What agents have done to a network so far."""
+
+    added: Ints = field(default_factory=NO_PAIRS.copy)
+    dropped: Ints = field(default_factory=NO_PAIRS.copy)
+
+    def __bool__(self) -> bool:
+        return bool(len(self.added) or len(self.dropped))
+
+    def record(self, added: Ints, dropped: Ints) -> None:
+        self.added = union(self.added, added)
+        self.dropped = union(without(self.dropped, union(added)), dropped)
+
+    def applied_to(self, links: Ints) -> Ints:
+        return without(union(links, self.added), self.dropped) if self else links

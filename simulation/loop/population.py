@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import mesa
 
+from models import Graph
 from simulation.agents import Person
-from simulation.networks.base import Snapshot
 
 if TYPE_CHECKING:
     from simulation.model import Simulation
@@ -23,15 +23,15 @@ class Population:
         self._model.remove_all_agents()
         self._everyone, self._present = {}, {}
 
-    def update(self, snapshot: Snapshot) -> list[Person]:
-        """The agents of the snapshot's people, by row."""
+    def update(self, graph: Graph) -> list[Person]:
+        """The agents of the graph's people, by row."""
         before, self._present = self._present, {}
-        columns = (snapshot.people.tolist(), snapshot.ids.tolist(), snapshot.minority.tolist())
+        columns = (graph.people.tolist(), graph.ids.tolist(), graph.minority.tolist())
         for row, (number, name, minority) in enumerate(zip(*columns, strict=True)):
             agent = before.pop(number, None)
             if agent is None:
                 agent = self._arrive(number, name, minority, row)
-            agent.row = row
+            agent.row, agent.minority = row, minority
             self._present[number] = agent
         for agent in before.values():
             self._model.deregister_agent(agent)

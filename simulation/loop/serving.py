@@ -11,7 +11,6 @@ from models.arrays import Bools, Ints, Scores
 from models.device import gpu_fault, has_cuda
 from models.graph import Graph
 from models.ranking.scores import Score, checked_scores
-from models.ratings import Ratings
 from models.recommender import Recommender, Training
 from simulation.data import pairs
 from simulation.errors import InputError, suggestion
@@ -46,12 +45,11 @@ class Service:
         self.recommender = untrained
         self._trained_on: Ints = np.empty(0, np.int64)
 
-    def train(self, graph: Graph | Ratings, rng: np.random.Generator) -> None:
+    def train(self, graph: Graph, rng: np.random.Generator) -> None:
         warm = self._warm_start and self.recommender is not self._untrained
         if not warm:
             self.recommender = deepcopy(self._untrained)
-        # A copy, so that nothing a recommender does to it can reach the measures.
-        self.recommender.fit(deepcopy(graph), Training(rng, self._device, warm))
+        self.recommender.fit(graph.copy(), Training(rng, self._device, warm))
         self._trained_on = graph.people
 
     def knows(self, graph: Graph) -> Bools:

@@ -3,93 +3,86 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.arrays import Bools, Ints
-from models.graph import Graph, adjacency_matrix
+from models.arrays import Ints
+from models.groups import Groups
 from models.randomness import Draws
 from models.settings import Configurable, InnerShare
-from simulation.data import pairs
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
 class Snapshot:
-    """A network at one step, before holdout and feedback. People keep their numbers for a run."""
+    """A network at one step, before feedback. Only `groups` and `links` are required."""
 
-    time: int | str
-    people: Ints
-    """Ascending."""
-    ids: np.ndarray
-    """What the user's data calls each person."""
-    minority: Bools
-    links: Ints
+    groups: Any
+    """`Groups`, or whether each person is in the minority."""
+    links: Any
+    """Pairs of people's numbers. Repeats and self-links fall away."""
+    people: Any = None
+    """The numbers that people keep for a whole run, ascending; by default 0, 1, 2 and so on."""
+    ids: Any = None
+    """What the data calls each person; by default their number."""
+    time: int | str | None = None
     future: Ints | None = None
-    """The ground truth, if there is one."""
+    """The ground truth, like `links`, if there is one."""
+    attributes: dict[str, np.ndarray] = field(default_factory=dict)
     features: csr_array | None = None
     vocabulary: Ints = field(default_factory=lambda: np.empty(0, np.int64))
 
-    def matrix(self, links: Ints) -> csr_array:
-        """Links as an adjacency matrix of the people present; links of anyone else are left out."""
-        rows = np.empty(self.people.max(initial=0) + 1, np.int32)
-        rows[self.people] = np.arange(len(self.people))
-        return adjacency_matrix(rows[pairs.ends(pairs.among(links, self.people))], len(self.people))
+    def __post_init__(self) -> None:
+        if not isinstance(self.groups, Groups):
+            if not np.isin(self.groups, (0, 1)).all():
+                raise ValueError("a snapshot's groups should be Groups, or true for the minority")
+            self.groups = Groups.of_two(self.groups)
+        size = len(self.groups.codes)
+        self.people = np.arange(size) if self.people is None else np.array(self.people, np.int64)
+        self.ids = self.people if self.ids is None else np.asarray(self.ids)
+        if not len(self.ids) == len(self.people) == size > 0:
+            raise ValueError("a snapshot needs people, and one group, number and id for each")
+        if (np.diff(self.people, prepend=-1) <= 0).any():
+            raise ValueError("a snapshot's people should be numbers from 0, ascending")
+        self.links = self._pairs(self.links)
+        self.future = None if self.future is None else self._pairs(self.future)
+        if self.features is not None and not len(self.vocabulary):
+            self.features = csr_array(self.features, dtype=float)
+            self.vocabulary = np.arange(self.features.shape[1])
 
-    def graph(self, links: Ints) -> Graph:
-        return Graph(self.matrix(links), self.minority, self.people, self.features, self.vocabulary)
-
-
-@dataclass
-class Changes:
-    """What agents have done to the network so far."""
-
-    added: Ints = field(default_factory=pairs.NO_PAIRS.copy)
-    dropped: Ints = field(default_factory=pairs.NO_PAIRS.copy)
-
-    def __bool__(self) -> bool:
-        return bool(len(self.added) or len(self.dropped))
-
-    def record(self, added: Ints, dropped: Ints) -> None:
-        self.added = pairs.union(self.added, added)
-        self.dropped = pairs.union(pairs.without(self.dropped, pairs.union(added)), dropped)
-
-    def applied_to(self, links: Ints) -> Ints:
-        return pairs.without(pairs.union(links, self.added), self.dropped) if self else links
+    def _pairs(self, given: Any) -> Ints:
+        links = np.asarray(given) if len(given) else np.empty((0, 2), np.int64)
+        if links.shape[1:] != (2,) or not np.isin(links, self.people).all():
+            raise ValueError("a snapshot's links should be rows of two of its people's numbers")
+        return links.astype(np.int64, copy=False)
 
 
-class Source(Protocol):
-    """One run's supply of snapshots, asked for each step in turn."""
-
-    def advance(self, step: int, changes: Changes) -> Snapshot: ...
-
-
-class Network(Configurable, ABC):
-    """A scenario's `network`."""
+class Network(Configurable):
+    """A scenario's `network`, and what can be known of it before any run."""
 
     holdout: InnerShare | None = None
     """The share of links to hide, and to use as ground truth."""
 
     domain: ClassVar[str] = "people"
     """What its recommenders and re-rankers must work on."""
-    has_text_ids: ClassVar[bool] = False
+    has_text_ids: ClassVar[bool] = True
 
     @property
     def persists(self) -> bool:
         """Whether one step's people are also the next one's."""
         return True
 
-    @abstractmethod
-    def default_steps(self) -> int | None: ...
+    def default_steps(self) -> int | None:
+        return None
 
-    @abstractmethod
     def sizes(self, steps: int) -> Ints:
-        """The number of people at each step. Refuses settings that do not fit so many steps."""
+        """The number of people at each step, or 0 if unknown. It may refuse so many steps."""
+        return np.zeros(steps, np.int64)
 
-    @abstractmethod
     def most_links(self, steps: int) -> int:
         """Roughly, and before feedback."""
+        return 0
 
     def item_count(self) -> int | None:
         """None where the items are the people."""
@@ -110,13 +103,23 @@ class Network(Configurable, ABC):
         """The user's own files, with their checksums as they were read."""
         return {}
 
-    @abstractmethod
     def inputs(self) -> dict[str, Any]:
         """By data set: its files' checksums, and what was read and left out."""
+        return {}
 
 
-class SocialNetwork(Network):
-    """One of people, who are recommended to one another."""
+class NetworkModel(Network, ABC):
+    """Gives each step's people and links. Each run has its own copy, which may keep state."""
+
+    def start(self, steps: int, draws: Draws) -> None:
+        """Called once, before the first of `steps`, with the run's keyed randomness."""
 
     @abstractmethod
-    def start(self, steps: int, draws: Draws) -> Source: ...
+    def snapshot(self, step: int, rng: np.random.Generator) -> Snapshot:
+        """The network at a step, without what agents have done, which is laid over it.
+
+        `rng` is the same in every arm. Use it for all randomness, or arms will not pair up.
+        """
+
+    def notice(self, added: Ints, dropped: Ints) -> None:
+        """Told of the links that agents have just made and dropped, as pairs of numbers."""

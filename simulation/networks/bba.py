@@ -3,23 +3,24 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Discriminator, Field, Tag, field_validator
 from typing_extensions import TypedDict
 
 from models.arrays import Floats, Ints
+from models.groups import Groups
 from models.randomness import Draws
 from models.settings import Count, Share
 from simulation import limits
 from simulation.data import pairs
 from simulation.errors import InputError, within
 from simulation.networks.attachment import attach
-from simulation.networks.base import Changes, Snapshot, SocialNetwork, Source
+from simulation.networks.base import NetworkModel, Snapshot
 from simulation.networks.replay import Replay
 from simulation.networks.schedule import Schedule, is_per_group, only_keys, values_of
-from simulation.scenario.components import configure
+from simulation.validation import construct
 
 PeopleCount = Annotated[Count, Field(le=limits.PEOPLE)]
 
@@ -48,7 +49,7 @@ class _Plan:
     triadic_closure: Floats
 
 
-class BBA(SocialNetwork):
+class BBA(NetworkModel):
     """People arrive one by one. Each link picks a group, and then a person in it by degree."""
 
     mode: Literal["regenerate", "grow"] = "regenerate"
@@ -63,6 +64,8 @@ class BBA(SocialNetwork):
     node_pool: Replay | None = None
     """Real people to draw features from."""
 
+    has_text_ids: ClassVar[bool] = False
+
     @field_validator("node_pool", mode="before")
     @classmethod
     def _as_replay(cls, pool: Any) -> Any:
@@ -70,7 +73,9 @@ class BBA(SocialNetwork):
             settings = {"dataset": pool} if isinstance(pool, str) else pool
             if settings.get("holdout"):
                 raise InputError("belongs to the network, not to its pool", "holdout")
-            return configure({"kind": "replay", **settings}, Replay).prototype
+            if (settings := dict(settings)).pop("kind", "replay") != "replay":
+                raise InputError("should be 'replay'", "kind")
+            return construct(Replay, settings)
         return pool
 
     @property
@@ -99,9 +104,6 @@ class BBA(SocialNetwork):
 
     def inputs(self) -> dict[str, Any]:
         return self.node_pool.inputs() if self.node_pool else {}
-
-    def start(self, steps: int, draws: Draws) -> Source:
-        return _Growth(self, self._plan(steps), draws)
 
     def _plan(self, steps: int) -> _Plan:
         if self.nodes is not None:
@@ -141,28 +143,23 @@ class BBA(SocialNetwork):
             )
         return plan
 
+    def start(self, steps: int, draws: Draws) -> None:
+        self._values, self._draws, self._changes = self._plan(steps), draws, pairs.Changes()
 
-class _Growth:
-    """One run's network. People are numbered in order of arrival."""
+    def notice(self, added: Ints, dropped: Ints) -> None:
+        self._changes.record(pairs.of_links(added), pairs.of_links(dropped))
 
-    def __init__(self, settings: BBA, plan: _Plan, draws: Draws) -> None:
-        self._settings, self._plan, self._draws = settings, plan, draws
-        self._clear()
-
-    def _clear(self) -> None:
-        self._minority, self._minority_due = np.empty(0, bool), 0.0
-        self._links, self._donors = pairs.NO_PAIRS, np.empty(0, np.int64)
-
-    def advance(self, step: int, changes: Changes) -> Snapshot:
-        if not self._settings.persists:
-            self._clear()
+    def snapshot(self, step: int, rng: np.random.Generator) -> Snapshot:
+        """People are numbered in order of arrival."""
+        if step == 0 or not self.persists:
+            self._minority, self._minority_due = np.empty(0, bool), 0.0
+            self._links, self._donors = pairs.NO_PAIRS, np.empty(0, np.int64)
         first = len(self._minority)
         self._admit(step)
         if len(self._minority) > first:
-            self._link(step, first, changes)
-        people = np.arange(len(self._minority))
-        snapshot = Snapshot(step, people, people, self._minority, self._links)
-        if pool := self._settings.node_pool:
+            self._link(step, first)
+        snapshot = Snapshot(groups=Groups.of_two(self._minority), links=pairs.ends(self._links))
+        if pool := self.node_pool:
             rng = self._draws.of("node_pool", step).generator()
             self._donors = np.concatenate(
                 [self._donors, pool.draw(self._minority[first:], step, rng)]
@@ -172,18 +169,20 @@ class _Growth:
         return snapshot
 
     def _admit(self, step: int) -> None:
-        count = self._plan.nodes[step] - len(self._minority)
-        self._minority_due += count * self._plan.minority_ratio[step]  # so roundings never add up
+        count = self._values.nodes[step] - len(self._minority)
+        self._minority_due += count * self._values.minority_ratio[step]  # so roundings never add up
         owed = round(self._minority_due) - self._minority.sum()
         arrivals = self._draws.of("groups", step).generator().permutation(count) < owed
         self._minority = np.concatenate([self._minority, arrivals])
 
-    def _link(self, step: int, first: int, changes: Changes) -> None:
-        plan, each = self._plan, int(self._plan.edges_per_node[step])
+    def _link(self, step: int, first: int) -> None:
+        plan, each = self._values, int(self._values.edges_per_node[step])
         if first == 0:
             self._links, first = pairs.undirected(0, np.arange(1, each + 1)), each + 1
         made = attach(
-            pairs.ends(changes.applied_to(self._links)),  # accepted links attract newcomers too
+            pairs.ends(
+                self._changes.applied_to(self._links)
+            ),  # accepted links attract newcomers too
             self._minority,
             first,
             each,

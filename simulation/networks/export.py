@@ -21,7 +21,7 @@ def as_networkx(ids: np.ndarray, minority: Bools, links: np.ndarray) -> nx.Graph
     return network
 
 
-def as_pyg(ids: np.ndarray, graph: Graph) -> "Data":
+def as_pyg(graph: Graph) -> "Data":
     try:
         from torch_geometric.data import Data
     except ImportError as error:
@@ -33,6 +33,6 @@ def as_pyg(ids: np.ndarray, graph: Graph) -> "Data":
         x=None if features is None else torch.tensor(features.astype(np.float32).toarray()),
         edge_index=torch.tensor(np.array(graph.adjacency.tocoo().coords), dtype=torch.long),
         minority=torch.tensor(graph.minority),
-        id=ids.tolist(),
+        id=graph.ids.tolist(),
         num_nodes=graph.size,
     )

@@ -1,7 +1,6 @@
 """Users and the items that they have rated (Wundervald 2021; Kowald, Schedl and Lex 2020)."""
 
 import math
-from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -9,8 +8,7 @@ import numpy as np
 
 from models.arrays import Ints
 from models.settings import InnerShare
-from simulation.data.cache import parsed_once
-from simulation.data.plays.plays import SCALE, Plays
+from simulation.data.plays.plays import SCALE
 from simulation.data.plays.settings import PlayData
 from simulation.errors import InputError
 from simulation.networks.base import Network
@@ -26,22 +24,12 @@ class RatingsNetwork(PlayData, Network):
     """
 
     domain: ClassVar[str] = "ratings"
-    has_text_ids: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.scale is None:
             columns = self.ratings.layout_under(self).columns if self.ratings else None
             self.scale = not self.ratings or (columns or {}).get("rating", "rating") is None
-
-    @cached_property
-    def plays(self) -> Plays:
-        def build() -> Plays:
-            from simulation.data.plays.building import build_plays  # pandas is slow to import
-
-            return build_plays(self)
-
-        return parsed_once(Plays, self.content_key(), self.dataset, build)
 
     def held_out_count(self) -> int:
         return math.ceil(round((self.holdout or 0) * self.plays.counts.nnz, 6))

@@ -2,27 +2,25 @@
 
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from models.arrays import Bools, Ints
-from models.randomness import Draws
+from models.groups import Groups
 from models.settings import Count, Whole
 from simulation import limits
 from simulation.data import pairs
-from simulation.data.cache import parsed_once
 from simulation.data.datasets import dataset_named
 from simulation.data.history.every import Moment
-from simulation.data.history.history import History
 from simulation.data.history.settings import RealData
 from simulation.data.tables.groups import settle_minority
 from simulation.errors import InputError, within
-from simulation.networks.base import Changes, Snapshot, SocialNetwork, Source
+from simulation.networks.base import NetworkModel, Snapshot
 
 
-class Replay(RealData, SocialNetwork):
+class Replay(RealData, NetworkModel):
     """A snapshot is the union of all links up to its period. Unset settings are the data set's."""
 
     first: Moment | None = None
@@ -36,8 +34,6 @@ class Replay(RealData, SocialNetwork):
     features: Literal["as_of", "all_time", "none"] = "as_of"
     """`all_time` gives Cao et al.'s fixed features, which know the future."""
 
-    has_text_ids: ClassVar[bool] = True
-
     def __post_init__(self) -> None:
         if self.dataset:
             with within("dataset"):
@@ -50,22 +46,11 @@ class Replay(RealData, SocialNetwork):
         self.horizon = 1 if self.horizon is None else self.horizon
         self.largest_component = bool(self.largest_component)
 
-    @cached_property
-    def history(self) -> History:
-        def build() -> History:
-            from simulation.data.history.building import build_history  # pandas is slow to import
-
-            return build_history(self)
-
-        public = None if self.people else self.dataset
-        return parsed_once(History, self.content_key(), public, build)
-
     def default_steps(self) -> int:
         count = len(self._periods)
         if count > limits.STEPS:
             raise InputError(f"gives {count:,} snapshots; the limit is {limits.STEPS:,}", "every")
-        read_as = self.history.load_report["features"].values()
-        if self.holdout and self.features != "none" and any("links" in each for each in read_as):
+        if self.holdout and self.features != "none" and self.history.has_features_of_links:
             raise InputError(
                 "must be 'none' with holdout: these give the hidden links away", "features"
             )
@@ -105,24 +90,24 @@ class Replay(RealData, SocialNetwork):
         )
         return {self.dataset or name: load_report | {"sha256": self.checksums()}}
 
-    def start(self, steps: int, draws: Draws) -> Source:
-        return self
-
-    def advance(self, step: int, changes: Changes) -> Snapshot:
-        history, period = self.history, self._period(step)
+    def snapshot(self, step: int, rng: np.random.Generator) -> Snapshot:
+        history, period, (minority, told) = self.history, self._period(step), self._groups
         people, links = history.network(*self._extent(step))
         future = None
         if self.has_future(step + 1):
             later = history.links(period + 1, period + (self.horizon or 0))
-            future = pairs.without(pairs.among(later, people), links)
+            future = pairs.ends(pairs.without(pairs.among(later, people), links))
+        features, vocabulary = self.features_of(people, step)
         return Snapshot(
-            history.clock.label(period) if history.load_report["is_timed"] else step,
-            people,
-            history.ids[people],
-            self._groups[0][people],
-            links,
-            future,
-            *self.features_of(people, step),
+            groups=Groups.of_two(minority[people], (told["majority"], told["minority"])),
+            links=pairs.ends(links),
+            people=people,
+            ids=history.ids[people],
+            time=history.clock.label(period) if history.load_report["is_timed"] else None,
+            future=future,
+            attributes={title: values[people] for title, values in history.attributes.items()},
+            features=features,
+            vocabulary=vocabulary,
         )
 
     def features_of(self, people: Ints, step: int) -> tuple[csr_array | None, Ints]:

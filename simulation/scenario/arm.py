@@ -14,11 +14,12 @@ from models.settings import Configurable, Count
 from simulation import limits
 from simulation.errors import InputError, suggestion, within
 from simulation.loop.feedback.acceptance import Feedback
-from simulation.networks.base import Network
+from simulation.networks.base import Network, NetworkModel
+from simulation.networks.ratings import RatingsNetwork
 from simulation.scenario.components import Component, class_of, configure, is_built_in
 from simulation.scenario.overrides import Settings
 from simulation.scenario.sweep import Point
-from simulation.scenario.user_code import import_path, importing_from, refuse_if_stale, type_of
+from simulation.scenario.user_code import import_path, importing_from
 from simulation.validation import as_list, checked_name, construct
 
 if TYPE_CHECKING:
@@ -60,9 +61,11 @@ class Arm:
             )
 
         with importing_from(folders):
-            network = self._optional("network", settings.get("network"), Network)  # type: ignore[type-abstract]
+            network = self._optional("network", settings.get("network"), Network)
             if network is None:
                 raise InputError("required, such as {kind: bba, nodes: 1000}", "network")
+            if not isinstance(network, NetworkModel | RatingsNetwork):
+                raise InputError(f"{type(network).__name__} must subclass NetworkModel", "network")
             self.network = network
             self.rerank = self._optional("rerank", settings.get("rerank"), Reranker)  # type: ignore[type-abstract]
             self.feedback = self._optional("feedback", settings.get("feedback"), Feedback)  # type: ignore[type-abstract]
@@ -84,8 +87,6 @@ class Arm:
             # Last, because it takes a while to import Mesa.
             with within("agent"):
                 self.agent = _agent_class(settings.get("agent"))
-        for each in self.code():
-            refuse_if_stale(type_of(each))
 
     def recommender(self, given: Any = None) -> tuple[str, Recommender]:
         """The name and prototype of one of this arm's recommenders, or of any other."""

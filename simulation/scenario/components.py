@@ -16,7 +16,7 @@ from models.catalog import RECOMMENDERS, RERANKERS
 from models.settings import Configurable, written_init
 from simulation.data.tables.source import OBJECT, Source
 from simulation.errors import InputError, suggestion, within
-from simulation.scenario.user_code import import_class, import_path
+from simulation.scenario.user_code import import_named, import_path
 from simulation.validation import construct
 
 T = TypeVar("T")
@@ -33,7 +33,6 @@ FEEDBACK = {
 }
 KINDS = {
     "Network": NETWORKS,
-    "Replay": {"replay": NETWORKS["replay"]},
     "Recommender": RECOMMENDERS,
     "Reranker": RERANKERS,
     "Feedback": FEEDBACK,
@@ -83,7 +82,7 @@ def class_of(kind: Any, base: type[T]) -> type[T]:
     if isinstance(kind, str) and kind.startswith(OBJECT):
         raise InputError(f"this was a {kind}, which a file cannot hold; run it from Python again")
     if isinstance(kind, str) and ":" in kind:
-        kind = import_class(kind)
+        kind = import_named(kind)
     elif isinstance(kind, str) and kind in table:
         kind = resolve_name(table[kind])
     elif kind is None or isinstance(kind, str | int | float | list):

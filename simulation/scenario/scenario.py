@@ -11,20 +11,24 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
+from models.recommender import Recommender
 from models.settings import Configurable, Count, Whole
 from simulation import limits
 from simulation.data.tables.source import reading_from
 from simulation.errors import InputError, refuse_unknown_keys, suggestion, within
+from simulation.loop.schema import SCHEMAS
+from simulation.own_code import own_code
 from simulation.scenario.arm import ARM_KEYS, Arm
+from simulation.scenario.code_changes import refuse_stale
 from simulation.scenario.components import as_written, is_built_in
 from simulation.scenario.inputs import Inputs
+from simulation.scenario.measures import ChosenMeasures
 from simulation.scenario.overrides import Settings, expanded, flattened, merged
 from simulation.scenario.paths import with_typed_paths
 from simulation.scenario.resolved import factored, under_a_sweep
 from simulation.scenario.shipped import find_scenario
 from simulation.scenario.sweep import Point, Sweep, spelled
-from simulation.scenario.user_code import type_of
-from simulation.scenario.user_modules import refuse_stale, with_imports
+from simulation.scenario.user_code import importing_from
 from simulation.scenario.variants import checked_variants
 from simulation.scenario.yaml_text import read_yaml
 from simulation.validation import Listed, Name, as_list, checked_name, construct
@@ -42,6 +46,7 @@ class _Study(Configurable):
     replicates: Annotated[Count, Field(le=limits.REPLICATES)] = 3
     k: Annotated[tuple[_Length, ...], Listed] = (20, 50, 100)
     save: Annotated[tuple[Literal["lists", "networks"], ...], Listed] = ()
+    measures: Any = None
     python_path: Annotated[tuple[Path, ...], Listed] = ()
     data_path: Path = Path()
     """Where the relative paths of tables start."""
@@ -87,7 +92,7 @@ class Scenario:
         self.k, self.save = sorted(set(study.k)), sorted(set(study.save))
         if not self.k:
             raise InputError("needs at least one value", "k")
-        self._folders = list(dict.fromkeys(path.resolve() for path in (*study.python_path, Path())))
+        self.folders = list(dict.fromkeys(path.resolve() for path in (*study.python_path, Path())))
         settings["data_path"] = self._data_path = study.data_path.expanduser().absolute()
 
         with within("sweep"):
@@ -103,18 +108,24 @@ class Scenario:
         base = {key: value for key, value in settings.items() if key not in _STUDY_KEYS}
         with reading_from(self._data_path):
             self.variants = checked_variants(
-                base, self._overrides, self.sweep, self.replicates, max(self.k), self._folders
+                base, self._overrides, self.sweep, self.replicates, max(self.k), self.folders
             )
         self.arms: dict[str, Arm] = {}
         """Each at the sweep's first point."""
         for arm in self.variants.values():
             self.arms.setdefault(arm.name, arm)
-        refuse_stale(with_imports(type_of(each).__module__ for each in self.users_code()))
+        with importing_from(self.folders):
+            self.measures = ChosenMeasures(study.measures, self.sweep.labels)
+            refuse_stale(self.users_code())
+        own_code()  # so that a later edit is not taken for the code that runs
         self.read = Inputs(self.variants.values())
         self.domain, *others = {arm.network.domain for arm in self.variants.values()}
         if others:
             raise InputError("cannot be ratings in some runs and people in others", "network")
-        self.has_feedback = any(arm.feedback is not None for arm in self.variants.values())
+        if self.domain == "ratings" and len(self.measures.users_code) < len(self.measures.all):
+            raise InputError("PageRank's are for a network of people", "measures")
+        has_feedback = any(arm.feedback is not None for arm in self.variants.values())
+        self.schema = SCHEMAS[self.domain].with_measures(self.measures.all, has_feedback)
         self.has_text_ids = any(arm.network.has_text_ids for arm in self.variants.values())
 
     @classmethod
@@ -185,10 +196,21 @@ class Scenario:
     def users_code(self) -> list[Any]:
         """The objects and classes that are not fairloop's own."""
         everything = (each for arm in self.variants.values() for each in arm.code())
-        return [each for each in everything if not is_built_in(type(each))]
+        return [
+            each for each in everything if not is_built_in(type(each))
+        ] + self.measures.users_code
+
+    def trains(self, key: RunKey | None = None) -> bool:
+        """Whether a run, or any, has a use for a GPU."""
+        return any(self.parts_of(each)[1].trains for each in ([key] if key else self.runs()))
+
+    def parts_of(self, key: RunKey) -> tuple[Arm, Recommender]:
+        arm = self.variants[key.arm, key.point]
+        return arm, arm.recommenders[key.recommender].prototype
 
     def shared_settings(self) -> Settings:
-        return {key: getattr(self, key) for key in ("name", "seed", "replicates", "k", "save")}
+        shared = {key: getattr(self, key) for key in ("name", "seed", "replicates", "k", "save")}
+        return shared | {"measures": self.measures.description}
 
     def resolved(self) -> Settings:
         """Every setting, defaults included, in a form that loads again."""
@@ -206,7 +228,7 @@ class Scenario:
         if arms != {"default": {}}:
             settings |= {"arms": arms, "baseline": self.baseline}
         if self.users_code():
-            settings["python_path"] = [str(folder) for folder in self._folders]
+            settings["python_path"] = [str(folder) for folder in self.folders]
         return self.shared_settings() | settings
 
     def __repr__(self) -> str:

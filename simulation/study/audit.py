@@ -1,16 +1,18 @@
 """The measures of lists that were made anywhere."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, vstack
 
-from metrics import list_measures
-from metrics.accuracy import NAMES as ACCURACY
+from metrics import Observation
 from metrics.basics import Measures
+from metrics.catalog import OF_THE_NETWORK
 from models import Candidates, Graph, ListedCandidates, TwoHopCandidates
 from models.arrays import Ints
 from simulation import limits
@@ -23,12 +25,22 @@ from simulation.data.served.order import Order, read_entries
 from simulation.data.served.settings import AuditSettings
 from simulation.data.served.slices import Slices
 from simulation.errors import InputError
-from simulation.study.audit_folder import write_audit
+from simulation.loop.schema import AUDIT
+from simulation.scenario.code_changes import code_digests
+from simulation.scenario.measures import ChosenMeasures
+from simulation.scenario.user_code import importing_from
+from simulation.study.derived import derived_files, write_derived
+from simulation.study.results import Results
+from simulation.study.storage.claims import claim
+from simulation.study.storage.csv_tables import text_columns
+from simulation.study.storage.fingerprint import Fingerprint
 from simulation.validation import construct
 
 _USUAL_K = (5, 10, 20, 50, 100)
-_NEED_A_RUN = (*ACCURACY, "kept")
-_NEED_EDGES = ("vd_random", "rvd_random", "vd_excess", "rvd_excess", "delta_gap")
+_NEED_EDGES = {
+    *OF_THE_NETWORK,
+    *("vd_random", "rvd_random", "vd_excess", "rvd_excess", "delta_gap"),
+} - {"nodes", "mr"}
 
 
 def audit(
@@ -45,7 +57,7 @@ def audit(
     """The measures of some lists, with a row for each k and each value of the columns `by`.
 
     The tables are DataFrames or files: `lists` of user, item and rank or score; `people` of id and
-    group; `edges` of source and target. `settings` are such as `minority` and `columns`. With
+    group; `edges` of source and target. `settings` are such as `minority` and `measures`. With
     `out`, the result and its figures are also written to that folder.
     """
     given = {"lists": lists, "people": people, "edges": edges, "k": k, "by": by, **settings}
@@ -57,7 +69,16 @@ def audit(
 
 class Audit:
     def __init__(self, settings: AuditSettings) -> None:
-        self.settings, networks = settings, Networks(settings)
+        with importing_from([Path.cwd()]):
+            self.settings, self.measures = settings, ChosenMeasures(settings.measures, settings.by)
+            if not settings.edges and len(self.measures.users_code) < len(self.measures.all):
+                raise InputError("PageRank's need edges", "measures")
+            columns = tuple(n for n in AUDIT.columns if settings.edges or n not in _NEED_EDGES)
+            self.schema = replace(AUDIT, columns=columns).with_measures(self.measures.all)
+            self._read_and_measure(settings)
+
+    def _read_and_measure(self, settings: AuditSettings) -> None:
+        networks = Networks(settings)
         table = read_entries(settings, networks.listed)
         if absent := next((column for column in settings.by if column not in table), None):
             raise table.lacks(absent)
@@ -99,22 +120,49 @@ class Audit:
 
     def _measures(
         self, lists: Served, network: PartNetwork, neighbours: csr_array
-    ) -> Iterable[Measures]:
-        graph, has_edges = network.graph, self.settings.edges is not None
-        if (slots := neighbours.shape[0] * self.k[-1]) > limits.LIST_SLOTS:
+    ) -> list[Measures]:
+        graph, users = network.graph, np.arange(neighbours.shape[0])
+        if (slots := len(users) * self.k[-1]) > limits.LIST_SLOTS:
             raise InputError(
                 f"would measure {slots:,} places; the limit is {limits.LIST_SLOTS:,}", "k"
             )
-        of_network = (
-            network.measures if has_edges else {m: network.measures[m] for m in ("nodes", "mr")}
+        counts = _candidate_counts(graph, neighbours[graph.size :], self.settings.candidates)
+        shared = dict(network.measured)
+        cut = (
+            Observation(graph, lists.top(k, graph.size), users, neighbours, counts, shared=shared)
+            for k in self.k
         )
-        unwanted = _NEED_A_RUN + (() if has_edges else _NEED_EDGES)
-        pool = _candidate_counts(graph, neighbours[graph.size :], self.settings.candidates)
-        for k in self.k:
-            top = lists.top(k, graph.size)
-            measures = list_measures(top, k, graph.minority, neighbours, *pool)
-            wanted = {name: value for name, value in measures.items() if name not in unwanted}
-            yield {"k": k, **of_network, "lists": int((top[:, 0] >= 0).sum()), **wanted}
+        rows = [{"k": each.k, **self.schema.measure(each)} for each in cut]
+        network.measured.update({key: each for key, each in shared.items() if not key[1]})
+        return rows
+
+
+def write_audit(audit: Audit, out: str | PathLike[str] | None, overwrite: bool) -> Path:
+    settings, own = audit.settings.description(), audit.measures
+    settings["measures"] = own.description
+    digests = {p: d for each in audit.settings.sources().values() for p, d in each.files().items()}
+    parts = {f"the setting {key}": value for key, value in settings.items()}
+    with importing_from([Path.cwd()]):
+        wanted = Fingerprint.of(parts | code_digests(own.users_code), digests)
+    path = Path("results", f"audit-{wanted}") if out is None else Path(out).expanduser()
+    files = ["metrics.csv", *derived_files(audit.schema)]
+    with claim(path, wanted, files, overwrite) as folder:
+        folder.update_manifest(
+            name="audit",
+            status="running",
+            audit=settings,
+            files=files,
+            text_columns=text_columns(audit.metrics[list(audit.settings.by)]),
+            inputs=audit.inputs,
+            failed_runs=[],
+            **wanted.entries() | audit.schema.entries(),
+        )
+        folder.write_table("metrics.csv", audit.metrics)
+        results = Results(folder.path, folder.manifest, audit.metrics, None)
+        write_derived(folder, results, audit.minority_by_rank)
+        folder.update_manifest(status="complete")
+        folder.discard_work()
+    return path
 
 
 def _default_k(places: pd.Series) -> list[int]:

@@ -4,18 +4,20 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 import pyarrow.parquet as pq
 
 from metrics.correlations import correlations
 from metrics.effects import paired_effects
-from metrics.forecast import forecast
+from metrics.forecast import FEWEST_STEPS, forecast
 from metrics.series import mean_of_all
 from simulation.errors import InputError, refuse_unknown_keys
+from simulation.loop.schema import KEY_COLUMNS, Schema, schema_of
 from simulation.scenario.yaml_text import read_yaml
 from simulation.study.storage.csv_tables import read_csv
 from simulation.study.storage.manifest import (
@@ -27,7 +29,6 @@ from simulation.study.storage.manifest import (
     shareable,
 )
 from simulation.study.storage.unsealed import agree, is_cut, lack_in
-from simulation.views.glossary import OF_LISTS, OF_THE_NETWORK, refuse_unknown_measures
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -35,26 +36,15 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("fairloop")
 
-KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
-_OF_A_RUN = ["mr", "hr", "degree_gini", "vd", "vd_excess", "mv", "delta_gap", "recall", "accepted"]
-_OF_RATINGS = ["delta_gap", "mae", "mae_listed", "coverage", "exposure_gini", "recall", "accepted"]
-_OF_AN_AUDIT = [
-    "lists",
-    "mr",
-    "mv",
-    "exposure",
-    "vd",
-    "vd_excess",
-    "rvd",
-    "mrrd",
-    "exposure_gini",
-    "delta_gap",
-]
+MOST_FORECASTS = 30
+"""Series, each of which takes five forests."""
 
 
 @dataclass(frozen=True, repr=False)
 class Results:
-    path: Path
+    """A study's tables, from a folder or in memory, and what can be made of them."""
+
+    path: Path | None
     manifest: dict[str, Any]
     metrics: pd.DataFrame
     """`metrics.csv`."""
@@ -62,7 +52,10 @@ class Results:
     """`effects.csv`, which a scenario with one arm does not have."""
     has_remade_effects: bool = False
     """Whether `effects` comes from `metrics`, because its file is damaged."""
+    in_memory: dict[str, bytes] = field(default_factory=dict)
+    """The Parquet files, if there is no folder."""
     _checked: set[str] = field(default_factory=set, init=False)
+    _forecasts: dict[Any, pd.DataFrame] = field(default_factory=dict, init=False)
 
     @property
     def name(self) -> str:
@@ -84,8 +77,15 @@ class Results:
         return ["arm", *self.swept, "recommender"]
 
     @property
-    def main_measure(self) -> str:
-        return "delta_gap" if "user_group" in self.metrics else "vd"
+    def folder(self) -> Path:
+        if self.path is None:
+            raise InputError("these results have no folder, as they were made with out=False")
+        return self.path
+
+    @cached_property
+    def schema(self) -> Schema:
+        """The kind of results, and each measure's description."""
+        return schema_of(self.manifest)
 
     @cached_property
     def whole(self) -> pd.DataFrame:
@@ -93,16 +93,17 @@ class Results:
         return self.whole_of(self.metrics)
 
     def whole_of(self, table: pd.DataFrame) -> pd.DataFrame:
-        if "audit" in self.manifest:
+        if self.schema.kind == "audit":
             raise InputError(f"{self.path} holds an audit, which has no runs or steps")
         replicates = table.groupby(self.keys, dropna=False)["replicate"].transform("nunique")
         return table[replicates == self.manifest["seeds"]["replicates"]]
 
-    def effects_against(self, baseline: str) -> pd.DataFrame:
-        """What `effects.csv` holds, with any arm as the baseline."""
-        measures = [m for m in self.metrics if m not in (*KEY_COLUMNS, *self.swept, "user_group")]
-        by = ["recommender", "step", "k", *self.metrics.filter(["user_group"])]
-        return paired_effects(self.whole, baseline, by, measures, self.swept)
+    def against(self, baseline: str) -> Self:
+        """The same, with `effects` measured against any arm."""
+        parts = self.schema.parts
+        measures = [m for m in self.metrics if m not in (*KEY_COLUMNS, *self.swept, *parts)]
+        by = ["recommender", "step", "k", *parts]
+        return replace(self, effects=paired_effects(self.whole, baseline, by, measures, self.swept))
 
     def settings(self) -> dict[str, Any]:
         """Those of `scenario.yaml`, or of an audit, as plain data."""
@@ -111,30 +112,39 @@ class Results:
     def checked(self, name: str) -> Path:
         """The path of one of the folder's files, if it is as fairloop wrote it."""
         if name not in self._checked:
-            if fault := fault_of(self.path, self.manifest, name):
+            if fault := fault_of(self.folder, self.manifest, name):
                 raise _damage(fault)
             self._checked.add(name)
-        return self.path / name
+        return self.folder / name
 
     def correlations(self) -> pd.DataFrame:
         """`correlations.csv`: each network measure against each list measure, over time."""
         return self._correlations.copy()
 
-    def forecast(self, measure: str = "vd") -> pd.DataFrame:
-        """`forecast.csv`: how well network properties foretell `vd`, or another measure."""
-        if "user_group" in self.metrics:
+    def forecast(self, measure: str = "vd", k: int | None = None) -> pd.DataFrame:
+        """How well network properties foretell a measure, at one k or at all of them."""
+        if self.schema.kind == "ratings":
             raise InputError("a forecast is from the properties of a social network, not ratings")
-        self._refuse_unknown(measure)
-        return self._forecast.copy() if measure == "vd" else self._forecast_of(measure)
+        self._refuse_unknown(measure, k=k)
+        if (measure, k) not in self._forecasts:
+            table = self.whole if k is None else self.schema.headline(self.whole, k)
+            seed = self.manifest["seeds"]["seed"]
+            self._forecasts[measure, k] = forecast(table, self._series_keys, measure, seed)
+        return self._forecasts[measure, k].copy()
+
+    def stored_forecast(self) -> pd.DataFrame | None:
+        """`forecast.csv`: of `vd` at the largest k, unless the forests would take too long."""
+        series = self.whole.groupby(self.keys, dropna=False)["step"].nunique()
+        if self.schema.kind != "people" or (series >= FEWEST_STEPS).sum() > MOST_FORECASTS:
+            return None
+        return self.forecast(k=self.whole["k"].max())
 
     def plot(self, *measures: str, k: int | None = None) -> "Figure":
         """Any measures over time, at a k that defaults to the largest."""
         from simulation.views.figures import chosen_over_time
 
-        measures = measures or (self.main_measure,)
-        self._refuse_unknown(*measures)
-        if k is not None and k not in (known := self.metrics["k"].unique().tolist()):
-            raise InputError(f"was measured only at {known}, not at {k!r}", "k")
+        measures = measures or (self.schema.main,)
+        self._refuse_unknown(*measures, k=k)
         return chosen_over_time(self, measures, k)
 
     def figures(self) -> dict[str, "Figure"]:
@@ -147,7 +157,8 @@ class Results:
         """One of the Parquet files, such as `lists`: all rows, or those of such as `step=3`."""
         if f"{table}.parquet" not in self.manifest["files"]:
             raise InputError(f"no table {table!r} was saved; see the scenario's `save`")
-        path = self.checked(f"{table}.parquet")
+        name = f"{table}.parquet"
+        path = self.checked(name) if self.path else BytesIO(self.in_memory[name])
         try:
             columns = pq.read_schema(path).names
         except (OSError, ValueError):  # in a folder without checksums
@@ -159,7 +170,7 @@ class Results:
         """A saved network, picked by values such as `recommender="gcn", replicate=0, step=3`."""
         from simulation.networks.export import as_networkx
 
-        if "user_group" in self.metrics:
+        if self.schema.kind == "ratings":
             raise InputError('this is for social networks; ratings are in saved("ratings")')
         people = self.saved("people", **which)
         keys = people.drop(columns=["id", "minority"])
@@ -175,11 +186,10 @@ class Results:
 
         Of an audit: the main measures at each k.
         """
-        if "audit" in self.manifest:
-            return self.metrics.set_index([*self.manifest["audit"]["by"], "k"]).filter(_OF_AN_AUDIT)
-        keys = [*self.keys, *self.metrics.filter(["user_group"])]
-        main, shown = self.main_measure, _OF_RATINGS if "user_group" in keys else _OF_A_RUN
-        table = self.whole
+        main, shown = self.schema.main, [*self.schema.summary, *self.schema.extra]
+        if self.schema.kind == "audit":
+            return self.metrics.set_index([*self.settings()["by"], "k"]).filter(shown)
+        keys, table = [*self.keys, *self.schema.parts], self.whole
         table = table[table["k"] == table["k"].max()].filter([*keys, "step", *shown])
         runs = table.groupby(keys, sort=False, dropna=False)
         if (table["step"] > 0).any():
@@ -193,7 +203,7 @@ class Results:
 
     def __repr__(self) -> str:
         failed = f", {len(self.failed)} runs failed" if self.failed else ""
-        return f"<Results in {self.path}: {len(self.metrics)} rows{failed}>"
+        return f"<Results in {self.path or 'memory'}: {len(self.metrics)} rows{failed}>"
 
     def _repr_html_(self) -> str:
         from simulation.views.notebook.cells import results_html
@@ -202,24 +212,19 @@ class Results:
 
     @property
     def _series_keys(self) -> list[str]:
-        return ["arm", "recommender", "k", *self.swept, *self.metrics.filter(["user_group"])]
+        return ["arm", "recommender", "k", *self.swept, *self.schema.parts]
 
     @cached_property
     def _correlations(self) -> pd.DataFrame:
-        measures = ([m for m in side if m in self.metrics] for side in (OF_THE_NETWORK, OF_LISTS))
+        measures = (self.schema.side(of, self.metrics) for of in ("network", "lists"))
         return correlations(self.whole, self._series_keys, *measures)
 
-    @cached_property
-    def _forecast(self) -> pd.DataFrame:
-        return self._forecast_of("vd")
-
-    def _forecast_of(self, measure: str) -> pd.DataFrame:
-        return forecast(self.whole, self._series_keys, measure, self.manifest["seeds"]["seed"])
-
-    def _refuse_unknown(self, *measures: str) -> None:
+    def _refuse_unknown(self, *measures: str, k: int | None) -> None:
         if self.whole.empty:
-            raise InputError(f"nothing in {self.path} has all its replicates")
-        refuse_unknown_measures(self.metrics, measures)
+            raise InputError(f"nothing in {self.path or self.name} has all its replicates")
+        self.schema.refuse_unknown(self.metrics, measures)
+        if k is not None and k not in (known := self.metrics["k"].unique().tolist()):
+            raise InputError(f"was measured only at {known}, not at {k!r}", "k")
 
 
 def failure_line(run: dict[str, Any]) -> str:
@@ -272,12 +277,13 @@ def _table(results: Results, name: str) -> pd.DataFrame:
 
 def _with_effects(results: Results, must_compare: bool) -> Results:
     """The stored ones if they can be trusted, and else the same from the metrics."""
-    path, stored = results.path / "effects.csv", None
+    path, stored = results.folder / "effects.csv", None
     with suppress(InputError):
         stored = _table(results, path.name)
     if stored is not None and not must_compare:
         return replace(results, effects=stored)
-    made = results.effects_against(results.settings()["baseline"])
+    made = results.against(results.settings()["baseline"]).effects
+    assert made is not None
     if stored is not None and not agree(stored, made):
         raise _damage(f"{path} does not follow from metrics.csv, so one of the two was changed")
     if stored is not None and len(stored) >= len(made):

@@ -1,40 +1,30 @@
-"""Running a whole scenario into a results folder."""
+"""Running a whole scenario, into a results folder that resumes."""
 
 import logging
 import time
-from collections.abc import Iterable
-from contextlib import ExitStack, closing
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from tqdm.auto import tqdm
-
-from simulation.errors import InputError
-from simulation.loop.serving import choose_device
-from simulation.scenario.code_digest import users_modules
 from simulation.scenario.scenario import RunKey, Scenario
+from simulation.scenario.user_code import importing_from
 from simulation.scenario.yaml_text import to_yaml
-from simulation.study.executors.cluster import Cluster
-from simulation.study.executors.local import jobs_of, local_outcomes
-from simulation.study.executors.one_run import Outcome
-from simulation.study.executors.resources import refuse_runs_too_large, seconds_for
-from simulation.study.outputs import run_tables, write_tables
+from simulation.study import evaluation
+from simulation.study.derived import derived_files, write_derived, write_table
+from simulation.study.executors.one_run import Outcome, saved_tables
 from simulation.study.results import Results, load_results
 from simulation.study.storage.claims import claim, is_done
-from simulation.study.storage.derived import DERIVED_FILES, write_derived, write_effects
-from simulation.study.storage.fingerprint import Fingerprint, fingerprint
-from simulation.study.storage.folder import Folder
+from simulation.study.storage.csv_tables import read_csv
+from simulation.study.storage.fingerprint import fingerprint
+from simulation.study.storage.folder import Folder, is_of_runs
 
 log = logging.getLogger("fairloop")
-
-_MOST_LOGGED = 20
 
 
 def run(
     scenario: Scenario | str | PathLike[str],
-    out: str | PathLike[str] | None = None,
+    out: str | PathLike[str] | Literal[False] | None = None,
     *,
     workers: int | None = None,
     device: str = "auto",
@@ -44,104 +34,111 @@ def run(
 ) -> Results:
     """Make every run of a scenario that `out` does not hold yet.
 
-    `out` defaults to `results/<name>-<fingerprint>`. `scheduler` is a Dask scheduler's address, or
-    a Client or cluster. A run that fails is logged, and listed in `Results.failed`. `overwrite`
-    makes every run afresh, and replaces the folder's results once all have succeeded.
+    A run that fails is logged, and listed in `Results.failed`.
+
+    Args:
+        scenario: A Scenario, a YAML file, or a shipped scenario's name.
+        out: The results folder, by default `results/<name>-<fingerprint>`. False writes nothing.
+        workers: How many processes to use, by default as cores and memory allow.
+        device: `auto`, `cpu` or `cuda`.
+        scheduler: A Dask scheduler's address, Client or cluster, to use in place of this computer.
+        overwrite: Make every run afresh, and replace the folder's results once all have succeeded.
+        progress: Whether to show a bar.
     """
     began = time.perf_counter()
     scenario = scenario.up_to_date() if isinstance(scenario, Scenario) else Scenario.load(scenario)
-    if workers is not None and workers < 1:
-        raise InputError(f"should be at least 1 (got {workers})", "workers")
-    if workers is not None and scheduler is not None:
-        raise InputError("is for this computer; a scheduler has workers of its own", "workers")
-    with ExitStack() as stack:
-        cluster = None
-        if scheduler is not None:
-            cluster = stack.enter_context(Cluster(scheduler, users_modules(scenario.users_code())))
-        device = (cluster.device if cluster else choose_device)(device, trains(scenario))
-        wanted = fingerprint(scenario, device)
-        path = Path("results", f"{scenario.name}-{wanted}") if out is None else Path(out)
-        path = path.expanduser()
-        if not cluster and (overwrite or not is_done(path, wanted)):
-            refuse_runs_too_large(scenario, device)
-        folder = stack.enter_context(claim(path, wanted, possible_files(scenario), overwrite))
-        failures = []
-        if not _reused(folder, scenario):
-            after_trouble = bool(folder.manifest)
-            _begin(folder, scenario, wanted, device)
-            missing = _missing_runs(folder, scenario)
-            if cluster:
-                ended = cluster.outcomes(jobs_of(scenario, missing, device))
-            else:
-                local = local_outcomes(scenario, missing, device, workers, after_trouble)
-                ended = stack.enter_context(closing(local))
-            failed = _keep_all(folder, scenario, ended, len(missing), progress)
-            failures = _finish(folder, scenario, failed, time.perf_counter() - began)
+    with (
+        importing_from(scenario.folders),
+        evaluation.executor_for(scenario, workers, scheduler, device) as executor,
+    ):
+        if out is False:
+            return evaluation.evaluate(scenario, executor, progress)
+        wanted, files = fingerprint(scenario, executor.device), _possible_files(scenario)
+        path = (
+            Path("results", f"{scenario.name}-{wanted}") if out is None else Path(out).expanduser()
+        )
+        if overwrite or not is_done(path, wanted):
+            executor.refuse_runs_too_large()
+        with claim(path, wanted, files, overwrite) as folder:
+            failures = []
+            if not _reused(folder, scenario):
+                executor.after_trouble = bool(folder.manifest)
+                told = evaluation.described(scenario, executor.device) | wanted.entries()
+                folder.update_manifest(status="running", files=files, **told)
+                _write_scenario(folder, scenario)
+                failures = _make_missing_runs(folder, scenario, executor, progress)
+                _finish(folder, scenario, failures, time.perf_counter() - began)
     if folder.path != path:
         log.warning(f"Not all runs succeeded, so {path} still holds the earlier results")
     results = load_results(folder.path)
+    # With the messages that the folder may not hold.
     return replace(results, manifest=results.manifest | {"failed_runs": failures})
 
 
-def trains(scenario: Scenario) -> bool:
-    recommenders = (
-        each for arm in scenario.variants.values() for each in arm.recommenders.values()
-    )
-    return any(each.prototype.trains for each in recommenders)
-
-
-def possible_files(scenario: Scenario) -> list[str]:
+def _possible_files(scenario: Scenario) -> list[str]:
+    saved = [f"{table}.parquet" for table in saved_tables(scenario)]
     effects = ["effects.csv"] if len(scenario.arms) > 1 else []
-    return ["scenario.yaml", *run_tables(scenario), *effects, *DERIVED_FILES]
+    return ["scenario.yaml", "metrics.csv", *saved, *effects, *derived_files(scenario.schema)]
 
 
 def _reused(folder: Folder, scenario: Scenario) -> bool:
     """Whether the folder holds the runs' own tables. Any other file is made again, if need be."""
-    if folder.manifest.get("status") != "complete":
-        return False
-    if folder.faults(run_tables(scenario)):
+    files = folder.manifest.get("files", [])
+    if folder.manifest.get("status") != "complete" or folder.faults(filter(is_of_runs, files)):
         return False
     log.warning(
         f"Kept all {len(scenario.runs()):,} runs: these results are there already, and "
         "--overwrite would make them again"
     )
-    if faults := folder.faults(folder.manifest["files"]):
-        log.warning(f"Made again, with no run: {'; '.join(faults[:_MOST_LOGGED])}")
+    if faults := folder.faults(files):
+        log.warning(f"Made again, with no run: {'; '.join(faults[:20])}")
         _write_scenario(folder, scenario)
-        write_derived(folder, write_effects(folder, scenario))
+        write_derived(folder, _write_effects(folder, scenario))
     folder.discard_work()
     return True
 
 
-def _missing_runs(folder: Folder, scenario: Scenario) -> list[RunKey]:
-    """The longest first, so that none ends alone."""
+def _make_missing_runs(
+    folder: Folder, scenario: Scenario, executor: evaluation.Executor, progress: bool
+) -> list[dict[str, Any]]:
+    def keep(key: RunKey, outcome: Outcome) -> None:
+        folder.keep(key, {**outcome.tables, "seconds": b"%.3f" % outcome.seconds})
+
     runs = scenario.runs()
     missing = [key for key in runs if not folder.holds(key)]
     kept = len(runs) - len(missing)
     level = logging.WARNING if kept else logging.INFO  # a notebook shows only warnings
     log.log(level, f"Kept {kept:,} of {len(runs):,} runs from before; making {len(missing):,}")
-    return sorted(missing, key=lambda key: -seconds_for(scenario, key))
+    try:
+        return evaluation.make_runs(scenario, missing, executor, keep, progress)
+    except BaseException:
+        log.warning(
+            f"Kept {sum(folder.kept(key).exists() for key in runs):,} of {len(runs):,} runs"
+        )
+        raise
 
 
-def _begin(folder: Folder, scenario: Scenario, wanted: Fingerprint, device: str) -> None:
-    swept = scenario.sweep.labels
-    folder.update_manifest(
-        name=scenario.name,
-        status="running",
-        **wanted.entries(),
-        device=device,
-        seeds={"seed": scenario.seed, "replicates": scenario.replicates},
-        sweep=swept,
-        files=possible_files(scenario),
-        text_columns=[
-            "arm",
-            "recommender",
-            *(key for key in swept if isinstance(swept[key][0], str)),
-        ],
-        inputs=scenario.inputs(),
-    )
-    _write_scenario(folder, scenario)
-    scenario.read.log()
+def _finish(
+    folder: Folder, scenario: Scenario, failures: list[dict[str, Any]], seconds: float
+) -> None:
+    kept = {key: folder.kept(key) for key in scenario.runs() if folder.kept(key).exists()}
+    metrics = evaluation.joined_metrics(scenario, [run / "metrics" for run in kept.values()])
+    folder.write_table("metrics.csv", metrics)
+    for table in saved_tables(scenario) if kept else ():
+        with folder.writing(f"{table}.parquet") as path:
+            evaluation.concatenate([run / table for run in kept.values()], path)
+    timings = [
+        {**key.description(), "seconds": float((run / "seconds").read_bytes())}
+        for key, run in kept.items()
+    ]
+    timed = {"seconds": round(seconds, 3), "runs": timings}
+    folder.update_manifest(failed_runs=failures, timings=timed)
+    results = _write_effects(folder, scenario)
+    # From here on the tables open, whatever becomes of the figures and the report.
+    folder.update_manifest(status="failed" if failures else "complete")
+    write_derived(folder, results)
+    if not failures:
+        folder.discard_work()
 
 
 def _write_scenario(folder: Folder, scenario: Scenario) -> None:
@@ -149,67 +146,11 @@ def _write_scenario(folder: Folder, scenario: Scenario) -> None:
         path.write_text(to_yaml(scenario.resolved()), "utf-8")
 
 
-def _keep_all(
-    folder: Folder,
-    scenario: Scenario,
-    ended: Iterable[tuple[RunKey, Outcome]],
-    missing: int,
-    progress: bool,
-) -> dict[RunKey, Outcome]:
-    """Store each run as it ends, and return those that failed."""
-    failed, total = {}, len(scenario.runs())
-    with tqdm(
-        desc=scenario.name,
-        total=total,
-        initial=total - missing,
-        unit="run",
-        smoothing=0,
-        disable=not progress,
-    ) as bar:
-        try:
-            for key, outcome in ended:
-                if outcome.error is None:
-                    folder.keep(key, {**outcome.tables, "seconds": b"%.3f" % outcome.seconds})
-                else:
-                    failed[key] = outcome
-                    told = f"{len(failed)} failed: {outcome.error[:60]!r}"
-                    bar.set_postfix_str(told, refresh=False)
-                bar.update()
-        except BaseException:
-            bar.close()
-            kept = sum(folder.kept(key).exists() for key in scenario.runs())
-            log.warning(f"Kept {kept:,} of {total:,} runs")
-            raise
-    return failed
-
-
-def _finish(
-    folder: Folder, scenario: Scenario, failed: dict[RunKey, Outcome], seconds: float
-) -> list[dict[str, Any]]:
-    """Returns the failed runs, with the messages that the manifest may not hold."""
-    finished = {key: folder.kept(key) for key in scenario.runs() if key not in failed}
-    failed = {key: failed[key] for key in scenario.runs() if key in failed}
-    for key, outcome in list(failed.items())[:_MOST_LOGGED]:
-        log.error("Failed: %s: %s", key, outcome.error)
-    if len(failed) > _MOST_LOGGED:
-        log.error("Failed: %d more, which manifest.json names", len(failed) - _MOST_LOGGED)
-    write_tables(folder, scenario, list(finished.values()))
-    timings = [
-        {**key.description(), "seconds": float((kept / "seconds").read_bytes())}
-        for key, kept in finished.items()
-    ]
-    failures = [
-        {**key.description(), "error": outcome.error, "traceback": outcome.traceback}
-        for key, outcome in failed.items()
-    ]
-    folder.update_manifest(
-        failed_runs=failures,
-        timings={"seconds": round(seconds, 3), "runs": timings},
+def _write_effects(folder: Folder, scenario: Scenario) -> Results:
+    metrics = read_csv(folder.path / "metrics.csv", folder.manifest["text_columns"])
+    results = evaluation.with_effects(
+        Results(folder.path, folder.manifest, metrics, None), scenario
     )
-    results = write_effects(folder, scenario)
-    # From here on the tables open, whatever becomes of the figures and the report.
-    folder.update_manifest(status="failed" if failed else "complete")
-    write_derived(folder, results)
-    if not failed:
-        folder.discard_work()
-    return failures
+    if results.effects is not None:
+        write_table(folder, "effects.csv", results.effects)
+    return results

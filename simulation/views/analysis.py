@@ -1,19 +1,25 @@
 """Figures of correlations, forecasts and effects."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from metrics.correlations import SERIES, SIGNIFICANCE
 from metrics.forecast import INPUTS, LAST_VALUE
-from metrics.series import NETWORK_PROPERTIES
-from simulation.views.glossary import LABELS
-from simulation.views.style import at_step, finished, line_styles, literal, names_of, panels, tidy
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from simulation.loop.schema import Schema
+from simulation.views.style import (
+    at_step,
+    finished,
+    label_of,
+    line_styles,
+    literal,
+    names_of,
+    panels,
+    tidy,
+)
 
 FIGURES = ("correlations", "forecast", "effects")
 
@@ -29,25 +35,25 @@ _INPUT_NAMES = dict(
 _DASH = "\N{EN DASH}"
 
 
-def correlated(table: pd.DataFrame) -> tuple[list[str], list[str]]:
+def correlated(schema: Schema) -> tuple[list[str], list[str]]:
     """The measures of the network and of the lists that a report correlates."""
-    if "user_group" in table:
-        return ["ratings", "popularity_gini", "profile_popularity"], ["delta_gap", "coverage"]
-    return list(NETWORK_PROPERTIES), ["vd", "vd_excess"]
+    of_network, of_lists = schema.correlated
+    own = (schema.side(of, schema.extra) for of in ("network", "lists"))
+    return [*of_network, *next(own)], [*of_lists, *next(own)]
 
 
-def correlation_maps(table: pd.DataFrame, keys: list[str], title: str) -> "Figure":
+def correlation_maps(table: pd.DataFrame, schema: Schema, keys: list[str], title: str) -> Figure:
     """Of `correlations()` at one k: a row per series, with levels beside changes."""
-    of_network, of_lists = correlated(table)
+    of_network, of_lists = correlated(schema)
     table, names, title = _some_rows(table, keys, title)
     maps = {
-        f"{LABELS[measure]}: {series}": table[
+        f"{schema[measure].label}: {series}": table[
             (table["list_measure"] == measure) & (table["series"] == series)
         ]
         for measure in of_lists
         for series in SERIES
     }
-    rows, columns = {name: name for name in names}, {m: LABELS[m] for m in of_network}
+    rows, columns = {name: name for name in names}, {m: label_of(schema[m]) for m in of_network}
     return heat_maps(maps, ("row", rows), ("network_measure", columns), "spearman", title, 2)
 
 
@@ -58,7 +64,7 @@ def heat_maps(
     method: str | list[str],
     title: str,
     per_row: int,
-) -> "Figure":
+) -> Figure:
     """A panel per table of correlations. Each axis is a column, and its values' labels."""
     (row_key, rows), (column_key, columns) = down, across
     lines = -(-len(maps) // per_row)
@@ -98,7 +104,7 @@ def heat_maps(
     return finished(figure, title)
 
 
-def forecast_errors(table: pd.DataFrame, keys: list[str], title: str) -> "Figure":
+def forecast_errors(table: pd.DataFrame, keys: list[str], title: str) -> Figure:
     """Of `forecast()` at one k: a panel per arm and sweep point."""
     table, note = _spread(table.assign(panel=names_of(table, keys[:-1])), keys, _MOST_PANELS)
     parts = {(str(name), "rmse"): part for name, part in table.groupby("panel", sort=False)}
@@ -107,7 +113,7 @@ def forecast_errors(table: pd.DataFrame, keys: list[str], title: str) -> "Figure
 
 def forecast_panels(
     parts: Mapping[tuple[str, str], pd.DataFrame], title: str, per_row: int = 2
-) -> "Figure":
+) -> Figure:
     """Bars of an error by inputs and recommender, for tables given by heading and error."""
     figure, grid = panels(len(parts), 5.2, 2.9, per_row)
     names = list(dict.fromkeys(n for part in parts.values() for n in part["recommender"]))
@@ -134,18 +140,16 @@ def forecast_panels(
     return finished(figure, title)
 
 
-def main_effects(effects: pd.DataFrame) -> list[str]:
-    """Up to four measures that tell the most, of those that some arm changes."""
-    of_people = ["vd", "mv", "hr", "recall", "accepted", "delta_gap", "exposure_gini"]
-    of_ratings = ["delta_gap", "coverage", "recall", "accepted"]
-    wanted = of_ratings if "user_group" in effects else of_people
+def main_effects(effects: pd.DataFrame, schema: Schema) -> list[str]:
+    """Up to four measures that tell the most, of those that some arm changes; and any chosen."""
     changed = set(effects.loc[effects["effect"] != 0, "measure"])
-    return [measure for measure in wanted if measure in changed][:4] or wanted[:1]
+    usual = [measure for measure in schema.effects if measure in changed][:4] or [schema.main]
+    return usual + [measure for measure in schema.extra if measure in effects["measure"].array]
 
 
-def effect_intervals(effects: pd.DataFrame, keys: list[str], title: str) -> "Figure":
+def effect_intervals(effects: pd.DataFrame, schema: Schema, keys: list[str], title: str) -> Figure:
     """Of `effects` at one k and a last step: a row per arm, sweep point and recommender."""
-    measures, has_steps = main_effects(effects), effects["step"].any()
+    measures, has_steps = main_effects(effects, schema), effects["step"].any()
     if len(keys) > 2 and effects["arm"].nunique() == 1:
         title += f"\n{literal(effects['arm'].iloc[0])} against the baseline"
         effects = effects.assign(arm="default")
@@ -166,7 +170,7 @@ def effect_intervals(effects: pd.DataFrame, keys: list[str], title: str) -> "Fig
         ax.set_yticks(range(len(names)), labels, fontsize=9)
         ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="Difference from the baseline")
         when = at_step(effects["step"][effects["measure"] == measure]) if has_steps else ""
-        ax.set_title(f"{LABELS[measure]}\n{when}".strip(), fontsize=10)
+        ax.set_title(f"{label_of(schema[measure])}\n{when}".strip(), fontsize=10)
         ax.locator_params(axis="x", nbins=4)
         tidy(ax)
     return finished(figure, title)

@@ -1,33 +1,40 @@
 """Figures of an audit."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
+from metrics.measure import Measure
 from simulation.data.served.slices import natural_order
-from simulation.views.glossary import BY_CHANCE, LABELS
-from simulation.views.style import CHANCE, COLOURS, finished, line_styles, literal, panels, tidy
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from simulation.study.results import Results
+from simulation.views.style import (
+    CHANCE,
+    COLOURS,
+    finished,
+    label_of,
+    line_styles,
+    literal,
+    panels,
+    tidy,
+)
 
 FIGURES = ("measures", "by_rank")
 
-MEASURES = ("mv", "exposure", "vd", "rvd", "same_group", "exposure_gini")
 _MOST_NAMED_LINES = 14
 
 
-def audit_figures(
-    metrics: pd.DataFrame, by: list[str], minority_by_rank: np.ndarray
-) -> Iterator[tuple[str, "Figure"]]:
-    yield "measures", _measures(metrics, by)
-    yield "by_rank", _by_rank(metrics[metrics["k"] == metrics["k"].max()], by, minority_by_rank)
+def audit_figures(results: Results, by_rank: np.ndarray | None) -> Iterator[tuple[str, Figure]]:
+    metrics, by, schema = results.metrics, list(results.settings()["by"]), results.schema
+    yield "measures", _measures(metrics, [schema[m] for m in (*schema.sweep, *schema.extra)], by)
+    if by_rank is not None:
+        yield "by_rank", _by_rank(schema.headline(metrics), by, by_rank)
 
 
-def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
+def _measures(metrics: pd.DataFrame, measures: list[Measure], by: list[str]) -> Figure:
     """Against k; or, if there would be too many lines, against the column with most values."""
     across, title = "k", "Audit: measures by list length"
     if len(metrics[by].drop_duplicates()) > len(COLOURS) and by:
@@ -37,11 +44,13 @@ def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
     values = sorted(metrics[across].unique(), key=lambda value: natural_order(str(value)))
     positions = pd.Index(values).get_indexer(metrics[across])
     names = _names(metrics, [column for column in by if column != across])
-    figure, grid = panels(len(MEASURES), width=3.7, height=3.1)
-    for ax, measure in zip(grid, MEASURES, strict=True):
-        lines = {n: (positions[names == n], metrics[measure][names == n]) for n in names.unique()}
+    figure, grid = panels(len(measures), width=3.7, height=3.1)
+    for ax, measure in zip(grid, measures, strict=True):
+        lines = {
+            n: (positions[names == n], metrics[measure.name][names == n]) for n in names.unique()
+        }
         _draw(ax, lines)
-        if (reference := BY_CHANCE.get(measure)) in metrics:
+        if (reference := measure.chance) in metrics:
             means = metrics[reference].groupby(positions).mean()
             ax.plot(means, marker="_" if len(means) == 1 else None, markersize=30, **CHANCE)
         ticks = range(0, len(values), -(-len(values) // 6))
@@ -50,11 +59,11 @@ def _measures(metrics: pd.DataFrame, by: list[str]) -> "Figure":
             {"rotation": 30, "ha": "right"} if max(map(len, labels)) > 5 else {}
         )
         ax.set_xticks(ticks, labels, **slanted)
-        ax.set(xlabel=literal(across), ylabel=LABELS[measure])
+        ax.set(xlabel=literal(across), ylabel=label_of(measure))
     return finished(figure, title)
 
 
-def _by_rank(metrics: pd.DataFrame, by: list[str], shares: np.ndarray) -> "Figure":
+def _by_rank(metrics: pd.DataFrame, by: list[str], shares: np.ndarray) -> Figure:
     figure, (ax,) = panels(1, width=7.5, height=4.1)
     ranks = np.arange(shares.shape[1]) + 1
     _draw(ax, {name: (ranks, row) for name, row in zip(_names(metrics, by), shares, strict=True)})
@@ -70,7 +79,7 @@ def _names(metrics: pd.DataFrame, columns: list[str]) -> pd.Series:
     return pd.Series(names, metrics.index).replace("", "The lists")
 
 
-def _draw(ax: "Axes", lines: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
+def _draw(ax: Axes, lines: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
     tidy(ax)
     if len(lines) > _MOST_NAMED_LINES:
         x, y = (np.concatenate([line[axis] for line in lines.values()]) for axis in (0, 1))

@@ -1,94 +1,100 @@
-"""Which figures a scenario's results get."""
+"""Which figures some results get."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
-from simulation.views import analysis, listening, over_time, sweep
+from simulation.loop.schema import Schema
+from simulation.study.results import Results
+from simulation.views import analysis, audit, listening, over_time, sweep
 from simulation.views.style import names_of
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from simulation.study.results import Results
-
-FIGURES = [*over_time.FIGURES, *sweep.FIGURES, *listening.FIGURES, *analysis.FIGURES]
 
 MOST_ARMS_AND_POINTS = 7
 
 
-def figures_of(results: "Results") -> Iterator[tuple[str, "Figure"]]:
-    if results.whole.empty:
-        return
-    for figures in (_of_measures(results), _of_analysis(results)):
-        for name, figure in figures:
-            yield name, noting_failures(figure, len(results.failed))
+def figure_names(schema: Schema) -> list[str]:
+    """All that results of a kind may have."""
+    if schema.kind == "audit":
+        return [*audit.FIGURES]
+    return [
+        *over_time.FIGURES,
+        over_time.EXTRA,
+        *sweep.FIGURES,
+        *listening.FIGURES,
+        *analysis.FIGURES,
+    ]
 
 
-def chosen_over_time(results: "Results", measures: Sequence[str], k: int | None) -> "Figure":
-    table = with_points_as_arms(headline(results.whole, k), results.swept)
+def figures_of(results: Results, by_rank: Any = None) -> Iterator[tuple[str, Figure]]:
+    """`by_rank` is an audit's, which its folder does not hold."""
+    if results.schema.kind == "audit":
+        yield from audit.audit_figures(results, by_rank)
+    elif not results.whole.empty:
+        for figures in (_of_measures(results), _of_analysis(results)):
+            for name, figure in figures:
+                yield name, noting_failures(figure, len(results.failed))
+
+
+def chosen_over_time(results: Results, measures: Sequence[str], k: int | None) -> Figure:
+    table = with_points_as_arms(results.schema.headline(results.whole, k), results.swept)
     title = f"{results.name} at k = {table['k'].iloc[0]}"
-    return noting_failures(over_time.plot_over_time(table, measures, title), len(results.failed))
+    figure = over_time.plot_over_time(table, [results.schema[name] for name in measures], title)
+    return noting_failures(figure, len(results.failed))
 
 
-def noting_failures(figure: "Figure", failed_runs: int) -> "Figure":
+def noting_failures(figure: Figure, failed_runs: int) -> Figure:
     if failed_runs:
         note = f"Failed runs: {failed_runs}. Whatever lacks a replicate is left out."
         figure.text(0.005, 0.003, note, va="bottom", fontsize=8, color="#B00020")
     return figure
 
 
-def headline(table: pd.DataFrame, k: int | None = None) -> pd.DataFrame:
-    """The rows for all users at one k, by default the largest."""
-    table = table[table["k"] == (k or table["k"].max())]
-    return table[table["user_group"] == "all"] if "user_group" in table else table
-
-
 def at_last_step(table: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return table[table["step"] == table.groupby(keys, dropna=False)["step"].transform("max")]
 
 
-def shown_correlations(results: "Results") -> pd.DataFrame:
-    table = headline(results.correlations())
-    of_network, of_lists = analysis.correlated(table)
+def shown_correlations(results: Results) -> pd.DataFrame:
+    table = results.schema.headline(results.correlations())
+    of_network, of_lists = analysis.correlated(results.schema)
     return table[table["network_measure"].isin(of_network) & table["list_measure"].isin(of_lists)]
 
 
-def last_effects(results: "Results") -> pd.DataFrame:
+def last_effects(results: Results) -> pd.DataFrame:
     """Each at the last step where both arms have the measure. A replay's end has no accuracy."""
-    return at_last_step(headline(results.effects), [*results.keys, "measure"])
+    return at_last_step(results.schema.headline(results.effects), [*results.keys, "measure"])
 
 
 def with_points_as_arms(table: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
     return table.assign(arm=names_of(table, ["arm", *swept])) if swept else table
 
 
-def _of_measures(results: "Results") -> Iterator[tuple[str, "Figure"]]:
-    title, swept = results.name, results.swept
+def _of_measures(results: Results) -> Iterator[tuple[str, Figure]]:
+    title, swept, schema = results.name, results.swept, results.schema
     if swept:
-        last = at_last_step(headline(results.whole), results.keys)
-        yield from sweep.sweep_figures(last, title, results.manifest["sweep"])
+        last = at_last_step(schema.headline(results.whole), results.keys)
+        yield from sweep.sweep_figures(last, schema, title, results.manifest["sweep"])
     metrics = with_points_as_arms(results.whole, swept)
     if swept and metrics["arm"].nunique() > MOST_ARMS_AND_POINTS:
         return
-    if on_ratings := "user_group" in metrics:
+    if on_ratings := schema.kind == "ratings":
         popularity = with_points_as_arms(results.whole_of(results.saved("popularity")), swept)
         yield from listening.listening_figures(metrics, popularity, title)
     if metrics["step"].nunique() > 1 or not (swept or on_ratings):
-        yield from over_time.figures_over_time(headline(metrics), title)
+        yield from over_time.figures_over_time(metrics, title, schema)
 
 
-def _of_analysis(results: "Results") -> Iterator[tuple[str, "Figure"]]:
-    keys, at_k = results.keys, f"k = {results.whole['k'].max()}"
+def _of_analysis(results: Results) -> Iterator[tuple[str, Figure]]:
+    keys, schema, at_k = results.keys, results.schema, f"k = {results.whole['k'].max()}"
     table = shown_correlations(results)
     if table["spearman"].notna().any():
         title = f"{results.name}: correlations over time at {at_k}"
-        yield "correlations", analysis.correlation_maps(table, keys, title)
-    if "vd" in results.whole and (table := headline(results.forecast()))["rmse"].notna().any():
+        yield "correlations", analysis.correlation_maps(table, schema, keys, title)
+    if (errors := results.stored_forecast()) is not None and errors["rmse"].notna().any():
         title = f"{results.name}: forecasts of visibility disparity at {at_k}"
-        yield "forecast", analysis.forecast_errors(table, keys, title)
+        yield "forecast", analysis.forecast_errors(errors, keys, title)
     if results.effects is not None and len(results.effects):
         title = f"{results.name}: effects at {at_k}"
         title += ", with 95% intervals" if results.effects["low"].notna().any() else ""
-        yield "effects", analysis.effect_intervals(last_effects(results), keys, title)
+        yield "effects", analysis.effect_intervals(last_effects(results), schema, keys, title)

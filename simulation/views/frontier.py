@@ -1,10 +1,12 @@
 """What fairness costs across a sweep."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from simulation.views.glossary import LABELS
+from simulation.loop.schema import Schema
 from simulation.views.style import (
     MOST_PANELS,
     finished,
@@ -17,20 +19,19 @@ from simulation.views.style import (
     wrapped,
 )
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 UTILITIES = ["recall", "accepted", "kept"]
 
+_FAIRNESS = {"people": ("rvd", "proportional"), "ratings": ("delta_gap", "no bias")}
 _MOST_LINES = 5
 _MOST_LABELS = 12
 
 
-def frontier(means: pd.DataFrame, key: str, others: list[str], title: str) -> "Figure":
+def frontier(
+    means: pd.DataFrame, schema: Schema, key: str, others: list[str], title: str
+) -> Figure:
     """Utility against fairness along a swept key, by recommender. A star discards the key."""
     utility = next((m for m in UTILITIES if m in means and means[m].notna().all()), "kept")
-    fairness, fair = ("rvd", "proportional") if "rvd" in means else ("delta_gap", "no bias")
+    fairness, fair = _FAIRNESS[schema.kind]
     means = means.assign(
         x=means[fairness], y=means[utility], line=names_of(means, ["arm", *others])
     )
@@ -42,14 +43,14 @@ def frontier(means: pd.DataFrame, key: str, others: list[str], title: str) -> "F
             _cloud(ax, part, key)
         else:
             _lines(ax, part, key, styles)
-        ax.set(xlabel=f"{LABELS[fairness]}; 0 is {fair}", ylabel=LABELS[utility])
+        ax.set(xlabel=f"{schema[fairness].label}; 0 is {fair}", ylabel=schema[utility].label)
         ax.set_title(f"{literal(recommender)}, by {literal(key)}", fontsize=11)
         ax.margins(0.12)
         tidy(ax)
     return finished(figure, title)
 
 
-def _lines(ax: "Axes", part: pd.DataFrame, key: str, styles: dict[str, tuple[str, str]]) -> None:
+def _lines(ax: Axes, part: pd.DataFrame, key: str, styles: dict[str, tuple[str, str]]) -> None:
     for name, line in part.sort_values(key).groupby("line", sort=False):
         look: dict[str, Any] = {"color": styles[name][0], "marker": "o", "linestyle": "none"}
         if line[key].isna().all():
@@ -60,7 +61,7 @@ def _lines(ax: "Axes", part: pd.DataFrame, key: str, styles: dict[str, tuple[str
         _label(ax, line, key)
 
 
-def _cloud(ax: "Axes", part: pd.DataFrame, key: str) -> None:
+def _cloud(ax: Axes, part: pd.DataFrame, key: str) -> None:
     """Too many for lines: every point, and the few that no other beats on both counts."""
     has_key = part[key].notna()
     ax.plot("x", "y", "o", data=part[has_key], ms=4, c="#6699CC", alpha=0.6, label="A sweep point")
@@ -75,7 +76,7 @@ def _cloud(ax: "Axes", part: pd.DataFrame, key: str) -> None:
     _label(ax, best, key)
 
 
-def _label(ax: "Axes", points: pd.DataFrame, key: str) -> None:
+def _label(ax: Axes, points: pd.DataFrame, key: str) -> None:
     every = max(1, -(-len(points) // _MOST_LABELS))
     for value, x, y in points[[key, "x", "y"]].dropna().to_numpy()[::every]:
         text = wrapped(spelled(value))

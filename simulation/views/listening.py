@@ -1,12 +1,12 @@
 """Figures of a study on ratings, after Wundervald's: at the last step and the largest k."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
-from simulation.views.glossary import LABELS
+from metrics.catalog import BUILT_IN
 from simulation.views.style import (
     COLOURS,
     MOST_PANELS,
@@ -19,15 +19,12 @@ from simulation.views.style import (
     tidy,
 )
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 FIGURES = ("clusters", "delta_gap", "frequency", "mae")
 
 
 def listening_figures(
     metrics: pd.DataFrame, popularity: pd.DataFrame, title: str
-) -> Iterator[tuple[str, "Figure"]]:
+) -> Iterator[tuple[str, Figure]]:
     """`popularity` is the results' table of that name, for the runs of `metrics`."""
     last, by_popularity = (
         table[table["step"] == table.groupby("arm")["step"].transform("max")]
@@ -45,7 +42,7 @@ def listening_figures(
         yield "mae", _errors(last, f"{title}: mean absolute error, {over}")
 
 
-def _clusters(table: pd.DataFrame, title: str) -> "Figure":
+def _clusters(table: pd.DataFrame, title: str) -> Figure:
     """Of the first run and step that has clusters."""
     table = table if (table["cluster"] < 0).all() else table[table["cluster"] >= 0]
     (arm, _, _, step), run = next(
@@ -74,7 +71,7 @@ def _clusters(table: pd.DataFrame, title: str) -> "Figure":
     return finished(figure, title)
 
 
-def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
+def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> Figure:
     """Whiskers span the replicates."""
     parts = list(last.groupby("recommender", sort=False))[:MOST_PANELS]
     figure, grid = panels(len(parts), width=4.2, height=3)
@@ -97,7 +94,9 @@ def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
         ax.axhline(0, color="black", linewidth=0.8)
         ax.set_xticks(range(len(groups)), groups)
         ax.set(
-            title=literal(recommender), xlabel="Users' mainstreaminess", ylabel=LABELS["delta_gap"]
+            title=literal(recommender),
+            xlabel="Users' mainstreaminess",
+            ylabel=BUILT_IN["delta_gap"].label,
         )
         ax.margins(y=0.15)
         ax.use_sticky_edges = False
@@ -105,7 +104,7 @@ def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
     return finished(figure, title)
 
 
-def _frequency(table: pd.DataFrame, colours: dict[str, str], title: str) -> "Figure":
+def _frequency(table: pd.DataFrame, colours: dict[str, str], title: str) -> Figure:
     parts = list(table.groupby("recommender", sort=False))[:MOST_PANELS]
     figure, grid = panels(len(parts), width=4.2, height=3.3)
     for ax, (recommender, part) in zip(grid, parts, strict=True):
@@ -122,7 +121,7 @@ def _frequency(table: pd.DataFrame, colours: dict[str, str], title: str) -> "Fig
     return finished(figure, title)
 
 
-def _errors(last: pd.DataFrame, title: str) -> "Figure":
+def _errors(last: pd.DataFrame, title: str) -> Figure:
     """A table. Re-ranking changes no prediction, so only the listed items' error can move."""
     groups = list(last["user_group"].unique())
     header = [

@@ -1,13 +1,18 @@
 """Figures of the measures over time."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from simulation.views.glossary import BY_CHANCE, LABELS
+from metrics.measure import Measure
+from simulation.loop.schema import PEOPLE, Schema
 from simulation.views.style import (
     CHANCE,
+    label_of,
     legend_columns,
     line_styles,
     literal,
@@ -15,11 +20,6 @@ from simulation.views.style import (
     new_figure,
     tidy,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-    from matplotlib.lines import Line2D
 
 FIGURES = {
     "visibility": ["vd", "vd_excess", "rvd", "mv"],
@@ -29,40 +29,44 @@ FIGURES = {
     "feedback": ["accepted", "offered_minority", "accepted_minority"],
     "popularity_bias": ["delta_gap", "profile_popularity", "popularity_gini", "coverage"],
 }
-_OF_RATINGS = ("popularity_bias", "feedback")
+EXTRA = "chosen_measures"
+_OF_KINDS = {"people": list(FIGURES)[:-1], "ratings": ["feedback", "popularity_bias"]}
 
 _PANEL_WIDTH, _PANEL_HEIGHT = 3.9, 2.2
 
 
 class Panel(NamedTuple):
     table: pd.DataFrame
-    measure: str
-    label: str
+    measure: Measure
+    suffix: str = ""
 
 
-def figures_over_time(metrics: pd.DataFrame, title: str) -> Iterator[tuple[str, "Figure"]]:
+def figures_over_time(
+    metrics: pd.DataFrame, title: str, schema: Schema = PEOPLE
+) -> Iterator[tuple[str, Figure]]:
     """The figures that have something to show, at the largest k."""
-    table = metrics[metrics["k"] == metrics["k"].max()]
-    for name, measures in FIGURES.items():
-        defined = [m for m in measures if m in table and table[m].notna().any()]
-        applies = name in _OF_RATINGS if "user_group" in table else name != "popularity_bias"
-        if defined and applies:
+    table, figures = (
+        schema.headline(metrics),
+        {name: FIGURES[name] for name in _OF_KINDS[schema.kind]},
+    )
+    for name, measures in (figures | {EXTRA: list(schema.extra)}).items():
+        if defined := [schema[m] for m in table.filter(measures) if table[m].notna().any()]:
             at_k = "" if name in ("network", "feedback") else f" at k = {table['k'].iloc[0]}"
             yield name, plot_over_time(table, defined, f"{title}: {name.replace('_', ' ')}{at_k}")
 
 
-def plot_over_time(table: pd.DataFrame, measures: Sequence[str], title: str) -> "Figure":
+def plot_over_time(table: pd.DataFrame, measures: Sequence[Measure], title: str) -> Figure:
     """A row of panels per measure.
 
     Of arms and recommenders, the more numerous are lines and the others are columns.
     """
     lines, columns = "recommender", "arm"
-    if is_same_for_all_recommenders(table, measures):
+    if is_same_for_all_recommenders(table, [each.name for each in measures]):
         table, lines, columns = table.assign(recommender="default"), columns, lines
     elif table["arm"].nunique() > table["recommender"].nunique():
         lines, columns = columns, lines
     panels = {
-        str(name): [Panel(part, measure, LABELS.get(measure, measure)) for measure in measures]
+        str(name): [Panel(part, measure) for measure in measures]
         for name, part in table.groupby(columns, sort=False)
     }
     return time_grid(panels, lines, title)
@@ -78,7 +82,7 @@ def is_same_for_all_recommenders(table: pd.DataFrame, measures: Sequence[str]) -
 
 def time_grid(
     columns: dict[str, list[Panel]], lines: str, title: str, same_scale: bool = True
-) -> "Figure":
+) -> Figure:
     """Columns of panels, by heading, with a line for each value of the tables' column `lines`."""
     tables = [panel.table for panels in columns.values() for panel in panels]
     names = list(dict.fromkeys(name for table in tables for name in table[lines].unique()))
@@ -110,7 +114,8 @@ def time_grid(
     for axes, panels in zip(grid.T, stacks, strict=True):
         for ax, panel in zip(axes, panels, strict=False):
             handles |= draw_series(ax, panel.table, panel.measure, lines, styles)
-            ax.set_ylabel(panel.label if is_folded or ax in grid[:, 0] else "")
+            label = label_of(panel.measure) + panel.suffix
+            ax.set_ylabel(label if is_folded or ax in grid[:, 0] else "")
         label_time(ax, pd.concat(panel.table[["step", "time"]] for panel in panels))
         for unused in axes[len(panels) :]:
             unused.remove()
@@ -130,13 +135,13 @@ def time_grid(
 
 
 def draw_series(
-    ax: "Axes", table: pd.DataFrame, measure: str, lines: str, styles: dict[str, tuple[str, str]]
-) -> dict[str | None, "Line2D"]:
+    ax: Axes, table: pd.DataFrame, measure: Measure, lines: str, styles: dict[str, tuple[str, str]]
+) -> dict[str | None, Line2D]:
     """Means over replicates, their range as a band, and what chance would give."""
     drawn: dict[str | None, Line2D] = {}
     parts = [(str(name), runs) for name, runs in table.groupby(lines, sort=False)]
     for name, runs in parts:
-        by_step, (colour, dashes) = mean_and_range(runs[measure], runs["step"]), styles[name]
+        by_step, (colour, dashes) = mean_and_range(runs[measure.name], runs["step"]), styles[name]
         ax.fill_between(
             by_step.index, by_step["min"], by_step["max"], color=colour, alpha=0.18, linewidth=0
         )
@@ -144,8 +149,7 @@ def draw_series(
         (drawn[name],) = ax.plot(
             by_step["mean"], color=colour, linestyle=dashes, marker=marker, label=literal(name, 100)
         )
-    if BY_CHANCE.get(measure) in table:
-        column = BY_CHANCE[measure]
+    if (column := measure.chance) in table:
         expected = {
             name: mean_and_range(runs[column], runs["step"])["mean"] for name, runs in parts
         }
@@ -155,9 +159,7 @@ def draw_series(
     return drawn
 
 
-def _draw_chance(
-    ax: "Axes", expected: pd.DataFrame, styles: dict[str, tuple[str, str]]
-) -> "Line2D":
+def _draw_chance(ax: Axes, expected: pd.DataFrame, styles: dict[str, tuple[str, str]]) -> Line2D:
     """One line; or, where the lines' own expectations differ, one in the colour of each."""
     look: dict[str, Any] = dict(CHANCE, marker="_" if len(expected) == 1 else None, markersize=20)
     if (expected.max(axis="columns") - expected.min(axis="columns")).max() < 0.002:
@@ -167,7 +169,7 @@ def _draw_chance(
     return ax.plot([], **look)[0]
 
 
-def label_time(ax: "Axes", table: pd.DataFrame) -> None:
+def label_time(ax: Axes, table: pd.DataFrame) -> None:
     """Dates where each step has one of its own, else step numbers."""
     by_step = table["time"].astype(str).groupby(table["step"])
     times = by_step.first()

@@ -1,21 +1,19 @@
 """Counterparts of the figures in Cao et al."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+from matplotlib.figure import Figure
 
-from metrics.series import NETWORK_PROPERTIES
+from metrics.catalog import NETWORK_PROPERTIES
 from simulation.errors import InputError
+from simulation.loop.schema import PEOPLE
 from simulation.study.results import Results
 from simulation.views.analysis import forecast_panels, heat_maps
-from simulation.views.figures import headline, noting_failures, with_points_as_arms
-from simulation.views.glossary import LABELS
+from simulation.views.figures import noting_failures, with_points_as_arms
 from simulation.views.over_time import Panel, is_same_for_all_recommenders, time_grid
 from simulation.views.style import literal
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 Studies = Mapping[str, Results]
 
@@ -42,7 +40,7 @@ _UNDER_INTERVENTIONS = {6: "vd", 15: "rvd"}
 
 def paper_figure(
     number: int, results: Results | Sequence[Results] | Studies, recommender: str = "gcn"
-) -> "Figure":
+) -> Figure:
     """The counterpart of one of Cao et al.'s figures 2 to 15, with a column for each of `results`.
 
     Figures 5, 6 and 15 set a scenario's arms side by side. 4, 12 and 14 are of one `recommender`.
@@ -63,22 +61,24 @@ def _by_heading(results: Results | Sequence[Results] | Studies) -> Studies:
     if not (results and all(isinstance(each, Results) for each in results.values())):
         raise InputError("should be what run() or load_results() gives", "results")
     for heading, each in results.items():
-        if "audit" in each.manifest or "vd" not in each.whole or each.whole.empty:
+        if each.schema.kind != "people" or each.whole.empty:
             raise InputError(f"{heading} holds no finished runs on a social network", "results")
     return results
 
 
-def _drawn(number: int, studies: Studies, recommender: str) -> "Figure":
+def _drawn(number: int, studies: Studies, recommender: str) -> Figure:
     title = _TITLES[number]
     measures = {name: with_points_as_arms(r.whole, r.swept) for name, r in studies.items()}
     if number in _OF_NETWORKS:
-        columns = {n: _networks(headline(t), _OF_NETWORKS[number]) for n, t in measures.items()}
+        columns = {
+            n: _networks(PEOPLE.headline(t), _OF_NETWORKS[number]) for n, t in measures.items()
+        }
         return time_grid(columns, "arm", title, same_scale=number == 5)
     if number in _UNDER_INTERVENTIONS:
         return _interventions(measures, _UNDER_INTERVENTIONS[number], title)
     if number in _OF_LISTS or number == 11:
         return _lists(_by_arm(measures), _OF_LISTS.get(number), title, len(studies) == 1)
-    analysis = Results.forecast if number == 14 else Results.correlations
+    analysis = _forecast if number == 14 else Results.correlations
     tables = _by_arm({n: with_points_as_arms(analysis(r), r.swept) for n, r in studies.items()})
     if not tables:
         raise InputError(f"figure {number} needs several steps", "results")
@@ -87,12 +87,16 @@ def _drawn(number: int, studies: Studies, recommender: str) -> "Figure":
     tables = {name: _of(recommender, table, name) for name, table in tables.items()}
     title = f"{title}, under {literal(recommender)}"
     if number == 14:
-        parts = {(n, e): headline(t) for e in ("mape", "rmse") for n, t in tables.items()}
+        parts = {(n, e): PEOPLE.headline(t) for e in ("mape", "rmse") for n, t in tables.items()}
         return forecast_panels(parts, title, len(tables))
-    down = "network_measure", {measure: LABELS[measure] for measure in NETWORK_PROPERTIES}
+    down = "network_measure", {measure: PEOPLE[measure].label for measure in NETWORK_PROPERTIES}
     maps = {name: _with_vd(table) for name, table in tables.items()}
     method = "spearman" if number == 4 else "pearson"
     return heat_maps(maps, down, _lengths(tables), method, title, len(maps))
+
+
+def _forecast(results: Results) -> pd.DataFrame:
+    return results.forecast(k=results.whole["k"].max())
 
 
 def _by_arm(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
@@ -113,18 +117,18 @@ def _of(recommender: str, table: pd.DataFrame, name: str) -> pd.DataFrame:
 def _networks(table: pd.DataFrame, measures: Sequence[str]) -> list[Panel]:
     if table["recommender"].nunique() > 1 and not is_same_for_all_recommenders(table, measures):
         table = table.assign(arm=table["arm"] + ", " + table["recommender"])
-    return [Panel(table, measure, LABELS[measure]) for measure in measures]
+    return [Panel(table, PEOPLE[measure]) for measure in measures]
 
 
 def _lists(
     tables: Mapping[str, pd.DataFrame], measures: list[str] | None, title: str, same_scale: bool
-) -> "Figure":
+) -> Figure:
     """At the largest k that all have; or, without `measures`, VD at the smaller ones."""
     *smaller, largest = _shared_k(tables)
     rows = [(m, largest) for m in measures] if measures else [("vd", k) for k in smaller]
     columns = {
         name: [
-            Panel(headline(table, k), measure, f"{LABELS[measure]}\nat k = {k}")
+            Panel(PEOPLE.headline(table, k), PEOPLE[measure], f"\nat k = {k}")
             for measure, k in rows or [("vd", largest)]
         ]
         for name, table in tables.items()
@@ -132,15 +136,15 @@ def _lists(
     return time_grid(columns, "recommender", title, same_scale)
 
 
-def _interventions(tables: Mapping[str, pd.DataFrame], measure: str, title: str) -> "Figure":
+def _interventions(tables: Mapping[str, pd.DataFrame], measure: str, title: str) -> Figure:
     k = _shared_k(tables)[-1]
     names = dict.fromkeys(name for table in tables.values() for name in table["recommender"])
     columns = {
         heading: [
             Panel(
-                _of(name, headline(table, k), heading),
-                measure,
-                f"{LABELS[measure]}\nunder {literal(name, 20)}",
+                _of(name, PEOPLE.headline(table, k), heading),
+                PEOPLE[measure],
+                f"\nunder {literal(name, 20)}",
             )
             for name in names
         ]
@@ -149,7 +153,7 @@ def _interventions(tables: Mapping[str, pd.DataFrame], measure: str, title: str)
     return time_grid(columns, "arm", f"{title}, at k = {k}")
 
 
-def _mr_and_hr(tables: Mapping[str, pd.DataFrame], title: str) -> "Figure":
+def _mr_and_hr(tables: Mapping[str, pd.DataFrame], title: str) -> Figure:
     maps, methods = {}, []
     for measure in ("mr", "hr"):
         for method in ("pearson", "spearman"):

@@ -2,14 +2,14 @@
 
 import textwrap
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
+from metrics.measure import Measure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
@@ -97,7 +97,7 @@ def legend_columns(labels: Iterable[str], inches: float) -> int:
     return max(1, int(inches / (0.7 + 0.09 * max(map(len, labels)))))
 
 
-def tidy(ax: "Axes") -> None:
+def tidy(ax: Axes) -> None:
     ax.grid(color="0.92")
     ax.set_axisbelow(True)
     ax.spines[["top", "right"]].set_visible(False)
@@ -115,7 +115,7 @@ def wrapped(text: object, width: int = 22) -> str:
     return "\n".join(textwrap.wrap(literal(text, 8 * width), width))
 
 
-def new_figure(width: float, height: float, **options: Any) -> "Figure":
+def new_figure(width: float, height: float, **options: Any) -> Figure:
     from simulation.views.canvas import Figure
 
     return Figure(figsize=(width, height), dpi=130, **options)
@@ -123,7 +123,7 @@ def new_figure(width: float, height: float, **options: Any) -> "Figure":
 
 def panels(
     count: int, width: float, height: float, per_row: int | None = None
-) -> tuple["Figure", list["Axes"]]:
+) -> tuple[Figure, list[Axes]]:
     """Each of this size in inches; by default in rows of up to three."""
     columns = min(count, per_row or (2 if count == 4 else 3))
     rows = -(-count // columns)
@@ -131,7 +131,7 @@ def panels(
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
-def finished(figure: "Figure", title: str) -> "Figure":
+def finished(figure: Figure, title: str) -> Figure:
     """With a title, and one legend for all panels."""
     lines = {
         name: line
@@ -144,3 +144,8 @@ def finished(figure: "Figure", title: str) -> "Figure":
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
     figure.suptitle(title, fontweight="bold")
     return figure
+
+
+def label_of(measure: Measure) -> str:
+    """For a figure. It may be a user's own text."""
+    return literal(measure.label, 60)

@@ -1,18 +1,23 @@
 """Figures of a sweep, at each run's last step and the largest k."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
+from metrics.catalog import BUILT_IN
+from metrics.measure import Measure
 from metrics.series import mean_of_all
+from simulation.loop.schema import Schema
 from simulation.views.frontier import UTILITIES, frontier
-from simulation.views.glossary import LABELS
 from simulation.views.style import (
     DASHES,
     MOST_PANELS,
     finished,
+    label_of,
     line_styles,
     literal,
     names_of,
@@ -23,25 +28,21 @@ from simulation.views.style import (
     wrapped,
 )
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
 FIGURES = ("sweep", "phase", "frontier")
 
-OF_PEOPLE = ["vd", "vd_excess", "rvd", "mv", "same_group", "exposure_gini"]
-OF_RATINGS = ["delta_gap", "exposure_gini", "coverage", "kept"]
 _MOST_LINES = 28
 
 Swept = Mapping[str, Sequence[Any]]
 
 
-def sweep_figures(last: pd.DataFrame, title: str, swept: Swept) -> Iterator[tuple[str, "Figure"]]:
-    keys = ["arm", "recommender", *swept]
+def sweep_figures(
+    last: pd.DataFrame, schema: Schema, title: str, swept: Swept
+) -> Iterator[tuple[str, Figure]]:
+    keys, shown = ["arm", "recommender", *swept], [*schema.sweep, *schema.extra]
     over = over_replicates(last["replicate"].nunique())
     title = f"{title}: last step, k = {last['k'].iloc[0]}, {over}"
     runs = last.groupby(keys, dropna=False, sort=False)[
-        [m for m in dict.fromkeys([*_measures(last), *UTILITIES]) if m in last]
+        [m for m in dict.fromkeys([*shown, *UTILITIES]) if m in last]
     ]
     means = mean_of_all(runs).reset_index()
     # The keys with most values make the axes, in the order that they were written.
@@ -49,23 +50,25 @@ def sweep_figures(last: pd.DataFrame, title: str, swept: Swept) -> Iterator[tupl
     axes = [key for key in swept if key in longest[:2] and len(swept[key]) > 1]
     has_phase = len(axes) == 2 and means[axes].notna().all(axis="columns").any()
     if has_phase:
-        yield "phase", _phase(means.dropna(subset=axes), axes, swept, title)
+        yield "phase", _phase(means.dropna(subset=axes), schema.main, axes, swept, title)
     lines = names_of(means, [key for key in keys if key != longest[0]])
     if lines.nunique() <= (_MOST_LINES // 2 if has_phase else _MOST_LINES):
-        yield "sweep", _along(means.assign(line=lines), longest[0], swept[longest[0]], title)
+        measures = [schema[name] for name in shown]
+        yield (
+            "sweep",
+            _along(means.assign(line=lines), measures, longest[0], swept[longest[0]], title),
+        )
     if (means["kept"] < 1).any():
         key = next((key for key in longest if key.startswith("rerank")), longest[0])
-        yield "frontier", frontier(means, key, [other for other in swept if other != key], title)
+        yield (
+            "frontier",
+            frontier(means, schema, key, [other for other in swept if other != key], title),
+        )
 
 
-def _measures(table: pd.DataFrame) -> list[str]:
-    """The main one first."""
-    return OF_PEOPLE if "vd" in table else OF_RATINGS
-
-
-def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "Figure":
+def _phase(means: pd.DataFrame, measure: str, axes: list[str], swept: Swept, title: str) -> Figure:
     """A heat map of the main measure for each arm, recommender and value of any other key."""
-    (down, across), measure = axes, _measures(means)[0]
+    down, across = axes
     low, high = (0, 1) if measure == "vd" else means[measure].agg(["min", "max"])
     parts = list(
         means.groupby(
@@ -100,28 +103,32 @@ def _phase(means: pd.DataFrame, axes: list[str], swept: Swept, title: str) -> "F
                 )
             )
             ax.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
-    figure.colorbar(image, ax=grid, label=LABELS[measure], aspect=30)
+    figure.colorbar(image, ax=grid, label=BUILT_IN[measure].label, aspect=30)
     return finished(figure, title)
 
 
-def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> "Figure":
+def _along(
+    means: pd.DataFrame, measures: list[Measure], key: str, values: Sequence[Any], title: str
+) -> Figure:
     """Measures against one key. An arm that discards it is a level line."""
-    figure, grid = panels(len(_measures(means)), width=3.7, height=3.1)
+    figure, grid = panels(len(measures), width=3.7, height=3.1)
     is_scale = type(values[0]) in (int, float)
     places = {value: value if is_scale else place for place, value in enumerate(values)}
     styles = _styles(means)
-    for ax, measure in zip(grid, _measures(means), strict=True):
+    for ax, measure in zip(grid, measures, strict=True):
         for name, line in means.groupby("line", sort=False):
             style: dict[str, Any] = {"label": literal(name, 100), **styles[name]}
             if line[key].isna().all():
                 ax.plot(
                     [min(places.values()), max(places.values())],
-                    [line[measure].iloc[0]] * 2,
+                    [line[measure.name].iloc[0]] * 2,
                     **style,
                 )
                 continue
             series = (
-                line.set_index(key)[measure].reindex(list(places)).set_axis(list(places.values()))
+                line.set_index(key)[measure.name]
+                .reindex(list(places))
+                .set_axis(list(places.values()))
             )
             joined: dict[str, Any] = {} if is_scale else {"linestyle": "none"}
             ax.plot(
@@ -131,7 +138,7 @@ def _along(means: pd.DataFrame, key: str, values: Sequence[Any], title: str) -> 
             ax.set_xticks(list(places.values()), [wrapped(value) for value in values])
             ax.margins(x=0.15)
             _slant_long_labels(ax)
-        ax.set(xlabel=literal(key), ylabel=LABELS[measure])
+        ax.set(xlabel=literal(key), ylabel=label_of(measure))
         tidy(ax)
     return finished(figure, title)
 
@@ -156,7 +163,7 @@ def _styles(means: pd.DataFrame) -> dict[str, dict[str, Any]]:
     }
 
 
-def _slant_long_labels(ax: "Axes") -> None:
+def _slant_long_labels(ax: Axes) -> None:
     if sum(len(label.get_text()) + 1 for label in ax.get_xticklabels()) > 40:
         for label in ax.get_xticklabels():
             label.set(rotation=25, horizontalalignment="right", rotation_mode="anchor")

@@ -56,7 +56,6 @@ def locate(name: str, url: str, checksums: dict[str, str]) -> dict[str, Path]:
         try:
             _download(addresses[file], checksums[file], cache / file)
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
-            cause = "its checksum is wrong" if "SHA256" in str(error) else _brief(error)
             missing = wanted[done:]
             files = (
                 ", ".join(missing)
@@ -66,8 +65,8 @@ def locate(name: str, url: str, checksums: dict[str, str]) -> dict[str, Path]:
             differs = f"{cache / file} differs from the published file, and fairloop "
             raise InputError(
                 f"{differs * (cache / file).exists()}could not download {addresses[file]}: "
-                f"{cause}. To work offline, put {files} from that address in {cache}, or in "
-                f"$FAIRLOOP_DATA/{name}"
+                f"{_brief(error)}. To work offline, put {files} from that address in {cache}, or "
+                f"in $FAIRLOOP_DATA/{name}"
             ) from None
         found[file] = cache / file
     return {file: found[file] for file in checksums}
@@ -77,9 +76,12 @@ def _download(address: str, checksum: str, target: Path) -> None:
     """The target is replaced only by a whole file that has its checksum."""
     import pooch
 
-    pooch.get_logger().setLevel(logging.WARNING)
     unzip = partial(_from_zip, target.name) if address.endswith(".zip") else None
-    pooch.retrieve(address, f"sha256:{checksum}", target.name, target.parent, downloader=unzip)
+    pooch.get_logger().addFilter(quiet := lambda record: record.levelno >= logging.WARNING)
+    try:
+        pooch.retrieve(address, f"sha256:{checksum}", target.name, target.parent, downloader=unzip)
+    finally:
+        pooch.get_logger().removeFilter(quiet)
 
 
 def _from_zip(member: str, url: str, target: str, fetcher: Any) -> None:
@@ -106,6 +108,8 @@ def _brief(error: Exception) -> str:
     """The HTTP client's own messages run to several lines of internals."""
     if isinstance(error, KeyError | zipfile.BadZipFile):
         return "it is not the published archive"
+    if not isinstance(error, OSError):  # pooch's ValueError
+        return "its checksum is wrong"
     response = getattr(error, "response", None)
     if response is not None:
         return f"the server answered {response.status_code}"

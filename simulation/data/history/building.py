@@ -107,6 +107,11 @@ def build_history(data: RealData) -> History:
         spells,
         feature_periods,
         numbers,
+        any(column in table for column in features),
+        {
+            title: values[order]
+            for title, values in roster.attributes(data.feature_columns or ()).items()
+        },
         load_report,
     )
 

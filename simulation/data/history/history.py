@@ -1,7 +1,7 @@
 """A real network, indexed for taking snapshots."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.sparse import csr_array, hstack
@@ -43,16 +43,12 @@ class History(Parsed):
     """People by features: the period from which each has each."""
     numbers: Floats
     """People by numeric features, with NaN for an empty cell."""
+    has_features_of_links: bool
+    attributes: dict[str, np.ndarray]
+    """The other columns of the table of people."""
     load_report: dict[str, Any]
     """What was read, merged and left out."""
     _sizes: dict[tuple[int, int, bool], tuple[int, int]] = field(default_factory=dict)
-
-    @classmethod
-    def restored(cls, **parts: Any) -> Self:
-        from simulation.data.history.clock import Clock  # pandas is slow to import
-
-        clock = Clock(**parts.pop("clock"))
-        return cls(clock, **parts)
 
     def links(self, first: int, last: int) -> Ints:
         """Every link seen from one period to another, both included."""

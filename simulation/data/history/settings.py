@@ -4,12 +4,15 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import fields
+from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
+from simulation.data.cache import parsed_once
 from simulation.data.datasets import dataset_named
 from simulation.data.history.every import Every
+from simulation.data.history.history import History
 from simulation.data.tables.groups import GroupSettings
 from simulation.data.tables.layout import Layout
 from simulation.data.tables.source import TABLE_KEYS, Source, TableSource, refuse_unknown_columns
@@ -65,7 +68,15 @@ class RealData(GroupSettings, Layout):
         named = dataset_named(self.dataset).checksums() if self.dataset else {}
         return named | {key: source.digest for key, source in self.sources().items()}
 
-    def content_key(self) -> str:
+    @cached_property
+    def history(self) -> History:
+        """Read once for all settings that would give the same."""
+        from simulation.data.history.building import build_history  # pandas is slow to import
+
+        public = None if self.people else self.dataset
+        return parsed_once(self._content_key(), public, partial(build_history, self))
+
+    def _content_key(self) -> str:
         """The same for any settings that read the same content in the same way."""
         settings = {field.name: getattr(self, field.name) for field in fields(RealData)}
         sources = {key: (each.name(key), each.own_layout) for key, each in self.sources().items()}

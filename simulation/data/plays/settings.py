@@ -3,12 +3,14 @@
 import hashlib
 import json
 from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
 
+from simulation.data.cache import parsed_once
 from simulation.data.datasets import dataset_named
 from simulation.data.datasets.files import local_files
+from simulation.data.plays.plays import Plays
 from simulation.data.tables.layout import Layout
 from simulation.data.tables.source import (
     TableSource,
@@ -59,7 +61,14 @@ class PlayData(Layout):
         own = {path.name: digest for path, digest in self.own_files.items()}
         return own or dataset_named(self.dataset or "", "ratings").checksums()
 
-    def content_key(self) -> str:
+    @cached_property
+    def plays(self) -> Plays:
+        """Read once for all settings that would give the same."""
+        from simulation.data.plays.building import build_plays  # pandas is slow to import
+
+        return parsed_once(self._content_key(), self.dataset, partial(build_plays, self))
+
+    def _content_key(self) -> str:
         """The same for any settings that read the same content in the same way."""
         settings = {field.name: getattr(self, field.name) for field in fields(PlayData)}
         table = self.ratings and (self.ratings.name("ratings"), self.ratings.own_layout)

@@ -1,16 +1,13 @@
 """The people, and the links if there are any, that each slice of lists was made for."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from metrics import network_measures
-from metrics.basics import Measures
-from models import Graph
+from models import Graph, Groups
 from simulation.data.load_report import summed
 from simulation.data.rows import refuse_if_unusable, usable_rows, without_faults
 from simulation.data.served.settings import AuditSettings
@@ -31,10 +28,8 @@ class PartNetwork:
     links_report: dict[str, Any] | None = None
     edges: Table | None = None
     """The rows that are links, whatever the groups of their ends."""
-
-    @cached_property
-    def measures(self) -> Measures:
-        return network_measures(self.graph.adjacency, self.graph.minority)
+    measured: dict[Any, Any] = field(default_factory=dict)
+    """The measures of the graph alone, which several parts may share."""
 
     def neighbours_of(self, outsiders: pd.Series) -> csr_array:
         """A row for each of some ids that are in neither group, and a column for each person."""
@@ -101,13 +96,15 @@ class Networks:
             raise self._people.table.error(f"has no rows for {spelled(key)}")
         roster = self._rosters[self._people.own(key)]
         minority = roster.in_first == self._first_is_minority
+        groups = Groups.of_two(minority, (self.groups["majority"], self.groups["minority"]))
+        own = {"ids": roster.ids.to_numpy(object), "attributes": roster.attributes()}
         if self._edges is None:
-            return PartNetwork(roster.ids, Graph.from_links([], minority))
+            return PartNetwork(roster.ids, replace(Graph.from_links([], groups), **own))
         table = self._edges.table.subset(rows := self._edges.rows(key))
         faults = {reason: where[rows] for reason, where in self._non_links.items()}
         usable = usable_rows(table, [*ENDS], roster.ids, faults)
-        graph = Graph.from_links(np.column_stack(usable.people), minority)
-        links = graph.adjacency.nnz // 2
+        graph = replace(Graph.from_links(np.column_stack(usable.people), groups), **own)
+        links = graph.link_count
         load_report = usable.load_report | {"links": links, "rows_merged": len(usable.rows) - links}
         return PartNetwork(
             roster.ids, graph, load_report, table.subset(without_faults(len(rows), faults)[0])

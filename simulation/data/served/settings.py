@@ -24,6 +24,7 @@ class AuditSettings(GroupSettings, Layout):
     """Columns whose values are measured apart."""
     candidates: Literal["all", "two_hop"] = "all"
     """Whom the random baseline draws from."""
+    measures: Any = None
     one_list: bool = False
     """Whether a user's rows are surely one list, even where they look like several."""
 

@@ -10,7 +10,7 @@ import pandas as pd
 from models.arrays import Ints
 from simulation.data.tables.cells import as_text
 from simulation.data.tables.layout import Layout
-from simulation.errors import InputError, suggestion
+from simulation.errors import InputError, did_you_mean
 
 HEAD_ROWS = 100
 """How far down a header may be."""
@@ -183,7 +183,6 @@ def _with_others(positions: dict[str, int], width: int) -> dict[str | int, int]:
 
 
 def no_column(name: Any, present: Sequence[str]) -> str:
-    hint = suggestion(name, (each[:100] for each in present), dotted=False)
     listed = ", ".join(repr(each[:40]) for each in present[:12]) + (", ..." * (len(present) > 12))
-    ending = f"; {hint}" if hint.startswith("did you mean") else "."
+    ending = did_you_mean(name, (each[:100] for each in present)) or "."
     return f"has no column {name!r} among {listed or 'its columns'}{ending}"

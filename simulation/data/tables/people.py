@@ -1,6 +1,7 @@
 """The table of people, and their two groups."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ import pandas as pd
 
 from models.arrays import Bools, Ints
 from simulation import limits
-from simulation.data.tables.cells import TEXT
+from simulation.data.tables.cells import TEXT, as_numbers, without_placeholders
 from simulation.data.tables.groups import GroupSettings
 from simulation.data.tables.header import Columns, folded
 from simulation.data.tables.ids import NOBODY, places_of, sorted_ids
@@ -43,6 +44,23 @@ class Roster:
     of_rows: Ints
     """The place among `ids` of each row's person, or NOBODY."""
     load_report: dict[str, Any]
+    table: Table
+
+    def attributes(self, features: Iterable[str] = ()) -> dict[str, np.ndarray]:
+        """The table's other columns, by title, from each person's first row. Numbers are floats."""
+        columns = self.table.other_columns() | {
+            n: self.table.text(n) for n in features if n in self.table
+        }
+        people, rows = np.unique(self.of_rows, return_index=True)
+        return {
+            str(title): _typed(text.iloc[rows[people != NOBODY]]) for title, text in columns.items()
+        }
+
+
+def _typed(text: pd.Series) -> np.ndarray:
+    cells = without_placeholders(text)
+    is_plain = cells.str.fullmatch(r"(-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]+)?)?").all()
+    return as_numbers(cells, ".", False).to_numpy() if is_plain else text.to_numpy(object)
 
 
 class Grouping:
@@ -72,7 +90,7 @@ class Grouping:
             "people_rows_merged": len(table) - nameless - listed,
             "people_rows_without_id": nameless,
         }
-        return Roster(grouped, in_first, of_rows, load_report)
+        return Roster(grouped, in_first, of_rows, load_report, table)
 
     def load_report(self) -> dict[str, Any]:
         """With the first group as the minority, until `settle_minority` has seen their sizes."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import PlainValidator
 
@@ -20,7 +20,7 @@ from simulation.data.tables.files import (
     suffix_of,
 )
 from simulation.data.tables.layout import LAYOUT_KEYS, Layout
-from simulation.errors import InputError, refuse_unknown_keys, suggestion, within
+from simulation.errors import InputError, did_you_mean, refuse_unknown_keys, within
 from simulation.validation import construct
 
 TABLE_KEYS = ("edges", "memberships", "lists", "people", "ratings")
@@ -64,6 +64,9 @@ class Source:
         self.is_graph = _is_graph(self.parts[0])
         """Whether it is no table. A matrix is a graph whose nodes are only numbered."""
         self.has_nodes = self.is_graph and not any(map(is_matrix, self.parts))
+
+    def __deepcopy__(self, memo: Any) -> Self:
+        return self  # each run copies its network, but never changes what that was read from
 
     def name(self, key: str) -> str:
         """For messages. `key` is the setting that gave it."""
@@ -159,8 +162,7 @@ def _located(data: Any) -> Any:
     path = full_path(data)
     if not path.is_file():
         beside = [each.name for each in path.parent.glob("*") if each.is_file()]
-        hint = suggestion(path.name, beside, dotted=False)
-        near = f"; {hint}" if hint.startswith("did you mean") else ""
+        near = did_you_mean(path.name, beside)
         raise InputError(
             f"{path} is a folder" if path.is_dir() else f"there is no file {path}{near}"
         )

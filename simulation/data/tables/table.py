@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import replace
+from functools import cache
 from typing import Any, Self
 
 import pandas as pd
@@ -35,7 +36,7 @@ class Table:
         """For the log and the report: how it was read, where that is not plain."""
         self.vectors: dict[str, Floats] = {}
         """Columns with several numbers in each row."""
-        self._read, self._read_all = read._replace(frame=None), read_all
+        self._read, self._read_all = read._replace(frame=None), read_all and cache(read_all)
         self._frame, tidy = read.frame, {}
         for column in read.frame:
             if isinstance(column, str):
@@ -92,7 +93,7 @@ class Table:
         }
 
     def other_columns(self) -> dict[str | int, pd.Series]:
-        """The text of the columns that were not read, by title. It reads the file again."""
+        """The text of the columns that were not read, by title. It reads the file once more."""
         if not (self._read_all and (titles := self.other_titles())):
             return {}
         frame = self._read_all().frame.loc[self._frame.index]

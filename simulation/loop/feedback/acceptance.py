@@ -8,7 +8,6 @@ import numpy as np
 from models.arrays import Floats, Ints, unmasked
 from models.graph import Graph, reciprocal
 from models.randomness import Draws
-from models.ratings import Ratings
 from models.settings import Count, NonNegative, Share, Timed
 from simulation.loop.feedback.offers import Offers
 
@@ -44,7 +43,7 @@ class Feedback(Timed, ABC):
         unknown = np.where(offers.mutual_friends > 0, 1, self.stranger_rate)
         return np.minimum(chances * self.rate * across * unknown, 1)
 
-    def active(self, graph: Graph | Ratings, draws: Draws) -> Ints:
+    def active(self, graph: Graph, draws: Draws) -> Ints:
         """The rows of `active_share` of the people, drawn without replacement."""
         # The first to finish a race of exponential waiting times, each at its own speed.
         wait = -np.log1p(-draws.uniform(graph.people))

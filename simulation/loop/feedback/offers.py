@@ -1,6 +1,6 @@
 """What active users are shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,6 @@ from models.arrays import NOBODY, Bools, Ints
 from models.compiled import compiled
 from models.graph import Graph
 from models.randomness import Draws
-from models.ratings import Ratings
 from simulation.data import pairs
 
 
@@ -17,16 +16,17 @@ from simulation.data import pairs
 class Offers:
     """One step's offers. Arrays have a row per active user, and a column per rank shown."""
 
-    graph: Graph | Ratings
+    graph: Graph
     users: Ints
     """Rows of the graph."""
     candidates: Ints
-    """Rows of the graph, or -1 where a user had too shorter left."""
+    """Rows of the graph, or -1 where a user had too few left."""
+    accepted: Bools = field(default_factory=lambda: np.empty((0, 0), bool))
+    """Like `candidates`, once the agents have answered."""
+    new_links: int = 0
 
     @staticmethod
-    def first_of(
-        lists: Ints, shown: int, users: Ints, graph: Graph | Ratings, declined: Ints
-    ) -> "Offers":
+    def first_of(lists: Ints, shown: int, users: Ints, graph: Graph, declined: Ints) -> "Offers":
         """The first of each user's list that they have not declined."""
         own = lists[users]
         known = pairs.directed(graph.people[users, None], graph.items[own])
@@ -48,13 +48,13 @@ class Offers:
 
     @property
     def same_group(self) -> Bools:
-        if isinstance(self.graph, Ratings):
+        if self.graph.kind == "bipartite":
             return self.made
         return self.graph.minority[self.users, None] == self.graph.minority[self.candidates]
 
     @cached_property
     def mutual_friends(self) -> Ints:
-        if isinstance(self.graph, Ratings):
+        if self.graph.kind == "bipartite":
             return np.zeros_like(self.candidates)
         adjacency = self.graph.adjacency
         return _mutual_friends(adjacency.indptr, adjacency.indices, self.users, self.candidates)

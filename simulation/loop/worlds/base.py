@@ -1,35 +1,34 @@
 """What a Simulation asks of the network that it runs on."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
-from metrics.basics import Measures
-from models import Candidates, Lists
+from metrics import Observation
+from models import Candidates, Graph, Lists
 from models.arrays import Ints
 from models.ranking.scores import Score
-from simulation.loop.feedback.loop import FeedbackLoop
+from simulation.agents import Person
+from simulation.loop.feedback.offers import Offers
+from simulation.loop.feedback.rounds import FeedbackLoop
 from simulation.loop.serving import Service
-from simulation.networks.base import Snapshot
 
-if TYPE_CHECKING:
-    from simulation.agents import Person
 
-Columns = dict[str, Any]
+class IdsAt(NamedTuple):
+    """A column of ids, as places in an array of them, so that Arrow can convert each once."""
+
+    ids: np.ndarray
+    places: Ints
 
 
 class World(ABC):
     # Of the latest step.
-    snapshot: Snapshot
-    """Who is there."""
-    graph: Any
-    """The Graph or Ratings that lists are made on."""
+    graph: Graph
+    time: int | str
     item_ids: np.ndarray
-
-    feedback_measures: tuple[str, ...]
 
     @abstractmethod
     def advance(self, step: int) -> None: ...
@@ -39,27 +38,20 @@ class World(ABC):
         """What may be listed for whom, and how to score it."""
 
     @abstractmethod
-    def measure(self, lists: Lists, k: list[int], service: Service) -> list[dict[str, Any]]:
-        """A row for each k, and each `user_group` if there are any."""
-
-    @abstractmethod
-    def item(self, column: int, people: Sequence["Person"]) -> Any:
+    def item(self, column: int, people: Sequence[Person]) -> Any:
         """What an agent sees of something in a list."""
 
     @abstractmethod
-    def take(self, loop: FeedbackLoop, step: int) -> dict[str | None, Measures]:
-        """Make the links that agents have accepted. The measures go by `user_group`, or None."""
+    def take(self, offers: Offers, loop: FeedbackLoop, step: int) -> int:
+        """Make the links that agents have accepted, and count them. The next step has them."""
+
+    @abstractmethod
+    def observations(self, lists: Lists) -> Iterator[tuple[dict[str, str], Observation]]:
+        """Of whole lists, for each part of the users, with the columns that name that part."""
 
     @abstractmethod
     def to_networkx(self) -> nx.Graph: ...
 
     @abstractmethod
-    def table(self, name: str, lists: Lists) -> Columns:
-        """One that `save` asks for, other than `lists`. Ids are given as an `Ids`."""
-
-
-class Ids:
-    """A column of ids, as places in an array of them, so that Arrow can convert each once."""
-
-    def __init__(self, ids: np.ndarray, places: Ints | None = None) -> None:
-        self.ids, self.places = ids, np.arange(len(ids)) if places is None else places
+    def table(self, name: str, lists: Lists) -> dict[str, Any]:
+        """The columns of one that `save` asks for, other than `lists`."""

@@ -1,35 +1,29 @@
 """Listeners to whom items are recommended."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array
 
-from metrics.basics import Measures, gini
-from metrics.ratings import item_list_measures, prediction_errors
-from models import Candidates, Draws, ListedCandidates, Lists, Predictor, Ratings
+from metrics import Observation
+from models import Candidates, Draws, Groups, ListedCandidates, Lists, Predictor, Ratings
 from models.arrays import Bools, Floats, Ints
 from models.ranking.scores import Score
 from models.ratings import rows_of, with_values
-from simulation.agents import Item
+from simulation.agents import Item, Person
 from simulation.data import pairs
 from simulation.data.plays.plays import USER_GROUPS
-from simulation.loop.feedback.loop import FeedbackLoop
+from simulation.loop.feedback.offers import Offers
+from simulation.loop.feedback.rounds import FeedbackLoop
 from simulation.loop.serving import Service
-from simulation.loop.worlds.base import Columns, Ids, World
-from simulation.networks.base import Snapshot
+from simulation.loop.worlds.base import IdsAt, World
 from simulation.networks.ratings import RatingsNetwork
-
-if TYPE_CHECKING:
-    from simulation.agents import Person
 
 
 class ListeningWorld(World):
     graph: Ratings
-
-    feedback_measures = ("offered", "accepted", "exhausted")
 
     def __init__(self, network: RatingsNetwork, draws: Draws) -> None:
         self._plays = plays = network.plays
@@ -41,60 +35,42 @@ class ListeningWorld(World):
         self._is_held_out[order[: network.held_out_count()]] = True
         self._has_changed = False
         self.item_ids = plays.item_ids
-        self._groups = {name: plays.groups == place for place, name in enumerate(USER_GROUPS)}
-        self._groups["all"] = np.ones(len(plays.groups), bool)
 
     def advance(self, step: int) -> None:
-        users = np.arange(len(self._plays.user_ids))
-        nobody = np.zeros(len(users), bool)
-        self.snapshot = Snapshot(step, users, self._plays.user_ids, nobody, pairs.NO_PAIRS)
-        self._held_out = self._matrix(self._is_held_out)
-        everything = self._matrix(slice(None))
+        self.time, self._held_out = step, self._matrix(self._is_held_out)
+        everything, training = self._matrix(slice(None)), self._matrix(~self._is_held_out)
         self._profiles = with_values(everything, np.ones(everything.nnz))
-        popularity = np.bincount(everything.indices, minlength=len(self.item_ids))
-        self.graph = Ratings(self._matrix(~self._is_held_out), popularity, self._scale)
+        listeners = np.bincount(everything.indices, minlength=len(self.item_ids))
+        groups = Groups(self._plays.groups, USER_GROUPS)
+        self.graph = Ratings.of(training, listeners, self._scale, groups, self._plays.user_ids)
 
     def candidates(self, which: str, service: Service) -> tuple[Candidates, Score]:
         recommender, held_out = service.recommender, self._held_out
-        self._lists_only_held_out, self._predicted = which == "test", None
-        if isinstance(recommender, Predictor) and held_out.nnz and not self._has_changed:
-            self._predicted = with_values(held_out, recommender.predict(held_out))
-        if which == "all":
-            return Candidates.among(self.graph), recommender.scores_for_selection()
-        score = recommender.scores_for_selection()
-        if self._predicted is not None:
-            score = self._predicted.__getitem__
-        return ListedCandidates(held_out), score
-
-    def measure(self, lists: Lists, k: list[int], service: Service) -> list[dict[str, Any]]:
-        popularity, held_out = self.graph.popularity, self._held_out
-        errors = None
-        if self._predicted is not None:
-            errors = with_values(held_out, np.abs(self._predicted.data - held_out.data))
+        score, self._errors = recommender.scores_for_selection(), None
         # Among held-out items alone, a list could not miss.
-        has_truth = not (self._lists_only_held_out or self._has_changed)
-        of_items = {"popularity_gini": gini(popularity)}
-        rows = {}
-        for group, members in self._groups.items():
-            profiles, own = self._profiles[members], lists.items[members]
-            data = {"users": len(own), "items": len(popularity), "ratings": profiles.nnz} | of_items
-            truth = held_out[members] if has_truth else None
-            given = profiles, popularity / self.graph.size, lists.plain[members], truth
-            own_errors = None if errors is None else errors[members]
-            for each in k:
-                measures = item_list_measures(own, each, *given)
-                rows[each, group] = data | measures | prediction_errors(own, each, own_errors)
-        return [{"k": each, "user_group": g, **rows[each, g]} for each in k for g in self._groups]
+        self._truth = None if which == "test" or self._has_changed else held_out
+        if isinstance(recommender, Predictor) and held_out.nnz and not self._has_changed:
+            predicted = with_values(held_out, recommender.predict(held_out))
+            self._errors = with_values(held_out, np.abs(predicted.data - held_out.data))
+            score = score if which == "all" else predicted.__getitem__
+        return Candidates.among(self.graph) if which == "all" else ListedCandidates(held_out), score
 
-    def item(self, column: int, people: Sequence["Person"]) -> Item:
+    def item(self, column: int, people: Sequence[Person]) -> Item:
         return Item(self.item_ids[column], int(self.graph.popularity[column]))
 
-    def take(self, loop: FeedbackLoop, step: int) -> dict[str | None, Measures]:
-        assert loop.offers is not None and loop.accepted is not None
-        users, items = loop.offers.pairs(loop.accepted).T
+    def take(self, offers: Offers, loop: FeedbackLoop, step: int) -> int:
+        users, items = offers.pairs(offers.accepted).T
         if len(users):
             self._add(users, items)
-        return {group: loop.counts(members) for group, members in self._groups.items()}
+        return len(users)
+
+    def observations(self, lists: Lists) -> Iterator[tuple[dict[str, str], Observation]]:
+        names = self.graph.groups.names
+        for group in (*USER_GROUPS, "all"):
+            own = np.flatnonzero((names == group) | (group == "all"))
+            truth, errors = (None if m is None else m[own] for m in (self._truth, self._errors))
+            given = self.graph, lists.items[own], own, self._profiles[own], None, truth
+            yield {"user_group": group}, Observation(*given, plain=lists.plain[own], errors=errors)
 
     def to_networkx(self) -> nx.Graph:
         users, items = (
@@ -110,20 +86,20 @@ class ListeningWorld(World):
         network.add_weighted_edges_from(links, "rating")
         return network
 
-    def table(self, name: str, lists: Lists) -> Columns:
+    def table(self, name: str, lists: Lists) -> dict[str, Any]:
         if name == "popularity":
             return self._by_popularity(lists)
         parts = self.graph.values, self._held_out
         users = np.concatenate([rows_of(part) for part in parts])
         return {
-            "user": Ids(self._plays.user_ids, users),
-            "user_group": Ids(np.array(USER_GROUPS), self._plays.groups[users]),
-            "item": Ids(self.item_ids, np.concatenate([part.indices for part in parts])),
+            "user": IdsAt(self._plays.user_ids, users),
+            "user_group": IdsAt(np.array(USER_GROUPS), self._plays.groups[users]),
+            "item": IdsAt(self.item_ids, np.concatenate([part.indices for part in parts])),
             "rating": np.concatenate([part.data for part in parts]),
             "held_out": np.repeat([False, True], [part.nnz for part in parts]),
         }
 
-    def _by_popularity(self, lists: Lists) -> Columns:
+    def _by_popularity(self, lists: Lists) -> dict[str, Any]:
         classes = np.full(len(self.item_ids), -1) if lists.classes is None else lists.classes
         kinds = pairs.directed(self.graph.popularity, classes + 1)
         kinds, kind, items = np.unique(kinds, return_inverse=True, return_counts=True)

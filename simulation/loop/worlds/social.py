@@ -1,46 +1,36 @@
 """People who are recommended to one another."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from typing import Any
 
 import networkx as nx
 import numpy as np
 from scipy.sparse import csr_array
 
-from metrics import list_measures, network_measures
-from metrics.basics import Measures, mean
+from metrics import Observation
 from models import Candidates, Draws, Graph, Lists, TwoHopCandidates
 from models.arrays import Ints
+from models.graph import adjacency_matrix
 from models.ranking.scores import Score
+from simulation.agents import Person
 from simulation.data import pairs
-from simulation.loop.feedback.loop import FeedbackLoop
+from simulation.loop.feedback.offers import Offers
 from simulation.loop.feedback.rewiring import rewired
+from simulation.loop.feedback.rounds import FeedbackLoop
 from simulation.loop.serving import Service
-from simulation.loop.worlds.base import Columns, Ids, World
-from simulation.networks.base import Changes, SocialNetwork
+from simulation.loop.worlds.base import IdsAt, World
+from simulation.networks.base import NetworkModel
 from simulation.networks.export import as_networkx
 from simulation.networks.holdout import Holdout
 
-if TYPE_CHECKING:
-    from simulation.agents import Person
-
 
 class SocialWorld(World):
-    graph: Graph
-
-    feedback_measures = (
-        "offered",
-        "accepted",
-        "new_links",
-        "offered_minority",
-        "accepted_minority",
-        "exhausted",
-    )
-
-    def __init__(self, network: SocialNetwork, steps: int, draws: Draws) -> None:
-        self._network, self._draws = network, draws
-        self._source, self._changes = network.start(steps, draws), Changes()
-        self._holdout: Holdout | None = None
+    def __init__(self, network: NetworkModel, steps: int, draws: Draws) -> None:
+        self._model, self._draws, self._changes = deepcopy(network), draws, pairs.Changes()
+        if network.holdout:
+            self._model = Holdout(model=self._model, holdout=network.holdout)
+        self._model.start(steps, draws)
         self.truth: csr_array | None = None
         self.links = self.earlier_links = pairs.NO_PAIRS
         """Those of `graph` at this step and the one before, by people's numbers."""
@@ -51,18 +41,21 @@ class SocialWorld(World):
         return pairs.without(self._changes.added, self._changes.dropped)
 
     def advance(self, step: int) -> None:
-        if step == 0 or not self._network.persists:
-            self._holdout = Holdout(self._network.holdout) if self._network.holdout else None
-        self.snapshot = snapshot = self._source.advance(step, self._changes)
-        links, truth = snapshot.links, snapshot.future
-        if self._holdout:
-            links, truth = self._holdout.split(links, self._draws.of("holdout", step))
-        self.earlier_links, self.links = self.links, self._changes.applied_to(links)
-        self.graph, self.item_ids = snapshot.graph(self.links), snapshot.ids
-        self.truth = None if truth is None or self._changes else snapshot.matrix(truth)
+        taken = self._model.snapshot(step, self._draws.of("network", step).generator())
+        links = self._changes.applied_to(pairs.of_links(taken.links))
+        self.earlier_links, self.links, self.item_ids = self.links, links, taken.ids
+        self.time = step if taken.time is None else taken.time
+        of_people = ("groups", "people", "ids", "attributes", "features", "vocabulary")
+        self.graph = Graph(
+            adjacency=_matrix(pairs.ends(links), taken.people),
+            **{name: getattr(taken, name) for name in of_people},
+        )
+        future = None if self._changes else taken.future
+        self.truth = None if future is None else _matrix(future, taken.people)
 
     def candidates(self, which: str, service: Service) -> tuple[Candidates, Score]:
         listable = service.knows(self.graph)
+        self._cold_users = int((~listable).sum())
         if which == "test":
             assert self.truth is not None  # the scenario refuses `test` otherwise
             listable &= np.diff(self.truth.indptr) > 0
@@ -70,44 +63,11 @@ class SocialWorld(World):
         self._candidates = kind(self.graph, listable)
         return self._candidates, service.scorer(self.graph)
 
-    def measure(self, lists: Lists, k: list[int], service: Service) -> list[dict[str, Any]]:
-        graph, truth = self.graph, self.truth
-        network = network_measures(graph.adjacency, graph.minority) | {
-            "future_links": np.nan if truth is None else truth.nnz // 2,
-            "cold_users": int((~service.knows(graph)).sum()),
-        }
-        pool = self._candidates.count(), self._candidates.count(graph.minority)
-        given = graph.minority, graph.adjacency, *pool, truth, lists.plain
-        return [{"k": each, **network, **list_measures(lists.items, each, *given)} for each in k]
-
-    def item(self, column: int, people: Sequence["Person"]) -> "Person":
+    def item(self, column: int, people: Sequence[Person]) -> Person:
         return people[column]
 
-    def take(self, loop: FeedbackLoop, step: int) -> dict[str | None, Measures]:
-        offers, accepted, minority = loop.offers, loop.accepted, self.graph.minority
-        assert offers is not None and accepted is not None
-        counts = loop.counts()
-        measures = {
-            **counts,
-            "new_links": self._link(loop, offers.pairs(accepted), step),
-            "offered_minority": mean(minority[offers.candidates[offers.made]]),
-            "accepted_minority": mean(minority[offers.candidates[accepted]]),
-        }
-        return {None: {name: measures[name] for name in self.feedback_measures}}
-
-    def to_networkx(self) -> nx.Graph:
-        ids = self.snapshot.ids
-        return as_networkx(ids, self.graph.minority, ids[self.graph.links()])
-
-    def table(self, name: str, lists: Lists) -> Columns:
-        ids = self.snapshot.ids
-        if name == "people":
-            return {"id": Ids(ids), "minority": self.graph.minority}
-        source, target = self.graph.links().T
-        return {"source": Ids(ids, source), "target": Ids(ids, target)}
-
-    def _link(self, loop: FeedbackLoop, accepted: Ints, step: int) -> int:
-        people = self.graph.people
+    def take(self, offers: Offers, loop: FeedbackLoop, step: int) -> int:
+        people, accepted = self.graph.people, offers.pairs(offers.accepted)
         # A random order, so that being early in the network settles no conflict.
         accepted = accepted[np.argsort(self._draws.of("order", step).uniform(*people[accepted].T))]
         # Two who accept each other make one link.
@@ -119,4 +79,30 @@ class SocialWorld(World):
             one, other = pairs.ends(dropped).T
             loop.never_offer(dropped, pairs.directed(other, one))
         self._changes.record(pairs.undirected(*people[new].T), dropped)
+        self._model.notice(people[new], pairs.ends(dropped))
         return len(new)
+
+    def observations(self, lists: Lists) -> Iterator[tuple[dict[str, str], Observation]]:
+        graph, rows = self.graph, np.arange(self.graph.size)
+        counts = self._candidates.count(), self._candidates.count(graph.minority)
+        given = graph, lists.items, rows, graph.adjacency, counts, self.truth
+        yield {}, Observation(*given, plain=lists.plain, cold_users=self._cold_users)
+
+    def to_networkx(self) -> nx.Graph:
+        ids = self.graph.ids
+        return as_networkx(ids, self.graph.minority, ids[self.graph.links()])
+
+    def table(self, name: str, lists: Lists) -> dict[str, Any]:
+        ids = self.graph.ids
+        if name == "people":
+            return {"id": IdsAt(ids, np.arange(len(ids))), "minority": self.graph.minority}
+        source, target = self.graph.links().T
+        return {"source": IdsAt(ids, source), "target": IdsAt(ids, target)}
+
+
+def _matrix(links: Ints, people: Ints) -> csr_array:
+    """Pairs of numbers as an adjacency matrix of some people; links of anyone else are left out."""
+    rows = np.full(max(people.max(), links.max(initial=0)) + 1, -1, np.int32)
+    rows[people] = np.arange(len(people))
+    ends = rows[links]
+    return adjacency_matrix(ends[(ends[:, 0] >= 0) & (ends[:, 1] >= 0)], len(people))

@@ -2,10 +2,9 @@
 
 import logging
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator
 from concurrent.futures import CancelledError, Future, wait
 from contextlib import ExitStack
-from types import ModuleType
 from typing import Any, Self
 
 import cloudpickle
@@ -13,29 +12,30 @@ import cloudpickle
 from models.device import gpu_fault, has_cuda
 from simulation.errors import InputError
 from simulation.loop.serving import choose_device
-from simulation.scenario.scenario import RunKey
+from simulation.scenario.scenario import RunKey, Scenario
 from simulation.study.executors.gpus import take_a_gpu
-from simulation.study.executors.one_run import Job, Outcome
+from simulation.study.executors.one_run import Job, Outcome, jobs_of
 from simulation.study.executors.parcel import Packer, Parcel, unpack_and_execute
 from simulation.study.executors.workers import Workers
 
 log = logging.getLogger("fairloop")
 
 _SECONDS_TO_CONNECT = 10
-_KILLED_ITS_WORKERS = "every worker that tried it died; they may need more memory"
 
 
 class Cluster(Workers):
     capacity = 2_000  # a backlog, by which an adaptive cluster knows to grow
+    after_trouble = False
 
-    def __init__(self, scheduler: Any, users_modules: list[ModuleType]) -> None:
+    def __init__(self, scenario: Scenario, device: str, scheduler: Any) -> None:
         """`scheduler` is an address, or Dask's Client or cluster object, which is left open."""
         try:
-            from distributed import Client
+            from distributed import Client, KilledWorker
         except ImportError:
             problem = "needs fairloop's `cluster` extra: in a clone, pip install '.[cluster]'"
             raise InputError(problem, "scheduler") from None
-        self._packer, self._exit = Packer(users_modules), ExitStack()
+        self._scenario, self.device, self._killed = scenario, device, KilledWorker
+        self._packer, self._exit = Packer(scenario), ExitStack()
         self._networks: dict[int, Any] = {}
         try:
             self._client = scheduler
@@ -46,7 +46,7 @@ class Cluster(Workers):
             raise InputError(f"cannot connect to {scheduler}: {error}", "scheduler") from None
         self._executor = self._client.get_executor(pure=False)
         self._exit.callback(self._cancel)
-        for module in users_modules:
+        for module in self._packer.modules:
             if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
                 cloudpickle.register_pickle_by_value(module)
                 self._exit.callback(cloudpickle.unregister_pickle_by_value, module)
@@ -57,15 +57,33 @@ class Cluster(Workers):
             log.warning("The scheduler has no workers yet; waiting for them")
         elif max(threads) > 1:
             log.warning("A worker process makes one run at a time; use more, with one thread each")
+        with self._exit:
+            self.device = self._workers_device()
+            self._exit = self._exit.pop_all()
         return self
 
     def __exit__(self, *error: object) -> None:
         self._exit.close()
 
-    def device(self, asked: str, trains: bool) -> str:
+    def refuse_runs_too_large(self) -> None:
+        """Each worker does, for its own memory."""
+
+    def ended(self, keys: list[RunKey]) -> Generator[tuple[RunKey, Outcome], None, None]:
+        """Dask also blames a death on the jobs queued at that worker, so each is retried alone."""
+        suspects = {}
+        for key, outcome in self.outcomes(jobs_of(self._scenario, keys, self.device)):
+            if outcome.cause is self._killed:
+                suspects[key] = outcome
+            else:
+                yield key, outcome
+        for key, outcome in suspects.items():
+            alone = self.outcomes(jobs_of(self._scenario, [key], self.device))
+            yield from alone if len(suspects) > 1 else [(key, outcome)]
+
+    def _workers_device(self) -> str:
         """As a worker sees it, since a login node rarely has the GPU."""
         try:
-            future = self._executor.submit(_device, asked, trains)
+            future = self._executor.submit(_device, self.device, self._scenario.trains())
             while not wait([future], timeout=0.2).done:  # or Windows would be deaf to Ctrl-C
                 pass
             device, fault = future.result()
@@ -93,19 +111,6 @@ class Cluster(Workers):
             _work, parcel, job.device, *(self._networks[key] for key in parcel.networks)
         )
 
-    def outcomes(self, jobs: Iterable[Job]) -> Iterator[tuple[RunKey, Outcome]]:
-        """Dask also blames a death on the jobs queued at that worker, so each is retried alone."""
-        out: dict[RunKey, Job] = {}
-        suspects = []
-        for key, outcome in super().outcomes(out.setdefault(job.key, job) for job in jobs):
-            job = out.pop(key)
-            if outcome.error == _KILLED_ITS_WORKERS:
-                suspects.append((job, outcome))
-            else:
-                yield key, outcome
-        for job, outcome in suspects:
-            yield from super().outcomes([job]) if len(suspects) > 1 else [(job.key, outcome)]
-
     def are_lost(self) -> bool:
         """Dask forgets to cancel a job that is submitted just as the scheduler goes."""
         return self._client.status != "running"
@@ -113,8 +118,8 @@ class Cluster(Workers):
     def explain(self, error: BaseException) -> str | None:
         if isinstance(error, CancelledError):
             return "the scheduler cancelled it, or was lost"
-        if type(error).__name__ == "KilledWorker":
-            return _KILLED_ITS_WORKERS
+        if isinstance(error, self._killed):
+            return "every worker that tried it died; they may need more memory"
         return None
 
     def _cancel(self) -> None:

@@ -3,13 +3,15 @@
 import gc
 import time
 import traceback
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from simulation.loop.worlds.base import Columns, Ids
+from simulation.loop.worlds.base import IdsAt
 from simulation.model import Simulation
 from simulation.scenario.scenario import RunKey, Scenario
 
@@ -35,6 +37,12 @@ class Job:
     device: str
 
 
+def jobs_of(scenario: Scenario, keys: Iterable[RunKey], device: str) -> Iterator[Job]:
+    """A run that does not train stays on the CPU."""
+    for key in keys:
+        yield Job(scenario.only(key), key, device if scenario.trains(key) else "cpu")
+
+
 @dataclass
 class Outcome:
     """Tables travel as Parquet bytes, so a worker never touches the results folder."""
@@ -43,6 +51,8 @@ class Outcome:
     seconds: float = 0.0
     error: str | None = None
     traceback: str | None = None
+    cause: type[BaseException] | None = None
+    """Set only where a job got no answer from its worker."""
 
     @staticmethod
     def of_failure(error: BaseException, message: str | None = None) -> "Outcome":
@@ -92,15 +102,15 @@ class _ParquetBuffer:
 
 def _step_table(simulation: Simulation, key: RunKey, name: str) -> pa.Table:
     world, lists = simulation.world, simulation.lists
-    columns: Columns
+    columns: dict[str, Any]
     if name == "lists":
         users, places = np.nonzero(lists.items >= 0)
-        items = Ids(world.item_ids, lists.items[users, places])
-        columns = {"user": Ids(world.snapshot.ids, users), "rank": places + 1, "item": items}
+        items = IdsAt(world.item_ids, lists.items[users, places])
+        columns = {"user": IdsAt(world.graph.ids, users), "rank": places + 1, "item": items}
     else:
         columns = world.table(name, replace(lists, items=lists.items[:, : simulation.study.k[-1]]))
     for title, column in columns.items():
-        if isinstance(column, Ids):
+        if isinstance(column, IdsAt):
             ids = pa.array(column.ids)
             # One type for all arms, though BBA's ids are numbers.
             columns[title] = (ids.cast(pa.string()) if simulation.study.has_text_ids else ids).take(

@@ -8,20 +8,22 @@ import threading
 from collections.abc import Callable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import cloudpickle
 
 from simulation.data.cache import Parsed
-from simulation.data.tables.source import Source, file_digest
-from simulation.scenario.user_modules import changed_constants
+from simulation.data.tables.source import Source
+from simulation.scenario.code_changes import digests_when_imported, users_modules
+from simulation.scenario.import_graph import changed_constants
+from simulation.scenario.scenario import Scenario
+from simulation.scenario.user_code import importing_from
 from simulation.study.executors.one_run import Job, Outcome, execute
 from simulation.study.storage.fingerprint import versions
 
 _one_at_a_time = threading.Lock()
 """Limits on threads hold for a whole process, and a Dask worker may start two runs at once."""
-_own_versions, _digest_when_imported = cache(versions), cache(file_digest)
+_own_versions = cache(versions)
 
 
 class Parcel(NamedTuple):
@@ -29,18 +31,22 @@ class Parcel(NamedTuple):
     networks: list[int]
     """The keys of the parsed networks that it needs."""
     versions: dict[str, str]
-    modules: dict[str, tuple[str, dict[str, Any]]]
-    """The user's: the digest of each one's file, and the constants that have been set since."""
+    folders: list[Path]
+    modules: dict[str, tuple[set[str], dict[str, Any]]]
+    """The user's: the digests of each one's files, and the constants that have been set since."""
 
 
 class Packer:
-    def __init__(self, users_modules: list[ModuleType]) -> None:
-        self._versions = versions()
-        self._modules = {
-            module.__name__: (file_digest(Path(module.__file__)), changed_constants(module))
-            for module in users_modules
-            if hasattr(module, "__file__") and module.__file__
+    def __init__(self, scenario: Scenario) -> None:
+        self.modules = users_modules(scenario.users_code())
+        states = {
+            each.__name__: (
+                {*digests_when_imported(each.__name__).values()},
+                changed_constants(each),
+            )
+            for each in self.modules
         }
+        self._shared = versions(), scenario.folders, states
         self.networks: dict[int, bytes] = {}
 
     def pack(self, job: Job) -> Parcel:
@@ -49,11 +55,11 @@ class Packer:
         for key, network in pickler.networks.items():
             if key not in self.networks:
                 self.networks[key] = pickle.dumps(network, pickle.HIGHEST_PROTOCOL)
-        return Parcel(content.getvalue(), list(pickler.networks), self._versions, self._modules)
+        return Parcel(content.getvalue(), list(pickler.networks), *self._shared)
 
 
 def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome:
-    with _one_at_a_time:
+    with _one_at_a_time, importing_from(parcel.folders):
         own = _own_versions()
         for name, version in parcel.versions.items():
             if _release(name, own[name]) != _release(name, version):
@@ -65,10 +71,11 @@ def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome
             job = _Unpickler(parcel, networks).load()
         except Exception as error:
             return Outcome.of_failure(error)
-        for name, (digest, constants) in parcel.modules.items():
+        for name, (digests, constants) in parcel.modules.items():
             if module := sys.modules.get(name):  # imported here, and not sent whole
-                if _digest_when_imported(Path(str(module.__file__))) != digest:
-                    return Outcome(error=f"{module.__file__} has changed since this command began")
+                for file, digest in digests_when_imported(name).items():
+                    if digest not in digests:
+                        return Outcome(error=f"{file} has changed since this command began")
                 vars(module).update(constants)
         return execute(job)
 

@@ -8,13 +8,13 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
-from types import ModuleType
 from typing import Self
 
 import loky
 import psutil
 
-from simulation.scenario.scenario import RunKey
+from models import allocator
+from simulation.scenario.scenario import RunKey, Scenario
 from simulation.study.executors.one_run import Job, Outcome
 from simulation.study.executors.parcel import Packer, Parcel, unpack_and_execute
 from simulation.study.executors.workers import Workers
@@ -31,9 +31,9 @@ class Processes(Workers):
     Unlike the standard executor, loky's needs no `__main__` guard.
     """
 
-    def __init__(self, gpus: list[str | None], users_modules: list[ModuleType]) -> None:
+    def __init__(self, gpus: list[str | None], scenario: Scenario) -> None:
         """`gpus` has each worker's card, or None."""
-        self.capacity, self._packer = len(gpus), Packer(users_modules)
+        self.capacity, self._packer = len(gpus), Packer(scenario)
         self._slots = [_Slot(gpu) for gpu in gpus]
         self._needs_a_gpu = False
 
@@ -139,6 +139,7 @@ def _begin_as_worker(parent: int) -> None:
                 time.sleep(0.2)
         os._exit(1)
 
+    allocator.is_ours = True
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
     # loky would take a large run for a leak, and swap in a process that lacks `_networks`.

@@ -16,16 +16,14 @@ _MOST_PER_GPU = 16
 
 
 def seconds_for(scenario: Scenario, key: RunKey) -> float:
-    arm = scenario.variants[key.arm, key.point]
-    recommender = arm.recommenders[key.recommender].prototype
+    arm, recommender = scenario.parts_of(key)
     per_step, per_person = (0.1, 2e-4) if recommender.trains else (0.003, 2e-5)
     return arm.steps * (per_step + arm.most_links * 2e-6) + float(arm.sizes.sum()) * per_person
 
 
 def bytes_for(scenario: Scenario, key: RunKey) -> float:
     """Of a worker process at its peak."""
-    arm = scenario.variants[key.arm, key.point]
-    recommender = arm.recommenders[key.recommender].prototype
+    arm, recommender = scenario.parts_of(key)
     libraries = 5.5e8 if recommender.trains else 3e8
     return libraries + bytes_to_step(arm, recommender) + _bytes_to_save(scenario, arm)
 
@@ -33,8 +31,7 @@ def bytes_for(scenario: Scenario, key: RunKey) -> float:
 def refuse_runs_too_large(scenario: Scenario, device: str) -> None:
     """Only the largest needs looking at."""
     key = max((k for k in scenario.runs() if not k.replicate), key=partial(bytes_for, scenario))
-    arm = scenario.variants[key.arm, key.point]
-    recommender = arm.recommenders[key.recommender].prototype
+    arm, recommender = scenario.parts_of(key)
     refuse_beyond_memory(arm, key.recommender, recommender, device, _bytes_to_save(scenario, arm))
 
 
@@ -47,11 +44,6 @@ def _bytes_to_save(scenario: Scenario, arm: Arm) -> float:
     return 8 * sum(rows[table] for table in scenario.save)
 
 
-def trains_in(scenario: Scenario, key: RunKey) -> bool:
-    """Whether a run has any use for a GPU."""
-    return scenario.variants[key.arm, key.point].recommenders[key.recommender].prototype.trains
-
-
 def plan_workers(
     scenario: Scenario, keys: list[RunKey], gpus: dict[str, float], asked: int | None = None
 ) -> list[str | None]:
@@ -60,20 +52,15 @@ def plan_workers(
     Unless a number is asked for, there is one per core, as far as memory holds the largest runs
     together. As many as fit share each card, and the rest make the runs that do not train.
     """
-    training = [key for key in keys if gpus and trains_in(scenario, key)]
+    training = [key for key in keys if gpus and scenario.trains(key)]
     if not (count := asked):
         extra = dict.fromkeys(training, _CUDA_ON_THE_HOST)
         needs = sorted((bytes_for(scenario, key) + extra.get(key, 0) for key in keys), reverse=True)
         count = max(1, int((np.cumsum(needs[: loky.cpu_count()]) <= free_memory()).sum()))
     seats: list[str | None] = []
     if training:
-        largest = _CUDA_ON_THE_CARD + max(_on_gpu(scenario, key) for key in training)
+        largest = _CUDA_ON_THE_CARD + max(bytes_on_gpu(*scenario.parts_of(key)) for key in training)
         room = {gpu: max(1, min(free // largest, _MOST_PER_GPU)) for gpu, free in gpus.items()}
         turns = range(asked or _MOST_PER_GPU)
         seats = [gpu for turn in turns for gpu in gpus if asked or turn < room[gpu]]
     return (seats[: len(training)] + [None] * (len(keys) - len(training)))[:count]
-
-
-def _on_gpu(scenario: Scenario, key: RunKey) -> float:
-    arm = scenario.variants[key.arm, key.point]
-    return bytes_on_gpu(arm, arm.recommenders[key.recommender].prototype)

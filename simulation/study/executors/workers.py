@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from queue import Empty, SimpleQueue
 
 from simulation.scenario.scenario import RunKey
@@ -40,7 +41,8 @@ class Workers(ABC):
             try:
                 return out[future], future.result()
             except Exception as error:
-                return out[future], Outcome.of_failure(error, self.explain(error))
+                failure = Outcome.of_failure(error, self.explain(error))
+                return out[future], replace(failure, cause=type(error))
             finally:
                 del out[future]
 

@@ -1,6 +1,7 @@
 """CSV files in which text stays text, in a spreadsheet and when read back."""
 
 from collections.abc import Iterable
+from io import StringIO
 from pathlib import Path
 
 import pandas as pd
@@ -17,19 +18,20 @@ def text_columns(table: pd.DataFrame) -> list[str]:
     return [name for name, column in table.items() if _is_text(column)]
 
 
-def write_csv(table: pd.DataFrame, path: Path) -> None:
+def write_csv(table: pd.DataFrame, path: Path | StringIO) -> None:
     safe = table.assign(**{name: _guarded(table[name]) for name in text_columns(table)})
     safe.to_csv(
         path, index=False, lineterminator="\n", header=list(_guarded(table.columns.to_series()))
     )
 
 
-def read_csv(path: Path, text: Iterable[str]) -> pd.DataFrame:
-    """An arm called `NA` or `007` keeps its name."""
-    names = _restored(pd.read_csv(path, nrows=0).columns.to_series())
+def read_csv(source: Path | str, text: Iterable[str]) -> pd.DataFrame:
+    """From a file or from its content. An arm called `NA` or `007` keeps its name."""
+    head, whole = (source if isinstance(source, Path) else StringIO(source) for _ in range(2))
+    names = _restored(pd.read_csv(head, nrows=0).columns.to_series())
     text = [name for name in text if name in names.array]
     table = pd.read_csv(
-        path,
+        whole,
         header=0,
         names=list(names),
         dtype=dict.fromkeys(text, str),

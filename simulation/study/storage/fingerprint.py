@@ -8,11 +8,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, Self
 
-from simulation.namesakes import OWN_PACKAGES
-from simulation.scenario.code_digest import code_digests
+from simulation.own_code import own_code
+from simulation.scenario.code_changes import code_digests
 from simulation.scenario.overrides import flattened
 from simulation.scenario.scenario import Scenario
-from simulation.scenario.user_code import digest_of
 from simulation.study.storage.manifest import Manifest
 
 _LIBRARIES = ("mesa", "numba", "numpy", "pandas", "scipy", "torch")
@@ -52,7 +51,7 @@ class Fingerprint:
 
 def versions() -> dict[str, str]:
     libraries = {name: metadata.version(name) for name in _LIBRARIES}
-    return {"fairloop_code": _own_code()[:16], "python": platform.python_version(), **libraries}
+    return {"fairloop_code": own_code()[:16], "python": platform.python_version(), **libraries}
 
 
 def fingerprint(scenario: Scenario, device: str) -> Fingerprint:
@@ -81,11 +80,3 @@ def fingerprint(scenario: Scenario, device: str) -> Fingerprint:
 
 def _short_digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
-
-
-def _own_code() -> str:
-    root = Path(__file__).parents[3]
-    files = (file for package in OWN_PACKAGES for file in (root / package).rglob("*.py"))
-    return digest_of(
-        file for file in files if not {"views", "cli"} & set(file.relative_to(root).parts)
-    )

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from simulation.data.plays.plays import USER_GROUPS
+from simulation.loop.schema import schema_of
 from simulation.study.storage.manifest import Manifest
 
 
@@ -19,12 +21,15 @@ def is_cut(path: Path) -> bool:
 
 def lack_in(metrics: pd.DataFrame, manifest: Manifest, settings: Mapping[str, Any]) -> str | None:
     """How `metrics.csv` falls short. `settings` are those of `scenario.yaml`, or the audit's."""
-    is_audit = "audit" in manifest
+    schema = schema_of(manifest)
+    if metrics.empty and manifest.get("timings", {}).get("runs") == []:
+        return None
+    is_audit = schema.kind == "audit"
     of_a_run = ["arm", "recommender", "replicate", *manifest.get("sweep", ())]
     runs, within = (settings["by"], ["k"]) if is_audit else (of_a_run, ["step", "k"])
+    within += schema.parts
     if absent := [column for column in (*runs, *within) if column not in metrics]:
         return f"lacks the column {absent[0]!r}"
-    within += list(metrics.filter(["user_group"]))
     if metrics.duplicated([*runs, *within]).any():
         return "repeats a row"
     rows = metrics.assign(everything=0).groupby(runs or ["everything"], dropna=False)
@@ -36,7 +41,7 @@ def lack_in(metrics: pd.DataFrame, manifest: Manifest, settings: Mapping[str, An
         return "lacks rows" if lacks_part or (rows.size() != lengths).any() else None
     if rows.ngroups != (made := len(manifest["timings"]["runs"])):
         return f"has {rows.ngroups:,} runs, where the manifest has {made:,}"
-    per_step = lengths * (4 if "user_group" in metrics else 1)
+    per_step = lengths * (len(USER_GROUPS) + 1) ** len(schema.parts)
     is_short = rows["step"].transform("size") != per_step * _steps(metrics, manifest, settings)
     if is_short.any():
         first = metrics[is_short].iloc[0]

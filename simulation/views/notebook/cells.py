@@ -1,30 +1,23 @@
 """Simulations and results as the value of a notebook's cell."""
 
 from html import escape
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from simulation.views.figures import headline
-
-if TYPE_CHECKING:
-    from simulation.model import Simulation
-    from simulation.study.results import Results
-
-_OF_A_STEP = [
-    *("nodes", "edges", "mr", "hr", "vd", "vd_excess", "mv"),
-    *("delta_gap", "coverage", "mae", "recall", "accepted"),
-]
+from simulation.model import Simulation
+from simulation.study.results import Results
 
 
-def simulation_html(sim: "Simulation") -> str:
+def simulation_html(sim: Simulation) -> str:
     if not sim.rows:
         return _captioned(sim, None)
-    table = headline(sim.metrics).set_index(["step", "k"]).filter(_OF_A_STEP)
+    schema = sim.study.schema
+    table = schema.headline(sim.metrics).set_index(["step", "k"])
+    table = table.filter(["nodes", "edges", *schema.summary, *schema.extra])
     return _captioned(sim, table.dropna(axis="columns", how="all"))
 
 
-def results_html(results: "Results") -> str:
+def results_html(results: Results) -> str:
     return _captioned(results, results.summary() if len(results.metrics) else None)
 
 

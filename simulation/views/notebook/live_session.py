@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from io import BytesIO
 from typing import Any, NamedTuple
 
-from models.catalog import RECOMMENDERS
+from models.catalog import ON_PEOPLE, PREDICTORS
 from simulation.errors import InputError
 from simulation.model import Simulation
 from simulation.scenario.scenario import Scenario
@@ -38,9 +38,7 @@ class Controls:
     def __init__(self, study: Scenario, arm: str | None) -> None:
         self.study, self.arm = study, arm
         settings, on_people = study.arm(arm), study.domain == "people"
-        built_in = (
-            name for name, path in RECOMMENDERS.items() if (".predictors." in path) != on_people
-        )
+        built_in = ON_PEOPLE if on_people else PREDICTORS
         quotas = (name for name in _QUOTAS if on_people or name in ("none", "popularity clusters"))
         self.choices = {
             "recommender": list(dict.fromkeys([*settings.recommenders, *built_in])),

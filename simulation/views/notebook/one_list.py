@@ -1,19 +1,15 @@
 """One user's list, before and after re-ranking."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from models.arrays import NOBODY
 from simulation.agents import Person
 from simulation.errors import InputError
-
-if TYPE_CHECKING:
-    from simulation.model import Simulation
+from simulation.model import Simulation
 
 
-def list_table(sim: "Simulation", user: Person | int | str, k: int | None) -> pd.DataFrame:
+def list_table(sim: Simulation, user: Person | int | str, k: int | None) -> pd.DataFrame:
     if k is not None and not (
         isinstance(k, int | np.integer) and 1 <= k <= sim.settings.list_length
     ):
@@ -22,7 +18,7 @@ def list_table(sim: "Simulation", user: Person | int | str, k: int | None) -> pd
         )
     row = _row_of(sim, user.id if isinstance(user, Person) else user)
     plain, final = (each[row][each[row] != NOBODY] for each in (sim.lists.plain, sim.lists.items))
-    traits = {"popularity": sim.graph.popularity}
+    traits: dict[str, np.ndarray] = {"popularity": sim.graph.popularity}
     if sim.study.domain == "people":
         traits = {"minority": sim.graph.minority, "degree": sim.graph.degree}
     columns = {}
@@ -31,17 +27,15 @@ def list_table(sim: "Simulation", user: Person | int | str, k: int | None) -> pd
         columns |= {f"{side}_{trait}": values[items] for trait, values in traits.items()}
     former = pd.Index(plain).get_indexer(final) + 1
     columns["rank_before"] = pd.arrays.IntegerArray(former, mask=former == 0)
-    loop = sim.feedback_loop
-    if loop and loop.offers and loop.feedback.applies_at(sim.steps_done - 1):
-        assert loop.accepted is not None
-        own = loop.offers.users == row
-        columns["offered"] = np.isin(final, loop.offers.candidates[own])
-        columns["accepted"] = np.isin(final, loop.offers.candidates[own][loop.accepted[own]])
+    if sim.feedback_loop and (offers := sim.feedback_loop.offers):
+        own = offers.users == row
+        columns["offered"] = np.isin(final, offers.candidates[own])
+        columns["accepted"] = np.isin(final, offers.candidates[own][offers.accepted[own]])
     return pd.DataFrame(columns, pd.RangeIndex(1, len(final) + 1, name="rank")).iloc[:k]
 
 
-def _row_of(sim: "Simulation", user: int | str) -> int:
-    ids = sim.snapshot.ids
+def _row_of(sim: Simulation, user: int | str) -> int:
+    ids = sim.graph.ids
     if not len(rows := np.flatnonzero(ids.astype(str) == str(user))):
         some = ", ".join(map(repr, ids[:3].tolist()))
         raise InputError(f"nobody at this step has the id {user!r}; there are {some} and so on")

@@ -1,27 +1,28 @@
 """A simulation as it stands: its network, and its measures so far."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure, SubFigure
 
+from metrics.measure import Measure
+from models import Draws
 from simulation.data import pairs
 from simulation.errors import InputError
 from simulation.loop.worlds.social import SocialWorld
-from simulation.views.figures import headline
-from simulation.views.glossary import LABELS, refuse_unknown_measures
+from simulation.model import Simulation
+from simulation.validation import as_list
 from simulation.views.notebook.placement import Placement
 from simulation.views.over_time import draw_series, label_time
-from simulation.views.style import line_styles, literal, new_figure
+from simulation.views.style import label_of, line_styles, literal, new_figure
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure, SubFigure
-
-    from simulation.model import Simulation
-
+_USUAL = {
+    "people": ("vd", "mv", "hr", "degree_gini"),
+    "ratings": ("delta_gap", "coverage", "popularity_gini"),
+}
 _GROUPS = {"Majority": (False, "#0072B2", "o"), "Minority": (True, "#E69F00", "D")}
 _LINKS = {  # colour, width and opacity
     "Older link": ("#999999", 0.5, 0.4),
@@ -31,55 +32,49 @@ _LINKS = {  # colour, width and opacity
 }
 
 
-def picture(
-    sim: "Simulation", placement: Placement | None, measures: Sequence[str] | None, k: int | None
-) -> "Figure":
+def picture(sim: Simulation, network: bool, names: Sequence[str] | None, k: int | None) -> Figure:
     if k is not None and k not in sim.study.k:
         raise InputError(f"is measured only at {sim.study.k}, not at {k!r}", "k")
-    table = headline(sim.metrics, k)
-    measures = _checked(table, measures)
-    placement = placement if isinstance(sim.world, SocialWorld) else None
-    widths = [6.2] * (placement is not None) + [4.6] * bool(measures)
+    schema = sim.study.schema
+    table = schema.headline(sim.metrics, k)
+    names = [*_USUAL[schema.kind], *schema.extra] if names is None else as_list(names)
+    schema.refuse_unknown(table, names)
+    measures, network = [schema[name] for name in names], network and schema.kind == "people"
+    widths = [6.2] * network + [4.6] * bool(measures)
     if not widths:
         raise InputError("there is neither a network nor a measure to draw")
     figure = new_figure(sum(widths), max(6.6, 1.6 * len(measures)), layout="constrained")
     parts = figure.subfigures(1, len(widths), width_ratios=widths, squeeze=False)[0]
-    if placement is not None:
-        _draw_network(parts[0], sim, placement)
+    if network:
+        _draw_network(parts[0], sim)
     if measures:
         _draw_measures(parts[-1], table, measures)
-    step, time = sim.steps_done - 1, sim.snapshot.time
+    step, time = sim.steps_done - 1, sim.world.time
     when = f"step {step}" + (f" ({time})" if time != step else "")
     arm = "" if sim.settings.name == "default" else f", {literal(sim.settings.name)}"
     figure.suptitle(f"{literal(sim.recommender_name)}{arm}: {when}", fontweight="bold")
     return figure
 
 
-def _checked(table: pd.DataFrame, measures: Sequence[str] | None) -> list[str]:
-    if measures is None:
-        of_ratings = ["delta_gap", "coverage", "popularity_gini"]
-        return ["vd", "mv", "hr", "degree_gini"] if "vd" in table else of_ratings
-    measures = [measures] if isinstance(measures, str) else list(measures)
-    refuse_unknown_measures(table, measures)
-    return measures
-
-
-def _draw_measures(part: "SubFigure", table: pd.DataFrame, measures: list[str]) -> None:
+def _draw_measures(part: SubFigure, table: pd.DataFrame, measures: list[Measure]) -> None:
     axes = part.subplots(len(measures), sharex=True, squeeze=False)[:, 0]
     styles = line_styles([table["recommender"].iloc[0]], are_recommenders=True)
     chance = None
     for ax, measure in zip(axes, measures, strict=True):
         chance = draw_series(ax, table, measure, "recommender", styles).get(None, chance)
-        ax.set_title(LABELS.get(measure, measure), fontsize=10, loc="left")
+        ax.set_title(label_of(measure), fontsize=10, loc="left")
     axes[0].set_title(f"k = {table['k'].iloc[0]}", fontsize=9, loc="right", color="0.35")
     label_time(axes[-1], table)
     if chance is not None:
         part.legend(handles=[chance], loc="outside lower center", frameon=False)
 
 
-def _draw_network(part: "SubFigure", sim: "Simulation", placement: Placement) -> None:
+def _draw_network(part: SubFigure, sim: Simulation) -> None:
     graph, lasts, ax = sim.graph, sim.settings.network.persists, part.subplots()
-    rows, places = placement.of(graph, 0 if lasts else sim.steps_done)
+    if sim.placement is None:
+        draws = Draws(sim.study.seed, sim.replicate).of("layout")
+        sim.placement = Placement(draws, max(sim.settings.sizes.max(), graph.size))
+    rows, places = sim.placement.of(graph, 0 if lasts else sim.steps_done)
     _draw_links(ax, sim, graph.people[rows], places)
     sizes = 14 + 80 * graph.degree[rows] / max(graph.degree[rows].max(), 10)
     for name, (is_minority, colour, marker) in _GROUPS.items():
@@ -101,7 +96,7 @@ def _draw_network(part: "SubFigure", sim: "Simulation", placement: Placement) ->
     part.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
 
 
-def _draw_links(ax: "Axes", sim: "Simulation", people: np.ndarray, places: np.ndarray) -> None:
+def _draw_links(ax: Axes, sim: Simulation, people: np.ndarray, places: np.ndarray) -> None:
     world = sim.world
     assert isinstance(world, SocialWorld)
     links, accepted = (pairs.among(each, people) for each in (world.links, world.accepted_links))

@@ -4,16 +4,17 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from metrics.catalog import BUILT_IN
 from metrics.effects import paired_effects
+from metrics.measure import Measure
 from metrics.series import mean_of_all
+from simulation.loop.schema import Schema
 from simulation.study.results import Results
 from simulation.views.figures import (
     MOST_ARMS_AND_POINTS,
     at_last_step,
-    headline,
     with_points_as_arms,
 )
-from simulation.views.glossary import LABELS
 from simulation.views.report.wording import (
     counted,
     decimals,
@@ -29,27 +30,27 @@ from simulation.views.style import at_step, names_of
 
 def findings(results: Results) -> dict[str, list[str]]:
     """By arm or sweep point; or, if those are many, of all together."""
-    table = headline(results.whole)
-    main = results.main_measure
+    schema, main = results.schema, results.schema.main
+    table = schema.headline(results.whole)
     table = with_points_as_arms(table, results.swept)
     if (count := table["arm"].nunique()) > MOST_ARMS_AND_POINTS:
         last = at_last_step(table, results.keys)
-        means = _means(last, names_of(last, ["arm", "recommender"]))
+        means = _means(last, schema, names_of(last, ["arm", "recommender"]))
         told = [
-            *_at_the_end(means, main, _lists(table)),
+            *_at_the_end(means, schema, _lists(table)),
             *_utility(table, main, ["arm", "recommender"]),
         ]
         return {f"Across all {count:,} settings": told}
     sentences = {}
     for arm, runs in table.groupby("arm", sort=False):
         first, last = (
-            _means(runs[runs["step"] == step], runs["recommender"])
+            _means(runs[runs["step"] == step], schema, runs["recommender"])
             for step in (0, runs["step"].max())
         )
         over_time = _over_time(runs, main, first, last) if runs["step"].any() else ()
         sentences["" if count == 1 and arm == "default" else str(arm)] = [
             *over_time,
-            *_at_the_end(last, main, _lists(runs)),
+            *_at_the_end(last, schema, _lists(runs)),
             *_utility(runs, main, ["recommender"]),
             *_by_user_group(results, runs),
         ]
@@ -61,11 +62,11 @@ def audit_findings(results: Results) -> dict[str, list[str]]:
     table = table[table["k"] == table["k"].max()]
     table = table.set_index(names_of(table, by) if by else pd.Index(["all"]))
     parts = f"Across {counted(len(table), 'part')}, by {listed(by)}" if by else ""
-    return {parts: list(_at_the_end(table, "vd", f"In lists of {table['k'].iloc[0]:,}"))}
+    return {parts: list(_at_the_end(table, results.schema, f"In lists of {table['k'].iloc[0]:,}"))}
 
 
-def _means(table: pd.DataFrame, names: pd.Series) -> pd.DataFrame:
-    measures = table.filter([*LABELS, "short_lists"]).astype(float)
+def _means(table: pd.DataFrame, schema: Schema, names: pd.Series) -> pd.DataFrame:
+    measures = table.filter(BUILT_IN | schema.extra).astype(float)
     return mean_of_all(measures.groupby(names, sort=False))
 
 
@@ -128,9 +129,9 @@ def _lists(runs: pd.DataFrame) -> str:
     return f"{when} lists of {runs['k'].iloc[0]:,}"
 
 
-def _at_the_end(means: pd.DataFrame, main: str, lists: str) -> Iterator[str]:
+def _at_the_end(means: pd.DataFrame, schema: Schema, lists: str) -> Iterator[str]:
     """`means` has a row for each thing that is compared, under its name."""
-    means = means[means[main].notna()]
+    means = means[means[main := schema.main].notna()]
     if means.empty:
         yield f"{lists}, {in_a_sentence(main)} is undefined: there were no lists to measure."
         return
@@ -144,8 +145,15 @@ def _at_the_end(means: pd.DataFrame, main: str, lists: str) -> Iterator[str]:
             f"{percent_range(means['mv'])} of the places in lists."
         )
         yield from _segregation(means)
+    for name, measure in schema.extra.items():
+        yield f"{measure.label} was {extremes(means[name], name)}{_fair_at(means, measure)}."
     if (short := means["short_lists"].max()) > 0:
         yield f"Up to {short:,.0f} lists were shorter than that, and are measured as they are."
+
+
+def _fair_at(means: pd.DataFrame, measure: Measure) -> str:
+    fair = pd.Series(means.get(measure.fair) if isinstance(measure.fair, str) else measure.fair)
+    return f", where {range_of(fair, measure.name)} would be fair" if fair.notna().any() else ""
 
 
 def _utility(runs: pd.DataFrame, main: str, keys: list[str]) -> Iterator[str]:
@@ -161,7 +169,7 @@ def _utility(runs: pd.DataFrame, main: str, keys: list[str]) -> Iterator[str]:
 
 def _by_user_group(results: Results, runs: pd.DataFrame) -> Iterator[str]:
     """On ratings, the mean of all users can hide that a quota overshoots for some."""
-    if "user_group" not in runs:
+    if not results.schema.parts:
         return
     keys = [*results.keys, "replicate", "step", "k"]
     table = results.whole.loc[runs.index[runs["step"] == runs["step"].max()], keys]

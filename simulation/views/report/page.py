@@ -1,7 +1,7 @@
 """The report's sections, and the page that holds them."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,25 +9,23 @@ import pandas as pd
 
 from simulation.scenario.yaml_text import to_yaml
 from simulation.study.results import Results
-from simulation.views import analysis, audit, over_time, sweep
+from simulation.views import analysis, over_time
 from simulation.views.figures import last_effects
-from simulation.views.glossary import LABELS, MEANINGS
 from simulation.views.report import setup, verdicts
 from simulation.views.report.findings import audit_findings, findings
 from simulation.views.report.wording import number
 from simulation.views.style import over_replicates, spelled
 
 _MOST_ROWS = 300
-_OF_FIGURES = {
+_OF_FIGURES: dict[str, Sequence[str]] = {
     **over_time.FIGURES,
     "phase": ["vd"],
-    "sweep": [*sweep.OF_PEOPLE, *sweep.OF_RATINGS],
     "frontier": ["rvd", "recall", "accepted", "kept"],
     "delta_gap": ["delta_gap"],
     "mae": ["mae", "mae_listed"],
-    "measures": audit.MEASURES,
 }
 _SECTIONS = {
+    "Chosen measures": [over_time.EXTRA],
     "Across the sweep": ["phase", "sweep"],
     "What fairness costs": ["frontier"],
     "Fairness": ["visibility", "measures", "by_rank"],
@@ -59,12 +57,11 @@ def report_page(results: Results) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    parts = _of_an_audit(results) if "audit" in results.manifest else _of_a_study(results)
+    parts = _of_an_audit(results) if results.schema.kind == "audit" else _of_a_study(results)
     return environment.get_template("page.html").render(
         manifest=results.manifest,
         failures=setup.failures(results),
-        labels=LABELS,
-        meanings=MEANINGS,
+        schema=results.schema,
         **parts,
     )
 
@@ -73,9 +70,8 @@ def _of_an_audit(results: Results) -> dict[str, Any]:
     return {
         "facts": list(setup.of_an_audit(results)),
         "findings": list(audit_findings(results).items()),
-        "main": "vd",
         "sections": list(_of_measures(results)),
-        "summary": _table(results.summary(), "At each list length"),
+        "summary": _table(results, "At each list length"),
         "settings": to_yaml(setup.without_folders(results.settings())),
     }
 
@@ -94,33 +90,35 @@ def _of_a_study(results: Results) -> dict[str, Any]:
             "The intervals are not corrected for the number of comparisons."
         )
         if figures := _embedded(results, ["effects"]):
-            measures = analysis.main_effects(last_effects(results))
+            measures = analysis.main_effects(last_effects(results), results.schema)
             sections.append(Section("Effects", [how], figures, measures))
     if results.whole["step"].any():
         sections += _of_analysis(results)
     over = over_replicates(results.manifest["seeds"]["replicates"])
     return parts | {
         "findings": [*effects.items(), *findings(results).items()],
-        "main": results.main_measure,
         "sections": sections,
-        "summary": _table(results.summary(), f"At the last step and the largest k; {over}"),
+        "summary": _table(results, f"At the last step and the largest k; {over}"),
     }
 
 
 def _of_measures(results: Results) -> Iterator[Section]:
+    extra = list(results.schema.extra)
+    of_figures = _OF_FIGURES | dict.fromkeys(("sweep", "measures"), (*results.schema.sweep, *extra))
+    of_figures[over_time.EXTRA] = extra
     for heading, names in _SECTIONS.items():
         if figures := _embedded(results, names):
-            measures = dict.fromkeys(m for name in figures for m in _OF_FIGURES.get(name, ()))
+            measures = dict.fromkeys(m for name in figures for m in of_figures.get(name, ()))
             defined = results.metrics.filter(measures).dropna(axis="columns", how="all")
             yield Section(heading, [], figures, list(defined))
 
 
 def _of_analysis(results: Results) -> Iterator[Section]:
     figures = _embedded(results, ["correlations"])
-    measures = analysis.correlated(results.metrics)[0] if figures else []
+    measures = analysis.correlated(results.schema)[0] if figures else []
     sentences = list(verdicts.on_correlations(results))
     yield Section("What moves together", sentences, figures, measures)
-    if "vd" in results.metrics:
+    if results.schema.kind == "people":
         figures = _embedded(results, ["forecast"])
         yield Section("Can it be foreseen?", list(verdicts.on_forecast(results)), figures)
 
@@ -130,12 +128,14 @@ def _embedded(results: Results, names: Iterable[str]) -> dict[str, str]:
     return {
         name: b64encode(results.checked(file).read_bytes()).decode()
         for name, file in files.items()
-        if file in results.manifest["files"] and (results.path / file).is_file()
+        if file in results.manifest["files"] and (results.folder / file).is_file()
     }
 
 
-def _table(summary: pd.DataFrame, caption: str) -> dict[str, Any]:
-    shown = summary.head(_MOST_ROWS)
+def _table(results: Results, caption: str) -> dict[str, Any]:
+    shown = (summary := results.summary()).head(_MOST_ROWS)
+    at_start = f"{results.schema.main}_at_start"
+    names = {name: results.schema[name].label for name in shown if name != at_start}
     keys = shown.index.to_frame(index=False).astype(object)
     keys = keys.drop(columns="arm") if set(keys.get("arm", ())) == {"default"} else keys
     cells = {
@@ -145,13 +145,14 @@ def _table(summary: pd.DataFrame, caption: str) -> dict[str, Any]:
         ]
         for measure in shown
     }
-    names = {f"{m}_at_start": f"{label}, at first" for m, label in LABELS.items()} | LABELS
     more = f". The first {_MOST_ROWS} of {len(summary):,} rows" if len(summary) > _MOST_ROWS else ""
     return {
         "caption": caption + more,
         "keys": list(keys),
-        "columns": [names.get(measure, measure.capitalize()) for measure in shown],
-        "measures": [measure for measure in shown if measure in LABELS],
+        "columns": [
+            names.get(measure) or f"{names[results.schema.main]}, at first" for measure in shown
+        ],
+        "measures": list(names),
         "rows": zip(
             ([spelled(v) if pd.notna(v) else "" for v in row] for row in keys.to_numpy()),
             zip(*cells.values(), strict=True),

@@ -28,7 +28,7 @@ _NETWORKS = {
 def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
     table, arms = results.metrics, settings.get("arms") or {"default": {}}
     networks = [_kind((arm or {}).get("network"), settings.get("network")) for arm in arms.values()]
-    sweep, on_ratings = results.manifest.get("sweep", {}), "user_group" in table
+    sweep, on_ratings = results.manifest.get("sweep", {}), results.schema.kind == "ratings"
     shared = {
         key: _unswept(key, settings.get(key), sweep) for key in ("network", "rerank", "feedback")
     }

@@ -11,11 +11,9 @@ from simulation.study.results import Results
 from simulation.views.analysis import main_effects
 from simulation.views.figures import (
     MOST_ARMS_AND_POINTS,
-    headline,
     last_effects,
     shown_correlations,
 )
-from simulation.views.glossary import LABELS
 from simulation.views.report.wording import (
     counted,
     decimals,
@@ -32,7 +30,7 @@ def on_correlations(results: Results) -> Iterator[str]:
     if steps < fewest:
         yield f"Correlations need at least {fewest} steps, and this study has {steps}."
         return
-    table, main = shown_correlations(results), results.main_measure
+    table, main = shown_correlations(results), results.schema.main
     table = table[table["list_measure"] == main]
     levels, changes = (table[table["series"] == series] for series in correlations.SERIES)
     if levels["spearman"].isna().all():
@@ -43,23 +41,25 @@ def on_correlations(results: Results) -> Iterator[str]:
         return
     yield (
         f"Each network property was set against {in_a_sentence(main)}, for each recommender and "
-        f"setting. {_significant(levels, 'correlations over time')} "
-        f"{_significant(changes, 'correlations of step-to-step changes')} Any two things that both "
-        "trend are correlated, so the changes are the better guide. About 1 in 20 is significant "
-        "by chance alone, and more when each step depends on the last."
+        f"setting. {_significant(levels, results, 'correlations over time')} "
+        f"{_significant(changes, results, 'correlations of step-to-step changes')} Any two "
+        "things that both trend are correlated, so the changes are the better guide. About 1 in 20 "
+        "is significant by chance alone, and more when each step depends on the last."
     )
     if levels["spearman"].isna().any():
         yield "A measure that is constant has no correlation, and is left blank."
 
 
-def _significant(table: pd.DataFrame, what: str) -> str:
+def _significant(table: pd.DataFrame, results: Results, what: str) -> str:
     table = table[table["spearman"].notna() & (table["n"] >= correlations.FEWEST_TO_TELL)]
     if table.empty:
         return f"The {what} cannot be judged: the steps are too few, or too even."
     counts = table["network_measure"][
         table["spearman_p"] < correlations.SIGNIFICANCE
     ].value_counts()
-    most = listed(map(in_a_sentence, counts.index[counts == counts.max()]), most=5)
+    most = listed(
+        (in_a_sentence(m, results.schema) for m in counts.index[counts == counts.max()]), 5
+    )
     verb = "is" if counts.sum() == 1 else "are"
     which = most and f", {'most often ' if counts.nunique() > 1 else ''}for {most}"
     return f"Of the {what}, {counts.sum():,} of {len(table):,} {verb} significant{which}."
@@ -70,7 +70,9 @@ def on_forecast(results: Results) -> Iterator[str]:
     if steps < fewest:
         yield f"A forecast needs at least {fewest} steps, and this study has {steps}."
         return
-    table = headline(results.forecast())
+    if (table := results.stored_forecast()) is None:
+        yield "There are too many settings to forecast them all here; `results.forecast()` does."
+        return
     errors = table.assign(run=table.groupby(results.keys, dropna=False).ngroup())
     errors = errors.pivot(index="run", columns="inputs", values="rmse")
     fullest = errors[["all", "others", "mr_hr", "mr", "hr"]].bfill(axis="columns")["all"].dropna()
@@ -101,7 +103,7 @@ def on_effects(results: Results, baseline: str) -> dict[str, list[str]]:
         why = "no recommender has all its replicates both there and in another arm"
         return {together: [f"There are no effects: {why}."]}
     table = last_effects(results)
-    measures = main_effects(table)
+    measures = main_effects(table, results.schema)
     caveat = ["With one replicate there are no intervals, so these differences may be chance."]
     caveat *= bool(table["low"].isna().all())
     arms = table.groupby(["arm", *results.swept], sort=False, dropna=False)
@@ -110,7 +112,7 @@ def on_effects(results: Results, baseline: str) -> dict[str, list[str]]:
         return {together: [*each, *caveat]}
     return {
         f"{arm} compared with {baseline}{_point(results.swept, values)}": [
-            *_of_one_arm(rows, measures, bool(results.whole["step"].any())),
+            *_of_one_arm(rows, measures, results),
             *caveat,
         ]
         for (arm, *values), rows in arms
@@ -127,19 +129,21 @@ def _overall(effects: pd.DataFrame, measure: str, results: Results) -> str:
     sizes = extremes(effects["effect"].set_axis(names_of(effects, results.keys)), measure)
     clear = f"{_is_clear(effects).sum():,} of {counted(len(effects), 'comparison')}"
     when = f" {at_step(effects['step'])}" * bool(results.whole["step"].any())
-    return f"The difference in {in_a_sentence(measure)}{when} was {sizes}. It is clear in {clear}."
+    name = in_a_sentence(measure, results.schema)
+    return f"The difference in {name}{when} was {sizes}. It is clear in {clear}."
 
 
-def _of_one_arm(effects: pd.DataFrame, measures: list[str], has_steps: bool) -> Iterator[str]:
-    unclear = []
+def _of_one_arm(effects: pd.DataFrame, measures: list[str], results: Results) -> Iterator[str]:
+    unclear, has_steps = [], results.whole["step"].any()
     for measure in measures:
         rows = effects[effects["measure"] == measure]
         is_told = _is_clear(rows) | rows["low"].isna()
         when = f" {at_step(rows['step'])}" if has_steps else ""
         if is_told.any():
-            yield f"{LABELS[measure]}{when} was {_differences(rows, is_told, measure)}."
+            label = results.schema[measure].label
+            yield f"{label}{when} was {_differences(rows, is_told, measure)}."
         elif len(rows):
-            unclear.append(in_a_sentence(measure) + when)
+            unclear.append(in_a_sentence(measure, results.schema) + when)
     if unclear:
         yield f"There was no clear difference in {listed(unclear)}."
 
@@ -147,7 +151,7 @@ def _of_one_arm(effects: pd.DataFrame, measures: list[str], has_steps: bool) -> 
 def _differences(effects: pd.DataFrame, is_told: pd.Series, measure: str) -> str:
     sizes = [
         f"{difference(abs(size), measure)} {'lower' if size < 0 else 'higher'}"
-        if round(size, decimals(measure))
+        if round(size, decimals(measure, size))
         else "about the same"
         for size in effects["effect"][is_told]
     ]

@@ -1,31 +1,37 @@
 """Numbers and names, as parts of sentences."""
 
+import math
 from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
-from simulation.views.glossary import LABELS
+from metrics.catalog import BUILT_IN
+from simulation.loop.schema import PEOPLE, Schema
 
 MINUS = "\N{MINUS SIGN}"
 _ROUGH = {"delta_gap": 1, "accepted": 1, "mae": 2, "mae_listed": 2}
 
 
-def in_a_sentence(measure: str) -> str:
-    label = LABELS[measure]
-    return label if label.startswith("Gini") else label[0].lower() + label[1:]
+def in_a_sentence(measure: str, schema: Schema = PEOPLE) -> str:
+    label = schema[measure].label
+    keeps_its_capital = label.startswith("Gini") or label[1:2].isupper()
+    return label if keeps_its_capital else label[0].lower() + label[1:]
 
 
-def decimals(measure: str) -> int:
+def decimals(measure: str, value: float = 1) -> int:
+    """A user's own measure may be on any scale, so it keeps two digits however small it is."""
+    if measure and measure not in BUILT_IN and 0 < abs(value) < 0.01:
+        return min(1 - math.floor(math.log10(abs(value))), 12)
     return _ROUGH.get(measure, 3)
 
 
 def number(value: float, measure: str = "", signed: bool = False) -> str:
     if pd.isna(value):
         return "undefined"
-    rounded = round(float(value), decimals(measure))
+    rounded = round(float(value), places := decimals(measure, value))
     sign = MINUS if rounded < 0 else "+" if signed and rounded else ""
-    return f"{sign}{abs(rounded):,.{decimals(measure)}f}"
+    return f"{sign}{abs(rounded):,.{places}f}"
 
 
 def difference(size: float, measure: str) -> str:

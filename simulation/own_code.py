@@ -1,11 +1,26 @@
-"""A user's own models.py or metrics.py, which Python cannot tell from fairloop's packages."""
+"""fairloop's own packages: their digest, and a user's files that have their names."""
 
+import hashlib
+from collections.abc import Iterable
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
 OWN_PACKAGES = ("metrics", "models", "simulation")
 
 _ROOT = Path(__file__).resolve().parents[1]
+
+
+def digest_of(files: Iterable[Path]) -> str:
+    digests = [hashlib.sha256(file.read_bytes()).digest() for file in sorted(files)]
+    return hashlib.sha256(b"".join(digests)).hexdigest()
+
+
+@cache
+def own_code() -> str:
+    """A digest of the code that computes results, as it was when this process imported it."""
+    files = (file for package in OWN_PACKAGES for file in (_ROOT / package).rglob("*.py"))
+    return digest_of(f for f in files if not {"views", "cli"} & set(f.relative_to(_ROOT).parts))
 
 
 def refuse_hidden_packages() -> None:

@@ -1,12 +1,12 @@
 """One round of feedback: offers go out, and agents answer."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from metrics.basics import Measures
-from models import Graph, Ratings
+from models import Graph
 from models.arrays import Bools, Ints
 from models.randomness import Draws
 from simulation.agents import Offer, Person
@@ -22,40 +22,27 @@ class FeedbackLoop:
         self.feedback, self._draws = feedback, draws
         self._declined = pairs.NO_PAIRS
         self.offers: Offers | None = None
-        """The latest round's."""
-        self.accepted: Bools | None = None
-        """Which of those were accepted."""
+        """Those of the latest step, with their answers, if it had a round."""
 
     def ask(
         self,
         step: int,
-        graph: Graph | Ratings,
+        graph: Graph,
         lists: Ints,
         agents: Sequence[Person],
         item: Callable[[int], Any],
-    ) -> None:
+    ) -> Offers:
         """Everyone answers from the same `graph`. `item` turns a list's entry into its object."""
         active = self.feedback.active(graph, self._draws.of("active", step))
         offers = Offers.first_of(lists, self.feedback.shown, active, graph, self._declined)
-        self.offers = offers
-        self.accepted = self._answers(agents, item, offers, step)
+        accepted = self._answers(agents, item, offers, step)
         if not self.feedback.repeat_declined:
-            users, items = offers.pairs(offers.made & ~self.accepted).T
+            users, items = offers.pairs(offers.made & ~accepted).T
             self.never_offer(pairs.directed(graph.people[users], graph.items[items]))
+        return replace(offers, accepted=accepted)
 
     def never_offer(self, *user_and_item: Ints) -> None:
         self._declined = pairs.union(self._declined, *user_and_item)
-
-    def counts(self, among: Bools | None = None) -> Measures:
-        """Of the latest round, for everyone or for some users."""
-        assert self.offers is not None and self.accepted is not None
-        rows = slice(None) if among is None else among[self.offers.users]
-        made = self.offers.made[rows]
-        return {
-            "offered": int(made.sum()),
-            "accepted": int(self.accepted[rows].sum()),
-            "exhausted": int((~made[:, 0]).sum()),
-        }
 
     def _answers(
         self, agents: Sequence[Person], item: Callable[[int], Any], offers: Offers, step: int

@@ -1,4 +1,4 @@
-"""The modules behind a user's classes, and whether they still are what their files say."""
+"""Which of a user's modules stand behind their code, found by reading it."""
 
 import ast
 import importlib.util
@@ -12,9 +12,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from simulation.errors import InputError
-from simulation.namesakes import OWN_PACKAGES
-from simulation.scenario.user_code import digest_of
+from simulation.own_code import OWN_PACKAGES
 
 BY_NAME = {
     *("import_module", "__import__", "resolve_name", "spec_from_file_location"),
@@ -25,9 +23,6 @@ BY_NAME_WITHIN = {("torch", "load"), ("sys", "path")}
 
 Modules = dict[str, Path | None]
 """Each module's file by its full name. A folder without an `__init__.py` has none."""
-
-_when_first_seen: dict[str, tuple[Any, dict[Path, str]]] = {}
-"""Each module's spec, which a reload renews, and the digests of the files behind it."""
 
 
 class _Source(NamedTuple):
@@ -79,23 +74,6 @@ def loaded(modules: Modules) -> list[ModuleType]:
         for name in sorted(modules)
         if (module := sys.modules.get(name)) and getattr(module, "__name__", None) == name
     ]
-
-
-def refuse_stale(modules: Modules) -> None:
-    """Python does not import a module twice, so an edit would otherwise go unnoticed."""
-    for name in sorted(modules):
-        behind = filter(None, with_imports([name]).values())
-        now = {file: digest_of([file]) for file in behind}
-        spec = getattr(sys.modules.get(name), "__spec__", None)
-        first_spec, then = _when_first_seen.get(name, (spec, now))
-        # One that was not loaded at the last look may have been imported before an edit.
-        if spec is None or (first_spec is not None and first_spec is not spec):
-            then = now
-        _when_first_seen[name] = spec, then
-        if changed := [file for file in then if now.get(file, then[file]) != then[file]]:
-            raise InputError(
-                f"{changed[0]} has changed since it was imported; reload {name}, or restart Python"
-            )
 
 
 def changed_constants(module: ModuleType) -> dict[str, Any]:

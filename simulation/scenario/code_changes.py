@@ -1,11 +1,11 @@
-"""A hash of a user's object and its code that is the same in every process."""
+"""Noticing that a user's code has changed: since it was imported, or since results were stored."""
 
 import dis
 import hashlib
 import io
 import pickle
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -13,9 +13,8 @@ from typing import Any
 import cloudpickle
 
 from simulation.errors import InputError
-from simulation.namesakes import OWN_PACKAGES
-from simulation.scenario.user_code import digest_of, refuse_if_stale, type_of
-from simulation.scenario.user_modules import (
+from simulation.own_code import OWN_PACKAGES, digest_of
+from simulation.scenario.import_graph import (
     BY_NAME,
     BY_NAME_WITHIN,
     Modules,
@@ -23,9 +22,37 @@ from simulation.scenario.user_modules import (
     files_of_installed,
     loaded,
     modules_in,
-    refuse_stale,
     with_imports,
 )
+
+_when_imported: dict[str, tuple[Any, dict[Path, str]]] = {}
+"""Each module's spec, which a reload renews, and the digests of the files behind it."""
+
+
+def refuse_stale(objects: list[Any], more: Iterable[str] = ()) -> Modules:
+    """Python does not import a module twice, so an edit would otherwise go unnoticed.
+
+    Returns the user's modules behind some objects, and behind `more` modules.
+    """
+    homes = {_kind_of(each).__module__ for each in objects} - {"__main__"}
+    modules = with_imports([*homes, *more])
+    for name in sorted({*modules, *homes}):
+        now, then = _digests(name), digests_when_imported(name)
+        if changed := [file for file in then if now.get(file, then[file]) != then[file]]:
+            raise InputError(
+                f"{changed[0]} has changed since it was imported; reload {name}, delete it from "
+                "sys.modules, or restart Python"
+            )
+    return modules
+
+
+def digests_when_imported(name: str) -> dict[Path, str]:
+    """Of a module's file and those that it imports, at the last look before it was loaded."""
+    spec, (first_spec, then) = _spec_of(name), _when_imported.get(name, (None, None))
+    if then is None or spec is None or (first_spec is not None and first_spec is not spec):
+        then = _digests(name)
+    _when_imported[name] = spec, then
+    return then
 
 
 def code_digests(objects: list[Any]) -> dict[str, Any]:
@@ -36,7 +63,7 @@ def code_digests(objects: list[Any]) -> dict[str, Any]:
     digests, modules = _traced(objects)
     parts: dict[str, Any] = {}
     for each, digest in zip(objects, digests, strict=True):
-        parts.setdefault(f"the object {type_of(each).__name__}", []).append(digest)
+        parts.setdefault(f"the object {_kind_of(each).__name__}", []).append(digest)
     for name, file in sorted(modules.items()):
         if file:
             inner = name.count(".") + (file.name == "__init__.py")
@@ -46,7 +73,9 @@ def code_digests(objects: list[Any]) -> dict[str, Any]:
             parts[f"the constant {module.__name__}.{name}"] = repr(value)
     # A user's class counts even when it is installed.
     homes = {
-        base.__module__.partition(".")[0] for each in objects for base in type_of(each).__mro__
+        base.__module__.partition(".")[0]
+        for each in objects
+        for base in getattr(_kind_of(each), "__mro__", [each])
     }
     for top in sorted(homes - {*OWN_PACKAGES, *sys.stdlib_module_names, "mesa"}):
         if files := files_of_installed(top):
@@ -67,14 +96,26 @@ def _traced(objects: list[Any]) -> tuple[list[str], Modules]:
         try:
             pickler.dump(given)
         except (pickle.PicklingError, TypeError) as error:
-            name = type_of(given).__name__
+            name = _kind_of(given).__name__
             raise InputError(f"{name} must be picklable, to reach each run: {error}") from None
         digests.append(hashlib.sha256(content.getvalue()).hexdigest())
         modules |= pickler.modules
-    for cls in set(map(type_of, objects)):
-        refuse_if_stale(cls)
-    refuse_stale(found := with_imports(modules))
-    return digests, found
+    return digests, refuse_stale(objects, modules)
+
+
+def _kind_of(given: Any) -> Any:
+    """An agent is given as its class, a measure perhaps as a function, and the rest as objects."""
+    return given if isinstance(given, type | FunctionType) else type(given)
+
+
+def _spec_of(name: str) -> Any:
+    return getattr(sys.modules.get(name), "__spec__", None)
+
+
+def _digests(name: str) -> dict[Path, str]:
+    """An installed module counts too, though not what it imports."""
+    files = with_imports([name]).values() or [Path(getattr(_spec_of(name), "origin", None) or "")]
+    return {file: digest_of([file]) for file in files if file and file.is_file()}
 
 
 class _StablePickler(cloudpickle.Pickler):

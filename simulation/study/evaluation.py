@@ -1,0 +1,160 @@
+"""Making runs, and joining their tables into frames. It writes no file."""
+
+import io
+import logging
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from tqdm.auto import tqdm
+
+from simulation.errors import InputError
+from simulation.loop.schema import KEY_COLUMNS
+from simulation.scenario.scenario import RunKey, Scenario
+from simulation.study.executors.cluster import Cluster
+from simulation.study.executors.local import Local
+from simulation.study.executors.one_run import Outcome, saved_tables
+from simulation.study.executors.resources import seconds_for
+from simulation.study.results import Results
+from simulation.study.storage.csv_tables import read_csv, write_csv
+
+log = logging.getLogger("fairloop")
+
+Executor = Local | Cluster
+Part: TypeAlias = Path | pa.Buffer
+"""One run's Parquet table."""
+
+_MOST_LOGGED = 20
+_RUNS_PER_BATCH = 200
+
+
+@contextmanager
+def executor_for(
+    scenario: Scenario, workers: int | None, scheduler: Any, device: str
+) -> Iterator[Executor]:
+    """This computer, or a Dask cluster, with its device chosen."""
+    if workers is not None and workers < 1:
+        raise InputError(f"should be at least 1 (got {workers})", "workers")
+    if scheduler is None:
+        yield Local(scenario, device, workers)
+        return
+    if workers is not None:
+        raise InputError("is for this computer; a scheduler has workers of its own", "workers")
+    with Cluster(scenario, device, scheduler) as cluster:
+        yield cluster
+
+
+def evaluate(runs: Scenario, executor: Executor, progress: bool = True) -> Results:
+    """Make all of a scenario's runs, and hold their results in memory."""
+    kept: dict[RunKey, Outcome] = {}
+    executor.refuse_runs_too_large()
+    failures = make_runs(runs, runs.runs(), executor, kept.__setitem__, progress)
+
+    def parts(table: str) -> list[Part]:
+        return [pa.py_buffer(kept[key].tables[table]) for key in runs.runs() if key in kept]
+
+    saved = {f"{name}.parquet": io.BytesIO() for name in saved_tables(runs) if kept}
+    for name, content in saved.items():
+        concatenate(parts(Path(name).stem), content)
+    manifest = described(runs, executor.device)
+    manifest.update(files=list(saved), failed_runs=failures)
+    # Through CSV, so that the frame is just what a folder would give.
+    write_csv(joined_metrics(runs, parts("metrics")), text := io.StringIO())
+    metrics = read_csv(text.getvalue(), manifest["text_columns"])
+    tables = {name: content.getvalue() for name, content in saved.items()}
+    return with_effects(Results(None, manifest, metrics, None, in_memory=tables), runs)
+
+
+def make_runs(
+    scenario: Scenario,
+    keys: list[RunKey],
+    executor: Executor,
+    keep: Callable[[RunKey, Outcome], None],
+    progress: bool,
+) -> list[dict[str, Any]]:
+    """Hand each run to `keep` as it ends, and return those that failed, in the scenario's order."""
+    scenario.read.log()
+    failed, total = {}, len(scenario.runs())
+    keys = sorted(keys, key=lambda key: -seconds_for(scenario, key))  # so that none ends alone
+    look = {"desc": scenario.name, "unit": "run", "smoothing": 0, "disable": not progress}
+    with (
+        closing(executor.ended(keys)) as ended,
+        tqdm(total=total, initial=total - len(keys), **look) as bar,
+    ):
+        for key, outcome in ended:
+            if outcome.error is None:
+                keep(key, outcome)
+            else:
+                failed[key] = outcome
+                bar.set_postfix_str(f"{len(failed)} failed: {outcome.error[:60]!r}", refresh=False)
+            bar.update()
+    failed = {key: failed[key] for key in scenario.runs() if key in failed}
+    for key, outcome in list(failed.items())[:_MOST_LOGGED]:
+        log.error("Failed: %s: %s", key, outcome.error)
+    if len(failed) > _MOST_LOGGED:
+        log.error("Failed: %d more, which the results' `failed` names", len(failed) - _MOST_LOGGED)
+    return [
+        {**key.description(), "error": outcome.error, "traceback": outcome.traceback}
+        for key, outcome in failed.items()
+    ]
+
+
+def described(scenario: Scenario, device: str) -> dict[str, Any]:
+    """What a manifest says of a scenario."""
+    swept = scenario.sweep.labels
+    return {
+        "name": scenario.name,
+        "device": device,
+        "seeds": {"seed": scenario.seed, "replicates": scenario.replicates},
+        "sweep": swept,
+        "text_columns": ["arm", "recommender", *(k for k in swept if isinstance(swept[k][0], str))],
+        "inputs": scenario.inputs(),
+        **scenario.schema.entries(),
+    }
+
+
+def joined_metrics(scenario: Scenario, parts: list[Part]) -> pd.DataFrame:
+    if not parts:
+        return pd.DataFrame(columns=[*KEY_COLUMNS, *scenario.sweep.labels])
+
+    def joined(tables: Iterable[pa.Table]) -> pa.Table:
+        return pa.concat_tables(tables, promote_options="permissive").combine_chunks()
+
+    batches = (parts[at : at + _RUNS_PER_BATCH] for at in range(0, len(parts), _RUNS_PER_BATCH))
+    table = joined(joined(map(_read, batch)) for batch in batches).to_pandas()
+    counts = [name for name in scenario.schema.names if scenario.schema[name].is_count]
+    return with_whole_numbers(table.astype(dict.fromkeys(counts, "Int64")), scenario.sweep.labels)
+
+
+def with_effects(results: Results, scenario: Scenario) -> Results:
+    if results.metrics.empty or len(scenario.arms) == 1:
+        return results
+    results = results.against(scenario.baseline)
+    assert results.effects is not None
+    for arm in scenario.arms:
+        if arm != scenario.baseline and arm not in results.effects["arm"].array:
+            log.warning(f"No effects for arm {arm!r}: it shares no recommender with the baseline")
+    return results
+
+
+def with_whole_numbers(table: pd.DataFrame, sweep: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
+    """pandas turns a swept column with gaps into floats."""
+    return table.astype({key: "Int64" for key in sweep if type(sweep[key][0]) is int})
+
+
+def concatenate(parts: list[Part], target: Path | io.BytesIO) -> None:
+    """A row group at a time, since all lists together may not fit in memory."""
+    with pq.ParquetWriter(target, pq.read_schema(parts[0])) as writer:
+        for part in parts:
+            with pq.ParquetFile(part) as file:
+                for group in range(file.num_row_groups):
+                    writer.write_table(file.read_row_group(group))
+
+
+def _read(part: Part) -> pa.Table:
+    with pq.ParquetFile(part) as file:
+        return file.read(use_threads=False)
