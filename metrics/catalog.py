@@ -49,18 +49,8 @@ add("pe", "Power-law exponent", "How rare very well connected people are; higher
 add("pe_mr", "Minority's relative exponent", "Its exponent, over everyone's.", fair=1)
 add("degree_gini", "Gini of degree", "How unequally links are held: 0 is equal.", better="lower")
 OF_THE_NETWORK = tuple(BUILT_IN)
-NETWORK_PROPERTIES = (
-    "mr",
-    "hr",
-    "deg",
-    "deg_mr",
-    "pe",
-    "pe_mr",
-    "cc",
-    "cc_mr",
-    "ed_intra",
-    "ed_inter",
-)
+_OF_STRUCTURE = ("deg", "deg_mr", "pe", "pe_mr", "cc", "cc_mr", "ed_intra", "ed_inter")
+NETWORK_PROPERTIES = ("mr", "hr", *_OF_STRUCTURE)
 """Cao et al.'s ten (section 3.3)."""
 
 add = _family(network.by_pagerank, False, of="network", over_steps="last", fair="mr", chance="mr")

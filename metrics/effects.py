@@ -32,18 +32,9 @@ def paired_effects(
     centre, count = effect.to_numpy()[rows, columns], pairs[rows, columns]
     quantiles = stdtrit(np.arange(count.max(initial=1)), 0.975)
     margin = quantiles[count - 1] * spread[rows, columns] / np.sqrt(count)
-    return (
-        effect.index.to_frame(index=False)
-        .take(rows)
-        .reset_index(drop=True)
-        .assign(
-            measure=pd.Index(measures).take(columns),
-            effect=centre,
-            low=centre - margin,
-            high=centre + margin,
-            pairs=count,
-        )
-    )
+    table = effect.index.to_frame(index=False).take(rows).reset_index(drop=True)
+    table["measure"] = pd.Index(measures).take(columns)
+    return table.assign(effect=centre, low=centre - margin, high=centre + margin, pairs=count)
 
 
 def _differences(
@@ -59,9 +50,7 @@ def _differences(
         for side in (treated, control)
     )
     pairs = own.assign(own=np.arange(len(own))).merge(theirs.assign(theirs=np.arange(len(theirs))))
-    values = (
-        treated[measures].to_numpy(float)[pairs["own"]]
-        - control[measures].to_numpy(float)[pairs["theirs"]]
-    )
+    values = treated[measures].to_numpy(float)[pairs["own"]]
+    values -= control[measures].to_numpy(float)[pairs["theirs"]]
     pairs["arm"] = treated["arm"].array.take(pairs["own"])
     return pairs.join(pd.DataFrame(values, columns=measures))

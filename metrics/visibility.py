@@ -89,11 +89,5 @@ def _per_list(
                 other_group_rank = length
         if length:
             mrrd = 1 - 1 / other_group_rank if other_group_rank else 1.0  # one group has rank 1
-            result[:, user] = (
-                count / length,
-                exposure / weight,
-                mrrd,
-                ndkl / weight,
-                float(length),
-            )
+            result[:, user] = count / length, exposure / weight, mrrd, ndkl / weight, float(length)
     return result

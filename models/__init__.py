@@ -1,5 +1,6 @@
 """Recommenders, the masked top-k and re-rankers, on SciPy CSR matrices and NumPy arrays."""
 
+from models.arrays import Bools, Floats, Ints
 from models.graph import Graph
 from models.groups import Groups
 from models.predictors.base import Predictor
@@ -12,10 +13,13 @@ from models.recommender import Recommender, Training
 from models.rerankers.base import Reranker
 
 __all__ = [
+    "Bools",
     "Candidates",
     "Draws",
+    "Floats",
     "Graph",
     "Groups",
+    "Ints",
     "ListedCandidates",
     "Lists",
     "Predictor",

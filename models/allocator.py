@@ -20,9 +20,8 @@ def keeping_freed_memory() -> Iterator[None]:
     """glibc gives large blocks back at once. Faulting them in again took a third of the time."""
     # Off Linux, even asking for the C library can raise.
     if not (is_ours and sys.platform == "linux" and platform.libc_ver()[0] == "glibc"):
-        np.empty(
-            _MOST_BY_ITSELF - 2**16, np.uint8
-        )  # glibc keeps blocks as large as one it has seen
+        # glibc keeps blocks as large as one that it has seen freed.
+        np.empty(_MOST_BY_ITSELF - 2**16, np.uint8)
         yield
         return
     option = ctypes.CDLL(None).mallopt

@@ -1,8 +1,8 @@
 """The `kind` of each recommender and re-ranker. Each is imported only when it is used."""
 
 ON_PEOPLE = {
-    "random": "models.untrained.random:Random",
-    "popularity": "models.untrained.popularity:Popularity",
+    "random": "models.untrained.baselines:Random",
+    "popularity": "models.untrained.baselines:Popularity",
     "common_neighbors": "models.untrained.mutual_friends:CommonNeighbors",
     "jaccard": "models.untrained.mutual_friends:Jaccard",
     "adamic_adar": "models.untrained.mutual_friends:AdamicAdar",

@@ -25,9 +25,8 @@ def gpu_fault(card: int | None = None) -> str | None:
         ones = torch.ones(2, 2, device="cuda" if card is None else f"cuda:{card}")
         (ones @ ones).sum().item()
     except (RuntimeError, AssertionError) as error:
-        return (
-            f"torch {torch.__version__} cannot compute on it: {str(error).strip().splitlines()[0]}"
-        )
+        cause = str(error).strip().splitlines()[0]
+        return f"torch {torch.__version__} cannot compute on it: {cause}"
     return None
 
 

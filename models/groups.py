@@ -11,6 +11,8 @@ from numpy.typing import ArrayLike
 
 from models.arrays import Bools, Ints
 
+_UNNAMED = ("majority", "minority")
+
 
 @dataclass(frozen=True, eq=False)
 class Groups:
@@ -21,9 +23,7 @@ class Groups:
     protected: tuple[str, ...] = ()
 
     @classmethod
-    def of_two(
-        cls, minority: ArrayLike, labels: tuple[str, str] = ("majority", "minority")
-    ) -> Self:
+    def of_two(cls, minority: ArrayLike, labels: tuple[str, str] = _UNNAMED) -> Self:
         """From whether each person is in the minority, whose label is the second."""
         return cls(np.asarray(minority, bool).astype(np.int64), labels, labels[1:])
 

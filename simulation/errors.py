@@ -1,9 +1,12 @@
-"""Errors that are the input's fault, worded for whoever wrote it."""
+"""Errors that are the input's fault, worded for whoever wrote it; and the log."""
 
+import logging
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
+
+log = logging.getLogger("fairloop")
 
 _LONGEST_MESSAGE = 1_200
 

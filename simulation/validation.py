@@ -75,12 +75,8 @@ def _first_problem(errors: list[ErrorDetails], settings: Mapping[str, Any]) -> I
     problem = ", or ".join(wants).replace(", or should be", ", or")
     if path:
         problem += f" (got {first['input']!r})"
-    choices = [
-        c
-        for e in alike
-        if e["type"] == "literal_error"
-        for c in re.findall("'(.*?)'", e["ctx"]["expected"])
-    ]
+    literals = [each["ctx"]["expected"] for each in alike if each["type"] == "literal_error"]
+    choices = re.findall("'(.*?)'", " ".join(literals))
     return InputError(problem + did_you_mean(first["input"], choices), path)
 
 

@@ -9,7 +9,7 @@ import pytest
 from helpers import ROOT, frame, on_ratings, scenario, written
 from pandas.testing import assert_frame_equal
 
-from models.untrained.random import Random
+from models.untrained.baselines import Random
 from simulation import InputError, audit, load_results
 from simulation.cli import main
 from simulation.study.executors import workers

@@ -98,7 +98,7 @@ SCRIPT = """
 import sys
 sys.path.insert(0, {root!r})
 import helper
-from models.untrained.popularity import Popularity
+from models.untrained.baselines import Popularity
 from simulation import Scenario
 from simulation.study.storage.fingerprint import fingerprint
 

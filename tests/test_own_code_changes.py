@@ -16,7 +16,7 @@ from simulation.study.executors.processes import Processes
 from simulation.study.storage.fingerprint import fingerprint
 
 MINE = """
-from models.untrained.popularity import Popularity
+from models.untrained.baselines import Popularity
 from own_lib import signs
 
 class Signed(Popularity):
@@ -117,7 +117,7 @@ def test_a_worker_that_imports_an_edited_file_makes_no_run(study):
 
 SCRIPT = """
 import functools, numba
-from models.untrained.popularity import Popularity
+from models.untrained.baselines import Popularity
 from simulation import Scenario, run
 from simulation.study.storage.fingerprint import fingerprint
 

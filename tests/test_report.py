@@ -56,10 +56,8 @@ def test_the_findings_state_the_tables_own_numbers(run):
     vd = vd.groupby(["arm", "step"])["vd"].mean()
     assert f"rose from {vd['rising', 0]:.3f} to {vd['rising', 4]:.3f} under adamic_adar" in text
     effect = vd["rising", 4] - vd["flat", 4]
-    assert (
-        f"at step 4 was {effect:.3f} higher under adamic_adar; not clearly different under random"
-        in text
-    )
+    told = f"{effect:.3f} higher under adamic_adar; not significantly different under random"
+    assert f"at step 4 was {told}" in text
     assert "homophily_ratio from 0.5 to 0.95" in text and "saw different lists" in text
     levels = results.correlations().query(
         "k == 20 and list_measure == 'vd' and series == 'levels' and network_measure in"
@@ -80,7 +78,7 @@ def test_the_findings_state_the_tables_own_numbers(run):
         ({"steps": 5, "network": RISING}, ["step-to-step changes cannot be judged"]),
         ({"network": bba(nodes=2, edges_per_node=1)}, ["there were no lists to measure"]),
         ({"arms": {"a": {}, "b": {"recommenders": "random"}}}, ["There are no effects"]),
-        ({"arms": {"a": {}, "b": {}}}, ["no clear difference in visibility disparity"]),
+        ({"arms": {"a": {}, "b": {}}}, ["no significant difference in visibility disparity"]),
     ],
 )
 def test_too_little_to_go_on_gives_a_sentence(run, settings, sentences):

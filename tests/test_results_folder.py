@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 from pytest import approx
 
 import simulation
-from models.untrained.random import Random
+from models.untrained.baselines import Random
 from simulation import InputError, Scenario, Simulation, load_results
 from simulation.study.executors import workers
 from simulation.study.storage.fingerprint import fingerprint

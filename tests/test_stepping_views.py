@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from helpers import bba, finished, links_of, on_ratings, scenario, stepped
 
-from models.untrained.random import Random
+from models.untrained.baselines import Random
 from simulation import InputError, Simulation
 
 GROWING = {"network": bba(nodes={"start": 60, "end": 100}), "feedback": "position_biased"}

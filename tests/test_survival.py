@@ -28,7 +28,7 @@ from simulation.study.executors.one_run import Job
 PARTS = """
 import os, time
 from pathlib import Path
-from models.untrained.random import Random
+from models.untrained.baselines import Random
 from survival_helper import PAUSE
 
 class Slow(Random):
@@ -257,7 +257,7 @@ def test_a_cluster_gives_the_same_tables(sweep, cluster, quickly):
 def test_a_cluster_takes_a_client_and_a_class_that_no_file_holds(cluster, quickly):
     from distributed import Client
 
-    from models.untrained.random import Random
+    from models.untrained.baselines import Random
 
     class Mine(Random):
         pass

@@ -1,5 +1,7 @@
 """Adam, through torch's fused kernel. Its optimiser class takes a second to import."""
 
+from typing import Any
+
 import torch
 from torch import Tensor
 from torch.optim.adam import adam
@@ -7,6 +9,8 @@ from torch.optim.adam import adam
 from models.spare_core import Meanwhile, at_once
 
 _WORTH_SHARING = 400_000
+_DEFAULTS: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0}
+_DEFAULTS |= {"amsgrad": False, "maximize": False}
 
 
 class Adam:
@@ -40,19 +44,5 @@ class _Share:
         self._steps = [each.new_zeros(()) for each in values]
 
     def __call__(self, gradients: list[Tensor]) -> None:
-        adam(
-            self._values,
-            gradients,
-            self._means,
-            self._squares,
-            [],
-            self._steps,
-            fused=True,
-            amsgrad=False,
-            beta1=0.9,
-            beta2=0.999,
-            lr=self._learning_rate,
-            weight_decay=0,
-            eps=1e-8,
-            maximize=False,
-        )
+        tensors = self._values, gradients, self._means, self._squares
+        adam(*tensors, [], self._steps, lr=self._learning_rate, fused=True, **_DEFAULTS)

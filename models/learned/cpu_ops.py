@@ -150,18 +150,10 @@ class _PairTerms(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad_sums: Tensor, grad_both: Tensor) -> tuple[Tensor | None, ...]:
         _, users, items, weight, _ = ctx.inputs
-        grad_table, grad_weight = (
-            ctx.ops._zeros_for(ctx.table, users, items),
-            torch.zeros_like(weight),
-        )
-        _call(
-            loops.terms_backward,
-            *ctx.inputs,
-            grad_sums,
-            _halves(grad_both),
-            _halves(grad_table),
-            grad_weight,
-        )
+        grad_table = ctx.ops._zeros_for(ctx.table, users, items)
+        grad_weight = torch.zeros_like(weight)
+        results = _halves(grad_table), grad_weight
+        _call(loops.terms_backward, *ctx.inputs, grad_sums, _halves(grad_both), *results)
         return grad_table, None, None, grad_weight, None, None
 
 

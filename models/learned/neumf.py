@@ -38,15 +38,12 @@ class NeuMFNet(Net):
         self.offset = uniform(joined, 1)
 
     def logits(self, users: Tensor, items: Tensor) -> Tensor:
-        p, rows = (
-            self.dropout * self.training,
-            (users.ravel(), items.ravel() + self.graph.size),
-        )
+        p = self.dropout * self.training
+        rows = users.ravel(), items.ravel() + self.graph.size
         product, hidden = self.ops.pair_terms(self.table, *rows, self.on_product, p)
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True), 1):
-            hidden = self.ops.linear_relu_dropout(
-                hidden, weight, bias, p * (layer < len(self.weights))
-            )
+            is_inner = layer < len(self.weights)
+            hidden = self.ops.linear_relu_dropout(hidden, weight, bias, p * is_inner)
         logits = product + hidden @ self.on_mlp + self.offset
         return logits.view(items.shape)
 
@@ -64,27 +61,21 @@ class _NeuMFScorer(TensorScorer):
         users, items = net.table.detach().view(2, net.graph.size, 2, -1)
         on_user, on_item = net.weights[0].chunk(2)
         self.users, self.items = users[:, 0] * net.on_product, items[:, 0]
-        self.user_halves, self.item_halves = (
-            users[:, 1] @ on_user + net.biases[0],
-            items[:, 1] @ on_item,
-        )
-        self.layers = [
-            (w.detach(), b.detach()) for w, b in zip(net.weights, net.biases, strict=True)
-        ][1:]
+        self.user_halves = users[:, 1] @ on_user + net.biases[0]
+        self.item_halves = items[:, 1] @ on_item
+        _, *later = zip(net.weights, net.biases, strict=True)
+        self.layers = [(weight.detach(), bias.detach()) for weight, bias in later]
         self.on_mlp, self.offset = net.on_mlp.detach(), net.offset.detach()
 
     def block(self, users: Ints) -> Tensor:
         scores = self.users[users] @ self.items.T + self.offset
         pairs = _PAIRS_AT_ONCE[scores.device.type]
         rows = max(1, pairs // len(self.items))
+        by_user, by_item = self.user_halves[users].split(rows), self.item_halves.split(pairs)
         blocks = [
             (block, user_rows, item_rows)
-            for some, user_rows in zip(
-                scores.split(rows), self.user_halves[users].split(rows), strict=True
-            )
-            for block, item_rows in zip(
-                some.split(pairs, 1), self.item_halves.split(pairs), strict=True
-            )
+            for some, user_rows in zip(scores.split(rows), by_user, strict=True)
+            for block, item_rows in zip(some.split(pairs, 1), by_item, strict=True)
         ]
         with spare_core() if scores.is_cpu else nullcontext(at_once) as meanwhile:
             pending = meanwhile(self._add_mlp, blocks[len(blocks) // 2 :])

@@ -1,4 +1,4 @@
-"""The learned recommenders' settings. Their maths is in a file each, which imports torch.
+"""The learned recommenders' settings. Their maths is in the files beside it, which import torch.
 
 This one does not, so that a mistake in a scenario is reported at once.
 """
@@ -75,7 +75,7 @@ class GCN(Learned):
 
     layers: Depth = 2
 
-    _net = "gcn:GCNNet"
+    _net = "convolutions:GCNNet"
 
     def _vectors(self, size: Size) -> int:
         return 5 * (size.features or size.people) + (6 + self.layers) * size.people
@@ -89,7 +89,7 @@ class FairDrop(GCN):
     redraw_every: Count = 10
     """Epochs between samples."""
 
-    _net = "fairdrop:FairDropNet"
+    _net = "convolutions:FairDropNet"
 
 
 class LightGCN(Learned):
@@ -97,7 +97,7 @@ class LightGCN(Learned):
 
     layers: Depth = 2
 
-    _net = "lightgcn:LightGCNNet"
+    _net = "convolutions:LightGCNNet"
 
 
 class BPR(Learned):
@@ -110,7 +110,7 @@ class BPR(Learned):
 
     batch_size: Count | None = 2048
 
-    _net = "bpr:BPRNet"
+    _net = "factors:BPRNet"
 
     def _vectors(self, size: Size) -> int:
         return 5 * (size.people + size.items)
@@ -127,7 +127,7 @@ class NGCF(BPR):
     penalty: NonNegative = 1e-5
     """Times the unsquared norms of a batch's user, positive and negative vectors, per positive."""
 
-    _net = "ngcf:NGCFNet"
+    _net = "factors:NGCFNet"
 
     def _vectors(self, size: Size) -> int:
         return (9 + 4 * self.layers) * (size.people + size.items)

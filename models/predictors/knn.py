@@ -40,17 +40,9 @@ class UserKNN(Predictor):
         self._ties = training.rng.integers(2**62, size=ratings.size).astype(np.uint64)
 
     def estimate(self, users: Ints, wanted: csr_array) -> Floats:
-        return _estimates(
-            np.asarray(users, np.int64),
-            wanted.indptr.astype(np.int64),
-            wanted.indices.astype(np.int32, copy=False),
-            self._by_user,
-            self._by_item,
-            self._offsets,
-            self._centres,
-            self.neighbors,
-            self._ties,
-        )
+        cells = wanted.indptr.astype(np.int64), wanted.indices.astype(np.int32, copy=False)
+        fitted = self._by_user, self._by_item, self._offsets, self._centres
+        return _estimates(np.asarray(users, np.int64), *cells, *fitted, self.neighbors, self._ties)
 
 
 class UserKNNAverage(UserKNN):

@@ -33,13 +33,8 @@ class NMF(Predictor):
             raise ValueError("nmf cannot fit negative ratings")
         degrees, by_item = (ratings.degree, ratings.item_degree), ratings.values.tocsc()
         # Padding with zeros, which stay zero, fills whole vector registers.
-        users, items = (
-            np.pad(
-                training.rng.uniform(0, 1, (len(each), self.dimensions)),
-                [(0, 0), (0, -self.dimensions % 8)],
-            )
-            for each in degrees
-        )
+        starts = [training.rng.uniform(0, 1, (len(each), self.dimensions)) for each in degrees]
+        users, items = (np.pad(each, [(0, 0), (0, -self.dimensions % 8)]) for each in starts)
         cells = by_item.indptr.astype(np.int64), by_item.indices.astype(np.int32), by_item.data
         for _ in range(self.epochs):
             _update(users, items, *cells, degrees[0] * self.user_penalty, self.item_penalty)
@@ -47,12 +42,8 @@ class NMF(Predictor):
         self._user_factors, self._item_factors = users, items
 
     def estimate(self, users: Ints, wanted: csr_array) -> Floats:
-        return _dots(
-            self._user_factors,
-            self._item_factors,
-            users[rows_of(wanted)],
-            wanted.indices.astype(np.int32),
-        )
+        cells = users[rows_of(wanted)], wanted.indices.astype(np.int32)
+        return _dots(self._user_factors, self._item_factors, *cells)
 
     def estimate_all(self, users: Ints) -> Floats:
         return self._user_factors[users] @ self._item_factors.T

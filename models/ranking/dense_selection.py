@@ -29,10 +29,8 @@ def select_dense(
     closed_to, room = np.full(size, -1, np.int32), np.empty(size, scores.dtype)
     groups, found = np.empty((2, size + 1), np.uint64)
     for user in range(len(scores)):
-        row, closed = (
-            scores[user],
-            excluded_items[excluded_starts[user] : excluded_starts[user + 1]],
-        )
+        row = scores[user]
+        closed = excluded_items[excluded_starts[user] : excluded_starts[user + 1]]
         for item in closed:
             closed_to[item] = user
         needed = heaps.shape[2] + len(closed)  # whichever are excluded, enough are left

@@ -49,12 +49,9 @@ class Shortlists:
         if ((slots < ANY_CLASS) | (slots >= classes)).any():
             raise ValueError(f"slots must name a class from 0 to {classes - 1}, or -1 for any")
         minimums = np.asarray(unmasked(minimums, "the re-ranker"), np.int64)
-        return _merge(
-            self.items,
-            self.priorities,
-            np.broadcast_to(slots, (users, length)),
-            np.broadcast_to(minimums, (users, length, classes)),
-        )
+        slots = np.broadcast_to(slots, (users, length))
+        minimums = np.broadcast_to(minimums, (users, length, classes))
+        return _merge(self.items, self.priorities, slots, minimums)
 
     def check(self, lists: Ints) -> None:
         """Refuse lists that are not full-length arrangements of shortlisted items."""

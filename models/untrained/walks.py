@@ -9,10 +9,10 @@ from pydantic import Field
 from scipy.sparse import csr_array, diags_array
 
 from models.arrays import Floats, Ints, Scores
+from models.compiled import compiled
 from models.graph import Graph, reciprocal
 from models.recommender import Recommender, Training
 from models.settings import Positive
-from models.untrained.walk_step import blend
 
 _TOLERANCE = 1e-15
 _WALKS_AT_ONCE = 32  # narrow enough for the processor's cache
@@ -51,7 +51,7 @@ class Salsa(PersonalizedPageRank):
 
     def _visits(self, homes: Floats) -> Floats:
         def hop(walkers: Floats) -> Floats:
-            return blend(np.zeros_like(walkers), 0.0, 1.0, self._transition, walkers)
+            return _step(np.zeros_like(walkers), 0.0, 1.0, self._transition, walkers)
 
         return hop(_stationary(self._transition, hop, homes, self.damping))
 
@@ -69,7 +69,33 @@ def _stationary(
     previous, current, weight = np.zeros_like(homes), (1 - damping) * homes, 2.0
     for _ in range(math.ceil(math.log(_TOLERANCE, shrinkage))):
         weight = 1 / (1 - damping**2 * weight / 4)
-        following = blend(previous, 1 - weight, weight * damping, transition, first(current))
+        following = _step(previous, 1 - weight, weight * damping, transition, first(current))
         following[at_home] += weight * (1 - damping)
         previous, current = current, following
     return np.maximum(current, 0)
+
+
+def _step(
+    result: Floats, own: float, moved: float, transition: csr_array, walkers: Floats
+) -> Floats:
+    """Make `result` own * result + moved * transition @ walkers, in one pass."""
+    _blend(transition.indptr, transition.indices, moved * transition.data, walkers, own, result)
+    return result
+
+
+@compiled(fastmath={"contract"})
+def _blend(
+    starts: np.ndarray,
+    columns: np.ndarray,
+    values: Floats,
+    walkers: Floats,
+    own: float,
+    out: Floats,
+) -> None:
+    for row in range(len(out)):
+        for i in range(out.shape[1]):
+            out[row, i] *= own
+        for entry in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            value, column = values[entry], np.uint64(columns[entry])
+            for i in range(out.shape[1]):
+                out[row, i] += value * walkers[column, i]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from simulation.cli import audit, listing, report, simulate
 from simulation.cli.common import BAD_INPUT, DONE, INTERRUPTED, SOME_RUN_FAILED
-from simulation.errors import InputError
+from simulation.errors import InputError, log
 
 _COMMANDS = {"audit": audit.main, "list": listing.main, "report": report.main}
 
@@ -17,7 +17,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = _COMMANDS[words.pop(0)] if words and words[0] in _COMMANDS else simulate.main
     if isinstance(sys.stdout, io.TextIOWrapper):  # a console may lack the letters of a user's names
         sys.stdout.reconfigure(errors="backslashreplace")
-    log, handler = logging.getLogger("fairloop"), logging.StreamHandler()
+    handler, level = logging.StreamHandler(), log.level
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
@@ -35,3 +35,4 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     finally:
         log.removeHandler(handler)
+        log.setLevel(level)

@@ -19,18 +19,10 @@ def add_folder_options(parser: ArgumentParser, default: str) -> None:
         metavar="DIR",
         help=f"the results folder (default: results/{default}-<fingerprint>)",
     )
-    add(
-        "--overwrite",
-        action="store_true",
-        help="start afresh, and replace the folder's results once the new ones are whole",
-    )
-    add(
-        "--set",
-        metavar="a.b=VALUE",
-        action="append",
-        default=[],
-        help="change a setting; may be repeated",
-    )
+    afresh = "start afresh, and replace the folder's results once the new ones are whole"
+    add("--overwrite", action="store_true", help=afresh)
+    change = "change a setting; may be repeated"
+    add("--set", metavar="a.b=VALUE", action="append", default=[], help=change)
 
 
 def print_folder(folder: Path) -> None:

@@ -8,9 +8,8 @@ from simulation.scenario.shipped import question_of, shipped_scenarios
 
 def main(words: list[str]) -> int:
     ArgumentParser(usage="%(prog)s list", description="Show what ships.").parse_args(words)
-    from models.catalog import RECOMMENDERS, RERANKERS
     from simulation.data.datasets import DATASETS
-    from simulation.scenario.components import FEEDBACK, NETWORKS
+    from simulation.scenario.components import KINDS
 
     print("Scenarios")
     for name, path in shipped_scenarios().items():
@@ -18,12 +17,7 @@ def main(words: list[str]) -> int:
     print("\nData sets")
     for name, dataset in DATASETS.items():
         print(f"  {name:<20}{dataset.description}")
-    kinds = {
-        "Networks": NETWORKS,
-        "Recommenders": RECOMMENDERS,
-        "Re-rankers": RERANKERS,
-        "Feedback": FEEDBACK,
-    }
-    for title, table in kinds.items():
+    titles = "Networks", "Recommenders", "Re-rankers", "Feedback"
+    for title, table in zip(titles, KINDS.values(), strict=True):
         print(f"\n{title}\n  {', '.join(table)}")
     return DONE

@@ -4,13 +4,7 @@ import sys
 from argparse import ArgumentParser
 from typing import TYPE_CHECKING
 
-from simulation.cli.common import (
-    DONE,
-    SOME_RUN_FAILED,
-    add_folder_options,
-    print_folder,
-    print_summary,
-)
+from simulation.cli import common
 
 if TYPE_CHECKING:
     from simulation.study.results import Results
@@ -39,17 +33,11 @@ def main(words: list[str]) -> int:
         for key in (runs := scenario.runs()):
             print(f"{key}: {scenario.variants[key.arm, key.point].steps} steps")
         print(f"{scenario.name} would make {len(runs)} runs on {where}")
-        return DONE
-    results = run(
-        scenario,
-        arguments.out,
-        workers=arguments.workers,
-        device=arguments.device,
-        scheduler=arguments.scheduler,
-        overwrite=arguments.overwrite,
-    )
+        return common.DONE
+    options = ("out", "workers", "device", "scheduler", "overwrite")
+    results = run(scenario, **{name: getattr(arguments, name) for name in options})
     _conclude(results)
-    return SOME_RUN_FAILED if results.failed else DONE
+    return common.SOME_RUN_FAILED if results.failed else common.DONE
 
 
 def _parser() -> ArgumentParser:
@@ -61,39 +49,25 @@ def _parser() -> ArgumentParser:
     )
     add = parser.add_argument
     add("scenario", metavar="SCENARIO", help="a YAML file or a shipped scenario's name")
-    add_folder_options(parser, "<name>")
-    add(
-        "--workers",
-        metavar="N",
-        type=int,
-        help="processes to run in (default: as cores and memory allow)",
-    )
+    common.add_folder_options(parser, "<name>")
+    add("--workers", metavar="N", type=int, help="processes (default: as cores and memory allow)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
-    add(
-        "--device",
-        choices=["auto", "cpu", "cuda"],
-        default="auto",
-        help="auto takes a GPU if there is one",
-    )
-    add(
-        "--dry-run",
-        action="store_true",
-        help="check the scenario, and print the runs that it would make",
-    )
+    add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto prefers a GPU")
+    add("--dry-run", action="store_true", help="check the scenario, and only print its runs")
     return parser
 
 
 def _conclude(results: "Results") -> None:
     from simulation.study.results import failure_line
-    from simulation.views.style import over_replicates
+    from simulation.views.labels import over_replicates
 
     if len(results.metrics) and len(summary := results.summary()):
         over = over_replicates(results.manifest["seeds"]["replicates"])
         print(f"\nAt the last step (k = {results.metrics['k'].max()}, {over}):\n")
-        print_summary(summary)
+        common.print_summary(summary)
     if results.failed:
         count = len(results.failed)
         print(f"\nFailed runs: {count}. The command tries them again, without --overwrite.")
     for failure in results.failed[:_MOST_FAILURES]:
         print(f"  {failure_line(failure)}")
-    print_folder(results.folder)
+    common.print_folder(results.folder)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from models.arrays import Bools, Ints
+from models import Bools, Ints
 
 NO_PAIRS: Ints = np.empty(0, np.int64)
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models.arrays import Bools, Ints
+from models import Bools, Ints
 from simulation.data.load_report import EXAMPLES
 from simulation.data.tables.ids import NOBODY, positions, sorted_ids
 from simulation.data.tables.table import Table
@@ -38,11 +38,8 @@ def usable_rows(
     strangers = sorted_ids(
         pd.concat(each[at == NOBODY] for each, at in zip(ids.values(), people, strict=True))
     )
-    load_report |= {
-        "people_without_group": len(strangers),
-        EXAMPLES: list(strangers[:3]),
-        **({"notes": table.notes} if table.notes else {}),
-    }
+    load_report |= {"people_without_group": len(strangers), EXAMPLES: list(strangers[:3])}
+    load_report |= {"notes": table.notes} if table.notes else {}
     return UsableRows(rows, [each[rows] for each in people], load_report)
 
 
@@ -52,11 +49,8 @@ def without_faults(count: int, faults: dict[str, Any]) -> tuple[Ints, dict[str, 
     for reason, where in faults.items():
         if found := int((usable & np.asarray(where)).sum()):
             usable, dropped[reason] = usable & ~np.asarray(where), found
-    load_report = {
-        "rows_read": count,
-        "rows_dropped": sum(dropped.values()),
-        "rows_dropped_for": dropped,
-    }
+    total = sum(dropped.values())
+    load_report = {"rows_read": count, "rows_dropped": total, "rows_dropped_for": dropped}
     return np.flatnonzero(usable), load_report
 
 

@@ -48,13 +48,7 @@ class Schema:
         """Every measure, in order. A user's own get a copy, which they cannot spoil for others."""
         values = measured(observation, map(self.__getitem__, self.columns))
         for name, each in self.extra.items():
-            graph = observation.graph
-            copies = (
-                {id(graph): graph.copy(), id(observation.shared): {}}
-                if name not in BUILT_IN
-                else {}
-            )
-            values |= measured(deepcopy(observation, copies) if copies else observation, [each])
+            values |= measured(observation if name in BUILT_IN else _copy(observation), [each])
         return values
 
     def with_measures(self, extra: Iterable[Measure], has_feedback: bool = False) -> Self:
@@ -83,23 +77,20 @@ class Schema:
                 raise InputError(f"no measure is called {name!r}; {suggestion(name, known)}")
 
 
+def _copy(observation: Observation) -> Observation:
+    graph = observation.graph
+    return deepcopy(observation, {id(graph): graph.copy(), id(observation.shared): {}})
+
+
 def _names(text: str) -> tuple[str, ...]:
     return tuple(text.split())
 
 
 _OF_POPULARITY = _names("exposure_gini coverage delta_gap")
+_OF_LISTS = (*OF_VISIBILITY, *OF_ACCURACY, *_OF_POPULARITY)
 PEOPLE = Schema(
     "people",
-    (
-        *OF_THE_NETWORK,
-        "future_links",
-        "cold_users",
-        *OF_VISIBILITY,
-        *OF_ACCURACY,
-        *_OF_POPULARITY,
-        "kept",
-        "short_lists",
-    ),
+    (*OF_THE_NETWORK, "future_links", "cold_users", *_OF_LISTS, "kept", "short_lists"),
     summary=_names("mr hr degree_gini vd vd_excess mv delta_gap recall accepted"),
     of_feedback=_names("offered accepted new_links offered_minority accepted_minority exhausted"),
     effects=_names("vd mv hr recall accepted delta_gap exposure_gini"),

@@ -1,19 +1,17 @@
 """A recommender in service: trained now and then, while the network moves on."""
 
-import logging
 from copy import deepcopy
 from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from models import Graph, Recommender, Training
 from models.arrays import Bools, Ints, Scores
 from models.device import gpu_fault, has_cuda
-from models.graph import Graph
 from models.ranking.scores import Score, checked_scores
-from models.recommender import Recommender, Training
 from simulation.data import pairs
-from simulation.errors import InputError, suggestion
+from simulation.errors import InputError, log, suggestion
 
 DEVICES = ("auto", "cpu", "cuda")
 
@@ -33,7 +31,7 @@ def choose_device(asked: str, trains: bool) -> str:
     remedy = "If the card is too old for this build of torch, pytorch.org has others"
     if asked == "cuda":
         raise InputError(f"device 'cuda' was asked for, and there is a GPU, but {fault}. {remedy}")
-    logging.getLogger("fairloop").warning(f"Using the CPU. There is a GPU, but {fault}. {remedy}")
+    log.warning(f"Using the CPU. There is a GPU, but {fault}. {remedy}")
     return "cpu"
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Bools, Ints
+from models import Bools, Ints
 from models.compiled import compiled
 
 

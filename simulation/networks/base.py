@@ -8,9 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.arrays import Ints
-from models.groups import Groups
-from models.randomness import Draws
+from models import Draws, Groups, Ints
 from models.settings import Configurable, InnerShare
 
 

@@ -9,9 +9,7 @@ import numpy as np
 from pydantic import Discriminator, Field, Tag, field_validator
 from typing_extensions import TypedDict
 
-from models.arrays import Floats, Ints
-from models.groups import Groups
-from models.randomness import Draws
+from models import Draws, Floats, Groups, Ints
 from models.settings import Count, Share
 from simulation import limits
 from simulation.data import pairs
@@ -129,14 +127,9 @@ class BBA(NetworkModel):
             else values_of(homophily, steps, "homophily_ratio")
             for group in ("majority", "minority")
         ]
-        plan = _Plan(
-            nodes,
-            each,
-            values_of(self.minority_ratio, steps, "minority_ratio"),
-            by_group[0],
-            by_group[1],
-            values_of(self.triadic_closure, steps, "triadic_closure"),
-        )
+        ratio = values_of(self.minority_ratio, steps, "minority_ratio")
+        closure = values_of(self.triadic_closure, steps, "triadic_closure")
+        plan = _Plan(nodes, each, ratio, by_group[0], by_group[1], closure)
         if self.persists and nodes[0] == nodes[-1] and any(map(np.ptp, vars(plan).values())):
             raise InputError(
                 "must rise: in mode 'grow', the other schedules apply only to newcomers", "nodes"
@@ -161,9 +154,7 @@ class BBA(NetworkModel):
         snapshot = Snapshot(groups=Groups.of_two(self._minority), links=pairs.ends(self._links))
         if pool := self.node_pool:
             rng = self._draws.of("node_pool", step).generator()
-            self._donors = np.concatenate(
-                [self._donors, pool.draw(self._minority[first:], step, rng)]
-            )
+            self._donors = np.append(self._donors, pool.draw(self._minority[first:], step, rng))
             features, vocabulary = pool.features_of(self._donors, step)
             return replace(snapshot, features=features, vocabulary=vocabulary)
         return snapshot
@@ -179,15 +170,8 @@ class BBA(NetworkModel):
         plan, each = self._values, int(self._values.edges_per_node[step])
         if first == 0:
             self._links, first = pairs.undirected(0, np.arange(1, each + 1)), each + 1
-        made = attach(
-            pairs.ends(
-                self._changes.applied_to(self._links)
-            ),  # accepted links attract newcomers too
-            self._minority,
-            first,
-            each,
-            (plan.majority_homophily[step], plan.minority_homophily[step]),
-            plan.triadic_closure[step],
-            self._draws.of("links", step).generator(),
-        )
+        links = pairs.ends(self._changes.applied_to(self._links))  # accepted ones attract too
+        homophily = plan.majority_homophily[step], plan.minority_homophily[step]
+        closure, rng = plan.triadic_closure[step], self._draws.of("links", step).generator()
+        made = attach(links, self._minority, first, each, homophily, closure, rng)
         self._links = pairs.union(self._links, pairs.undirected(*made.T))

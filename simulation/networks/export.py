@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 import networkx as nx
 import numpy as np
 
-from models.arrays import Bools
-from models.graph import Graph
+from models import Bools, Graph
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data

@@ -4,8 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from models.arrays import Ints
-from models.randomness import Draws
+from models import Draws, Ints
 from simulation.data import pairs
 from simulation.networks.base import NetworkModel, Snapshot
 

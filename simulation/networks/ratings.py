@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from models.arrays import Ints
+from models import Ints
 from models.settings import InnerShare
 from simulation.data.plays.plays import SCALE
 from simulation.data.plays.settings import PlayData

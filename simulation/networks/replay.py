@@ -1,14 +1,12 @@
 """Real networks, snapshot by snapshot."""
 
 from functools import cached_property
-from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.arrays import Bools, Ints
-from models.groups import Groups
+from models import Bools, Groups, Ints
 from models.settings import Count, Whole
 from simulation import limits
 from simulation.data import pairs
@@ -74,20 +72,12 @@ class Replay(RealData, NetworkModel):
         end = self._period(steps - 1) + (self.horizon or 0)
         return bool(self.horizon) and end <= self.history.clock.periods
 
-    def files(self) -> dict[Path, str]:
-        return {
-            path: digest
-            for each in self.sources().values()
-            for path, digest in each.files().items()
-        }
-
     def inputs(self) -> dict[str, Any]:
         load_report, label = dict(self._groups[1]), self.history.clock.label
         name = load_report.pop("table")
         span = f"{len(self._periods)}, from {label(self._periods[0])} to {label(self._periods[-1])}"
-        load_report["snapshots"] = (
-            span if load_report.pop("is_timed") else "one, as there are no times"
-        )
+        is_timed = load_report.pop("is_timed")
+        load_report["snapshots"] = span if is_timed else "one, as there are no times"
         return {self.dataset or name: load_report | {"sha256": self.checksums()}}
 
     def snapshot(self, step: int, rng: np.random.Generator) -> Snapshot:
@@ -141,10 +131,8 @@ class Replay(RealData, NetworkModel):
 
     @cached_property
     def _periods(self) -> range:
-        clock, bounds = (
-            self.history.clock,
-            [int(self.history.arrivals[0]), self.history.clock.periods],
-        )
+        clock = self.history.clock
+        bounds = [int(self.history.arrivals[0]), clock.periods]
         for end, key in enumerate(("first", "last")):
             if (moment := getattr(self, key)) is not None:
                 with within(key):

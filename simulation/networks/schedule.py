@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator, Discriminator, Tag
 from typing_extensions import TypedDict
 
-from models.arrays import Floats
+from models import Floats
 from simulation.errors import InputError, refuse_unknown_keys
 
 T = TypeVar("T")

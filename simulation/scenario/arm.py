@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from pydantic import Field
 
+from models import Recommender, Reranker
 from models.catalog import RECOMMENDERS
-from models.recommender import Recommender
-from models.rerankers.base import Reranker
 from models.settings import Configurable, Count
 from simulation import limits
 from simulation.errors import InputError, suggestion, within
@@ -132,12 +131,9 @@ class Arm:
     def _refuse_other_domain(self, component: Component[Any]) -> None:
         if (domain := self.network.domain) not in component.prototype.works_on:
             needs = "ratings" if domain == "people" else "a network of people"
-            own = (
-                ""
-                if is_built_in(type(component.prototype))
-                else ", unless its `works_on` says otherwise"
-            )
-            raise InputError(f"{component.label} works only on {needs}{own}")
+            if not is_built_in(type(component.prototype)):
+                needs += ", unless its `works_on` says otherwise"
+            raise InputError(f"{component.label} works only on {needs}")
 
     def _refuse_negative_ratings(self, component: Component[Recommender]) -> None:
         if component.prototype.fits_negative_ratings:
@@ -161,12 +157,8 @@ class Arm:
                 self._refuse_other_domain(self._components[key])
         if self.network.domain == "ratings":
             self._refuse_what_ratings_lack()
-        carries_over = {
-            "feedback": self.feedback,
-            "warm_start": self.warm_start,
-            "retrain_every": self.retrain_every > 1,
-        }
-        for key, used in carries_over.items():
+        carries_over = {"feedback": self.feedback, "warm_start": self.warm_start}
+        for key, used in (carries_over | {"retrain_every": self.retrain_every > 1}).items():
             if used and not self.network.persists:
                 raise InputError(
                     "needs a network that lasts from step to step; set network.mode to 'grow'", key

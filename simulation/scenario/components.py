@@ -3,6 +3,7 @@
 import dataclasses
 import inspect
 from collections.abc import Mapping
+from contextlib import nullcontext
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import date
@@ -67,10 +68,7 @@ def configure(given: Any, base: type[T]) -> Component[T]:
                 "cannot change an object passed from Python; pass its class", next(iter(settings))
             )
         return Component(deepcopy(kind), describe(kind))
-    if isinstance(given, Mapping):
-        with within("kind"):
-            cls = class_of(kind, base)
-    else:
+    with within("kind") if isinstance(given, Mapping) else nullcontext():
         cls = class_of(kind, base)
     prototype = construct(cls, settings)
     return Component(prototype, describe(prototype, settings))

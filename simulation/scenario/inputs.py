@@ -27,9 +27,8 @@ class Inputs:
                 if (content := json.dumps(read)) not in seen:
                     seen.add(content)
                     where = ", ".join(filter(None, [f"arm {arm.name}", spelled(arm.point)]))
-                    self.load_reports[
-                        f"{name} ({where})" if name in self.load_reports else name
-                    ] = read
+                    title = f"{name} ({where})" if name in self.load_reports else name
+                    self.load_reports[title] = read
         self._refuse_changing_minority()
 
     def have_changed(self) -> bool:
@@ -45,10 +44,8 @@ class Inputs:
 
     def _refuse_changing_minority(self) -> None:
         """Runs that end at different times could each find another group the smaller."""
-        load_reports = self.load_reports.values()
-        by_size = {
-            (r["minority"], r["majority"]) for r in load_reports if r.get("minority_by_size")
-        }
+        unnamed = (read for read in self.load_reports.values() if read.get("minority_by_size"))
+        by_size = {(read["minority"], read["majority"]) for read in unnamed}
         if flipped := sorted(groups for groups in by_size if groups[::-1] in by_size):
             one, other = flipped[0]
             raise InputError(

@@ -51,11 +51,11 @@ def flattened(settings: Mapping[str, Any]) -> Settings:
     """With `a: {b: 1}` written as `a.b: 1`."""
     result: Settings = {}
     for key, value in settings.items():
-        inner: Mapping[Any, Any] = (
-            flattened(value) if isinstance(value, Mapping) and value else {None: value}
-        )
-        for name, each in inner.items():
-            _add(result, str(key) if name is None else f"{key}.{name}", each)
+        if not (isinstance(value, Mapping) and value):
+            _add(result, str(key), value)
+            continue
+        for name, each in flattened(value).items():
+            _add(result, f"{key}.{name}", each)
     return result
 
 
@@ -99,15 +99,9 @@ def _merged_value(key: str, old: Any, new: Any) -> Any:
         removed = [name for name in old if new.get(name, {}) is None]
         return {name: arm for name, arm in merged(old, new).items() if name not in removed}
     before, after = _as_mapping(key, old), _as_mapping(key, new)
-    if (
-        key in TABLE_KEYS
-        and old is not None
-        and new is not None
-        and any(isinstance(each, Mapping) for each in (old, new))
-    ):
-        before, after = (
-            each if isinstance(each, Mapping) else {"file": each} for each in (old, new)
-        )
+    are_tables = key in TABLE_KEYS and old is not None and new is not None
+    if are_tables and any(isinstance(each, Mapping) for each in (old, new)):
+        before, after = (one if isinstance(one, Mapping) else {"file": one} for one in (old, new))
     if not (isinstance(before, Mapping) and isinstance(after, Mapping)):
         return new
     other_kind = "kind" in before and "kind" in after and before["kind"] != after["kind"]

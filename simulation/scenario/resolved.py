@@ -34,20 +34,14 @@ def under_a_sweep(
     for key, first in variants[0].items():
         paths = [path for path in swept if path.partition(".")[0] == key]
         overrides = [arm[key] for arm in arms.values() if key in arm]
-        if not paths and not overrides:
-            values = [variant[key] for variant in variants]
-            if all(value == first for value in values):
-                settings[key] = first
-                continue
-        if key in written:
+        values = [variant[key] for variant in variants]
+        if not paths and not overrides and all(value == first for value in values):
+            settings[key] = first
+        elif key in written:
             settings[key] = as_written(written[key])
-            keeps_its_kind = not {key, f"{key}.kind"} & set(paths) and all(
-                o is None for o in overrides
-            )
-            if keeps_its_kind:
-                settings[key] = _with_agreed(
-                    settings[key], [each[key] for each in variants], key, paths
-                )
+            kind_is_swept = {key, f"{key}.kind"} & set(paths)
+            if not kind_is_swept and all(override is None for override in overrides):
+                settings[key] = _with_agreed(settings[key], values, key, paths)
     return settings
 
 

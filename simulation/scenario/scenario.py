@@ -1,6 +1,5 @@
 """A scenario: what to simulate, in which variants, how many times."""
 
-import logging
 import re
 from collections.abc import Mapping
 from copy import copy, deepcopy
@@ -11,11 +10,11 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import Field
 
-from models.recommender import Recommender
+from models import Recommender
 from models.settings import Configurable, Count, Whole
 from simulation import limits
 from simulation.data.tables.source import reading_from
-from simulation.errors import InputError, refuse_unknown_keys, suggestion, within
+from simulation.errors import InputError, log, refuse_unknown_keys, suggestion, within
 from simulation.loop.schema import SCHEMAS
 from simulation.own_code import own_code
 from simulation.scenario.arm import ARM_KEYS, Arm
@@ -32,8 +31,6 @@ from simulation.scenario.user_code import importing_from
 from simulation.scenario.variants import checked_variants
 from simulation.scenario.yaml_text import read_yaml
 from simulation.validation import Listed, Name, as_list, checked_name, construct
-
-log = logging.getLogger("fairloop")
 
 _Length = Annotated[Count, Field(le=limits.LIST_LENGTH)]
 
@@ -96,9 +93,7 @@ class Scenario:
         settings["data_path"] = self._data_path = study.data_path.expanduser().absolute()
 
         with within("sweep"):
-            swept = {
-                key: values for key, values in (study.sweep or {}).items() if values is not None
-            }
+            swept = {key: each for key, each in (study.sweep or {}).items() if each is not None}
             self.sweep = Sweep(swept, _VARIANT_KEYS, _STUDY_KEYS)
         with within("arms"):
             self._overrides = _checked_overrides(study.arms or {"default": {}})
@@ -196,9 +191,8 @@ class Scenario:
     def users_code(self) -> list[Any]:
         """The objects and classes that are not fairloop's own."""
         everything = (each for arm in self.variants.values() for each in arm.code())
-        return [
-            each for each in everything if not is_built_in(type(each))
-        ] + self.measures.users_code
+        own = [each for each in everything if not is_built_in(type(each))]
+        return own + self.measures.users_code
 
     def trains(self, key: RunKey | None = None) -> bool:
         """Whether a run, or any, has a use for a GPU."""
@@ -248,9 +242,7 @@ def _overridden(settings: Settings, changes: Mapping[str, Any]) -> Settings:
     swept = result["sweep"] if isinstance(result.get("sweep"), Mapping) else {}
     for key in flattened(changes):
         if swept.get(key) is not None:
-            log.warning(
-                "%s is swept, and the sweep's values win; change sweep.%s instead", key, key
-            )
+            log.warning(f"{key} is swept, and the sweep's values win; change sweep.{key} instead")
     return result
 
 

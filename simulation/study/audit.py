@@ -13,8 +13,7 @@ from scipy.sparse import csr_array, vstack
 from metrics import Observation
 from metrics.basics import Measures
 from metrics.catalog import OF_THE_NETWORK
-from models import Candidates, Graph, ListedCandidates, TwoHopCandidates
-from models.arrays import Ints
+from models import Candidates, Graph, Ints, ListedCandidates, TwoHopCandidates
 from simulation import limits
 from simulation.data import pairs
 from simulation.data.load_report import log_load_report, summed
@@ -140,10 +139,9 @@ class Audit:
 def write_audit(audit: Audit, out: str | PathLike[str] | None, overwrite: bool) -> Path:
     settings, own = audit.settings.description(), audit.measures
     settings["measures"] = own.description
-    digests = {p: d for each in audit.settings.sources().values() for p, d in each.files().items()}
     parts = {f"the setting {key}": value for key, value in settings.items()}
     with importing_from([Path.cwd()]):
-        wanted = Fingerprint.of(parts | code_digests(own.users_code), digests)
+        wanted = Fingerprint.of(parts | code_digests(own.users_code), audit.settings.files())
     path = Path("results", f"audit-{wanted}") if out is None else Path(out).expanduser()
     files = ["metrics.csv", *derived_files(audit.schema)]
     with claim(path, wanted, files, overwrite) as folder:

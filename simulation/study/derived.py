@@ -1,28 +1,27 @@
 """The files that follow from `metrics.csv`: correlations, the forecast, figures and the report."""
 
-import logging
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from simulation.errors import log
 from simulation.loop.schema import Schema
 from simulation.study.evaluation import with_whole_numbers
 from simulation.study.results import Results, load_results
 from simulation.study.storage.claims import reopened
 from simulation.study.storage.folder import Folder, figure_files, is_of_runs
 
-log = logging.getLogger("fairloop")
-
 REPORT = "report.html"
+_TABLES = ("correlations.csv", "forecast.csv")
 
 
 def derived_files(schema: Schema) -> list[str]:
     """All that some results of a kind may have."""
     from simulation.views.figures import figure_names
 
-    tables = [] if schema.kind == "audit" else ["correlations.csv", "forecast.csv"]
+    tables = () if schema.kind == "audit" else _TABLES
     return [*tables, REPORT, *figure_files(figure_names(schema))]
 
 
@@ -37,11 +36,8 @@ def write_derived(folder: Folder, results: Results, by_rank: Any = None) -> None
     is_audit = results.schema.kind == "audit"
     stale = set() if is_audit else set(derived_files(results.schema)) - {REPORT}
     if not is_audit and len(results.whole):
-        tables = {
-            "correlations.csv": results.correlations(),
-            "forecast.csv": results.stored_forecast(),
-        }
-        for name, table in tables.items():
+        tables = results.correlations(), results.stored_forecast()
+        for name, table in zip(_TABLES, tables, strict=True):
             if table is not None:
                 write_table(folder, name, table)
                 stale.remove(name)

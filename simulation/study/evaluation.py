@@ -1,7 +1,6 @@
 """Making runs, and joining their tables into frames. It writes no file."""
 
 import io
-import logging
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -12,7 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from tqdm.auto import tqdm
 
-from simulation.errors import InputError
+from simulation.errors import InputError, log
 from simulation.loop.schema import KEY_COLUMNS
 from simulation.scenario.scenario import RunKey, Scenario
 from simulation.study.executors.cluster import Cluster
@@ -21,8 +20,6 @@ from simulation.study.executors.one_run import Outcome, saved_tables
 from simulation.study.executors.resources import seconds_for
 from simulation.study.results import Results
 from simulation.study.storage.csv_tables import read_csv, write_csv
-
-log = logging.getLogger("fairloop")
 
 Executor = Local | Cluster
 Part: TypeAlias = Path | pa.Buffer

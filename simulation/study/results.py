@@ -1,6 +1,5 @@
 """A results folder, read back."""
 
-import logging
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -16,7 +15,7 @@ from metrics.correlations import correlations
 from metrics.effects import paired_effects
 from metrics.forecast import FEWEST_STEPS, forecast
 from metrics.series import mean_of_all
-from simulation.errors import InputError, refuse_unknown_keys
+from simulation.errors import InputError, log, refuse_unknown_keys
 from simulation.loop.schema import KEY_COLUMNS, Schema, schema_of
 from simulation.scenario.yaml_text import read_yaml
 from simulation.study.storage.csv_tables import read_csv
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
     import networkx as nx
     from matplotlib.figure import Figure
 
-log = logging.getLogger("fairloop")
 
 MOST_FORECASTS = 30
 """Series, each of which takes five forests."""

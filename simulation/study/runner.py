@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
+from simulation.errors import log
 from simulation.scenario.scenario import RunKey, Scenario
 from simulation.scenario.user_code import importing_from
 from simulation.scenario.yaml_text import to_yaml
@@ -18,8 +19,6 @@ from simulation.study.storage.claims import claim, is_done
 from simulation.study.storage.csv_tables import read_csv
 from simulation.study.storage.fingerprint import fingerprint
 from simulation.study.storage.folder import Folder, is_of_runs
-
-log = logging.getLogger("fairloop")
 
 
 def run(
@@ -54,9 +53,7 @@ def run(
         if out is False:
             return evaluation.evaluate(scenario, executor, progress)
         wanted, files = fingerprint(scenario, executor.device), _possible_files(scenario)
-        path = (
-            Path("results", f"{scenario.name}-{wanted}") if out is None else Path(out).expanduser()
-        )
+        path = Path(f"results/{scenario.name}-{wanted}" if out is None else out).expanduser()
         if overwrite or not is_done(path, wanted):
             executor.refuse_runs_too_large()
         with claim(path, wanted, files, overwrite) as folder:
@@ -148,9 +145,8 @@ def _write_scenario(folder: Folder, scenario: Scenario) -> None:
 
 def _write_effects(folder: Folder, scenario: Scenario) -> Results:
     metrics = read_csv(folder.path / "metrics.csv", folder.manifest["text_columns"])
-    results = evaluation.with_effects(
-        Results(folder.path, folder.manifest, metrics, None), scenario
-    )
+    results = Results(folder.path, folder.manifest, metrics, None)
+    results = evaluation.with_effects(results, scenario)
     if results.effects is not None:
         write_table(folder, "effects.csv", results.effects)
     return results

@@ -10,28 +10,15 @@ from matplotlib.figure import Figure
 from metrics.correlations import SERIES, SIGNIFICANCE
 from metrics.forecast import INPUTS, LAST_VALUE
 from simulation.loop.schema import Schema
-from simulation.views.style import (
-    at_step,
-    finished,
-    label_of,
-    line_styles,
-    literal,
-    names_of,
-    panels,
-    tidy,
-)
+from simulation.views.labels import at_step, label_of, literal, names_of
+from simulation.views.style import finished, line_styles, panels
 
 FIGURES = ("correlations", "forecast", "effects")
 
 _MOST_ROWS = 28
 _MOST_PANELS = 6
-_INPUT_NAMES = dict(
-    zip(
-        [*INPUTS, LAST_VALUE],
-        ["MR", "HR", "MR and\nHR", "The other\neight", "All ten", "None: the\nlast value"],
-        strict=True,
-    )
-)
+_INPUT_LABELS = ["MR", "HR", "MR and\nHR", "The other\neight", "All ten", "None: the\nlast value"]
+_INPUT_NAMES = dict(zip([*INPUTS, LAST_VALUE], _INPUT_LABELS, strict=True))
 _DASH = "\N{EN DASH}"
 
 
@@ -136,7 +123,6 @@ def forecast_panels(
         if (first := grid[[each for _, each in parts].index(error)]) is not ax:
             ax.sharey(first)
             ax.autoscale(axis="y")
-        tidy(ax)
     return finished(figure, title)
 
 
@@ -172,7 +158,6 @@ def effect_intervals(effects: pd.DataFrame, schema: Schema, keys: list[str], tit
         when = at_step(effects["step"][effects["measure"] == measure]) if has_steps else ""
         ax.set_title(f"{label_of(schema[measure])}\n{when}".strip(), fontsize=10)
         ax.locator_params(axis="x", nbins=4)
-        tidy(ax)
     return finished(figure, title)
 
 

@@ -1,7 +1,6 @@
 """Figures of an audit."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +10,8 @@ from matplotlib.figure import Figure
 from metrics.measure import Measure
 from simulation.data.served.slices import natural_order
 from simulation.study.results import Results
-from simulation.views.style import (
-    CHANCE,
-    COLOURS,
-    finished,
-    label_of,
-    line_styles,
-    literal,
-    panels,
-    tidy,
-)
+from simulation.views.labels import label_of, literal
+from simulation.views.style import CHANCE, COLOURS, finished, line_styles, panels
 
 FIGURES = ("measures", "by_rank")
 
@@ -46,19 +37,15 @@ def _measures(metrics: pd.DataFrame, measures: list[Measure], by: list[str]) -> 
     names = _names(metrics, [column for column in by if column != across])
     figure, grid = panels(len(measures), width=3.7, height=3.1)
     for ax, measure in zip(grid, measures, strict=True):
-        lines = {
-            n: (positions[names == n], metrics[measure.name][names == n]) for n in names.unique()
-        }
-        _draw(ax, lines)
+        column = metrics[measure.name]
+        _draw(ax, {n: (positions[names == n], column[names == n]) for n in names.unique()})
         if (reference := measure.chance) in metrics:
             means = metrics[reference].groupby(positions).mean()
             ax.plot(means, marker="_" if len(means) == 1 else None, markersize=30, **CHANCE)
         ticks = range(0, len(values), -(-len(values) // 6))
         labels = [literal(values[tick], 14) for tick in ticks]
-        slanted: dict[str, Any] = (
-            {"rotation": 30, "ha": "right"} if max(map(len, labels)) > 5 else {}
-        )
-        ax.set_xticks(ticks, labels, **slanted)
+        is_long = max(map(len, labels)) > 5
+        ax.set_xticks(ticks, labels, rotation=30 * is_long, ha="right" if is_long else "center")
         ax.set(xlabel=literal(across), ylabel=label_of(measure))
     return finished(figure, title)
 
@@ -80,29 +67,15 @@ def _names(metrics: pd.DataFrame, columns: list[str]) -> pd.Series:
 
 
 def _draw(ax: Axes, lines: dict[str, tuple[np.ndarray, np.ndarray]]) -> None:
-    tidy(ax)
     if len(lines) > _MOST_NAMED_LINES:
         x, y = (np.concatenate([line[axis] for line in lines.values()]) for axis in (0, 1))
         spread = pd.Series(y).groupby(x).quantile([0.05, 0.5, 0.95]).unstack()
         ax.plot(spread[0.5], color=COLOURS[1], label=f"Median of {len(lines):,} parts")
-        band: dict[str, Any] = {
-            "color": COLOURS[1],
-            "alpha": 0.18,
-            "linewidth": 0,
-            "label": "Middle 90%",
-        }
-        ax.fill_between(spread.index, spread[0.05], spread[0.95], **band)
+        band = spread.index, spread[0.05], spread[0.95]
+        ax.fill_between(*band, color=COLOURS[1], alpha=0.18, linewidth=0, label="Middle 90%")
         return
     styles = line_styles(list(lines), are_recommenders=False)
     for name, (x, y) in lines.items():
         colour, dashes = styles[name]
         marker = "o" if len(x) <= 20 else None
-        ax.plot(
-            x,
-            y,
-            color=colour,
-            linestyle=dashes,
-            marker=marker,
-            markersize=4,
-            label=literal(name, 50),
-        )
+        ax.plot(x, y, c=colour, ls=dashes, marker=marker, ms=4, label=literal(name, 50))

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from simulation.loop.schema import Schema
 from simulation.study.results import Results
 from simulation.views import analysis, audit, listening, over_time, sweep
-from simulation.views.style import names_of
+from simulation.views.labels import names_of
 
 MOST_ARMS_AND_POINTS = 7
 
@@ -18,13 +18,8 @@ def figure_names(schema: Schema) -> list[str]:
     """All that results of a kind may have."""
     if schema.kind == "audit":
         return [*audit.FIGURES]
-    return [
-        *over_time.FIGURES,
-        over_time.EXTRA,
-        *sweep.FIGURES,
-        *listening.FIGURES,
-        *analysis.FIGURES,
-    ]
+    of_measures = [*over_time.FIGURES, over_time.EXTRA, *sweep.FIGURES, *listening.FIGURES]
+    return [*of_measures, *analysis.FIGURES]
 
 
 def figures_of(results: Results, by_rank: Any = None) -> Iterator[tuple[str, Figure]]:

@@ -7,17 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from simulation.loop.schema import Schema
-from simulation.views.style import (
-    MOST_PANELS,
-    finished,
-    line_styles,
-    literal,
-    names_of,
-    panels,
-    spelled,
-    tidy,
-    wrapped,
-)
+from simulation.views.labels import literal, names_of, spelled, wrapped
+from simulation.views.style import finished, line_styles, panel_for_each
 
 UTILITIES = ["recall", "accepted", "kept"]
 
@@ -35,18 +26,16 @@ def frontier(
     means = means.assign(
         x=means[fairness], y=means[utility], line=names_of(means, ["arm", *others])
     )
-    parts = list(means.groupby("recommender", sort=False))[:MOST_PANELS]
-    figure, grid = panels(len(parts), width=5, height=4.2)
+    figure, parts = panel_for_each(means, "recommender", width=5, height=4.2)
     styles = line_styles(list(means["line"].unique()), are_recommenders=False)
-    for ax, (recommender, part) in zip(grid, parts, strict=True):
+    for ax, part in parts:
         if len(styles) > _MOST_LINES:
             _cloud(ax, part, key)
         else:
             _lines(ax, part, key, styles)
         ax.set(xlabel=f"{schema[fairness].label}; 0 is {fair}", ylabel=schema[utility].label)
-        ax.set_title(f"{literal(recommender)}, by {literal(key)}", fontsize=11)
+        ax.set_title(f"{ax.get_title()}, by {literal(key)}", fontsize=11)
         ax.margins(0.12)
-        tidy(ax)
     return finished(figure, title)
 
 

@@ -1,22 +1,21 @@
 """Figures of a study on ratings, after Wundervald's: at the last step and the largest k."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from metrics.catalog import BUILT_IN
+from simulation.views.labels import literal, over_replicates
 from simulation.views.style import (
     COLOURS,
-    MOST_PANELS,
     finished,
     line_styles,
-    literal,
     mean_and_range,
-    over_replicates,
+    panel_for_each,
     panels,
-    tidy,
 )
 
 FIGURES = ("clusters", "delta_gap", "frequency", "mae")
@@ -32,9 +31,8 @@ def listening_figures(
     )
     over = f"k = {last['k'].iloc[0]}, {over_replicates(last['replicate'].nunique())}"
     over = f"last step, {over}" if metrics["step"].any() else over
-    colours = {
-        arm: style[0] for arm, style in line_styles(list(last["arm"].unique()), False).items()
-    }
+    styles = line_styles(list(last["arm"].unique()), are_recommenders=False)
+    colours = {arm: colour for arm, (colour, _) in styles.items()}
     yield "clusters", _clusters(popularity, f"{title}: popularity of items")
     yield "delta_gap", _lift(last, colours, f"{title}: popularity lift, {over}")
     yield "frequency", _frequency(by_popularity, colours, f"{title}: what is listed, {over}")
@@ -45,9 +43,8 @@ def listening_figures(
 def _clusters(table: pd.DataFrame, title: str) -> Figure:
     """Of the first run and step that has clusters."""
     table = table if (table["cluster"] < 0).all() else table[table["cluster"] >= 0]
-    (arm, _, _, step), run = next(
-        iter(table.groupby(["arm", "recommender", "replicate", "step"], sort=False))
-    )
+    runs = table.groupby(["arm", "recommender", "replicate", "step"], sort=False)
+    (arm, _, _, step), run = next(iter(runs))
     figure, (ax,) = panels(1, width=7.5, height=4.2)
     ax.set_title(
         f"In the first run of the arm {literal(arm, 60)}, at step {step}", fontsize=9, color="0.35"
@@ -56,80 +53,54 @@ def _clusters(table: pd.DataFrame, title: str) -> Figure:
         least, most = part["listeners"].agg(["min", "max"])
         span = f"{least}" if least == most else f"{least} to {most}"
         share = part["items"].sum() / run["items"].sum()
-        label = (
-            f"Cluster {cluster + 1}: {span} listeners, {share:.1%} of items"
-            if cluster >= 0
-            else None
-        )
+        label = f"Cluster {cluster + 1}: {span} listeners, {share:.1%} of items" * (cluster >= 0)
         colour = COLOURS[(cluster + 1) % len(COLOURS)]
         ax.plot(part["listeners"], part["items"], "o", markersize=4, color=colour, label=label)
     ax.set(xscale="log", yscale="log", xlabel="Listeners of an item", ylabel="Items with that many")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter("{x:,.0f}")
         axis.set_minor_formatter("")
-    tidy(ax)
     return finished(figure, title)
 
 
 def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> Figure:
     """Whiskers span the replicates."""
-    parts = list(last.groupby("recommender", sort=False))[:MOST_PANELS]
-    figure, grid = panels(len(parts), width=4.2, height=3)
+    figure, parts = panel_for_each(last, "recommender", width=4.2, height=3)
     groups, width = list(last["user_group"].unique()), 0.8 / len(colours)
-    for ax, (recommender, part) in zip(grid, parts, strict=True):
+    for ax, part in parts:
         for arm, runs in part.groupby("arm", sort=False):
             lift = mean_and_range(runs["delta_gap"], runs["user_group"]).reindex(groups)
             spread = [(lift["mean"] - lift["min"]).abs(), (lift["max"] - lift["mean"]).abs()]
             places = np.arange(len(groups)) - 0.4 + width * (list(colours).index(arm) + 0.5)
-            bars = ax.bar(
-                places,
-                lift["mean"],
-                width,
-                yerr=spread,
-                color=colours[arm],
-                label=literal(arm, 100),
-                error_kw={"linewidth": 0.8},
-            )
+            look: dict[str, Any] = {"color": colours[arm], "error_kw": {"linewidth": 0.8}}
+            bars = ax.bar(places, lift["mean"], width, yerr=spread, label=literal(arm, 100), **look)
             ax.bar_label(bars, fmt=lambda value: f"{round(value):d}", fontsize=8, padding=2)
         ax.axhline(0, color="black", linewidth=0.8)
         ax.set_xticks(range(len(groups)), groups)
-        ax.set(
-            title=literal(recommender),
-            xlabel="Users' mainstreaminess",
-            ylabel=BUILT_IN["delta_gap"].label,
-        )
+        ax.set(xlabel="Users' mainstreaminess", ylabel=BUILT_IN["delta_gap"].label)
         ax.margins(y=0.15)
         ax.use_sticky_edges = False
-        tidy(ax)
     return finished(figure, title)
 
 
 def _frequency(table: pd.DataFrame, colours: dict[str, str], title: str) -> Figure:
-    parts = list(table.groupby("recommender", sort=False))[:MOST_PANELS]
-    figure, grid = panels(len(parts), width=4.2, height=3.3)
-    for ax, (recommender, part) in zip(grid, parts, strict=True):
+    figure, parts = panel_for_each(table, "recommender", width=4.2, height=3.3)
+    for ax, part in parts:
         for arm, runs in part.groupby("arm", sort=False):
             sums = runs.groupby("listeners")[["recommended", "items"]].sum()
             times = sums["recommended"] / sums["items"]
             ax.plot(
                 times, "o", markersize=3, alpha=0.7, color=colours[arm], label=literal(arm, 100)
             )
-        ax.set(
-            title=literal(recommender), xlabel="Listeners of an item", ylabel="Lists that it is in"
-        )
-        tidy(ax)
+        ax.set(xlabel="Listeners of an item", ylabel="Lists that it is in")
     return finished(figure, title)
 
 
 def _errors(last: pd.DataFrame, title: str) -> Figure:
     """A table. Re-ranking changes no prediction, so only the listed items' error can move."""
     groups = list(last["user_group"].unique())
-    header = [
-        "Recommender",
-        "Arm",
-        *(f"Listed:\n{each}" for each in groups),
-        "All held-out\nratings",
-    ]
+    of_groups = [f"Listed:\n{each}" for each in groups]
+    header = ["Recommender", "Arm", *of_groups, "All held-out\nratings"]
     rows = []
     for recommender, arms in last.groupby("recommender", sort=False):
         for arm, runs in arms.groupby("arm", sort=False) if arms["mae"].notna().any() else ():
@@ -138,12 +109,8 @@ def _errors(last: pd.DataFrame, title: str) -> Figure:
             )
             values = [*listed.reindex(groups), held_out["all"]]
             rows.append([literal(recommender), literal(arm, 100), *map(_rounded, values)])
-    widths = np.array(
-        [
-            max(len(line) for row in [header, *rows] for line in row[column].splitlines()) + 4
-            for column in range(len(header))
-        ]
-    )
+    columns = ("\n".join(cells).splitlines() for cells in zip(header, *rows, strict=True))
+    widths = np.array([max(map(len, lines)) + 4 for lines in columns])
     figure, (ax,) = panels(1, width=max(9, 0.095 * widths.sum()), height=0.3 * len(rows) + 0.9)
     ax.axis("off")
     table = ax.table(
@@ -159,11 +126,8 @@ def _errors(last: pd.DataFrame, title: str) -> Figure:
     for (row, _), cell in table.get_celld().items():
         cell.set(edgecolor="0.8", height=1.8 if row == 0 else 1)
         cell.set_text_props(fontsize=10, fontweight="bold" if row == 0 else "normal")
-    figure.supxlabel(
-        "A quota changes no prediction: a fall among listed items is selection, not accuracy.",
-        fontsize=9,
-        color="0.35",
-    )
+    note = "A quota changes no prediction: a fall among listed items is selection, not accuracy."
+    figure.supxlabel(note, fontsize=9, color="0.35")
     return finished(figure, title)
 
 

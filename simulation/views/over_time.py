@@ -10,12 +10,11 @@ from matplotlib.lines import Line2D
 
 from metrics.measure import Measure
 from simulation.loop.schema import PEOPLE, Schema
+from simulation.views.labels import label_of, literal
 from simulation.views.style import (
     CHANCE,
-    label_of,
     legend_columns,
     line_styles,
-    literal,
     mean_and_range,
     new_figure,
     tidy,
@@ -45,10 +44,8 @@ def figures_over_time(
     metrics: pd.DataFrame, title: str, schema: Schema = PEOPLE
 ) -> Iterator[tuple[str, Figure]]:
     """The figures that have something to show, at the largest k."""
-    table, figures = (
-        schema.headline(metrics),
-        {name: FIGURES[name] for name in _OF_KINDS[schema.kind]},
-    )
+    table = schema.headline(metrics)
+    figures = {name: FIGURES[name] for name in _OF_KINDS[schema.kind]}
     for name, measures in (figures | {EXTRA: list(schema.extra)}).items():
         if defined := [schema[m] for m in table.filter(measures) if table[m].notna().any()]:
             at_k = "" if name in ("network", "feedback") else f" at k = {table['k'].iloc[0]}"
@@ -96,20 +93,11 @@ def time_grid(
     head = 1 + 0.22 * -(-(len(names) + 1) // per_row)
     height = _PANEL_HEIGHT * rows + head + 0.55
     figure = new_figure(width, height)
-    margins = {
-        "left": 0.9 / width,
-        "right": 1 - 0.35 / width,
-        "top": 1 - head / height,
-        "bottom": 0.55 / height,
-    }
-    grid = figure.subplots(
-        rows,
-        len(stacks),
-        sharex="col",
-        sharey="row" if same_scale else False,
-        squeeze=False,
-        gridspec_kw={**margins, "wspace": 0.12 if same_scale else 0.3, "hspace": 0.14},
-    )
+    figure.subplots_adjust(left=0.9 / width, right=1 - 0.35 / width, hspace=0.14)
+    figure.subplots_adjust(top=1 - head / height, bottom=0.55 / height)
+    figure.subplots_adjust(wspace=0.12 if same_scale else 0.3)
+    sharey: Any = "row" if same_scale else False
+    grid = figure.subplots(rows, len(stacks), sharex="col", sharey=sharey, squeeze=False)
     handles: dict[str | None, Line2D] = {}
     for axes, panels in zip(grid.T, stacks, strict=True):
         for ax, panel in zip(axes, panels, strict=False):

@@ -12,8 +12,8 @@ from simulation.loop.schema import PEOPLE
 from simulation.study.results import Results
 from simulation.views.analysis import forecast_panels, heat_maps
 from simulation.views.figures import noting_failures, with_points_as_arms
+from simulation.views.labels import literal
 from simulation.views.over_time import Panel, is_same_for_all_recommenders, time_grid
-from simulation.views.style import literal
 
 Studies = Mapping[str, Results]
 
@@ -138,15 +138,12 @@ def _lists(
 
 def _interventions(tables: Mapping[str, pd.DataFrame], measure: str, title: str) -> Figure:
     k = _shared_k(tables)[-1]
-    names = dict.fromkeys(name for table in tables.values() for name in table["recommender"])
+    names = (name for table in tables.values() for name in table["recommender"].unique())
+    under = {name: f"\nunder {literal(name, 20)}" for name in names}
     columns = {
         heading: [
-            Panel(
-                _of(name, PEOPLE.headline(table, k), heading),
-                PEOPLE[measure],
-                f"\nunder {literal(name, 20)}",
-            )
-            for name in names
+            Panel(_of(name, PEOPLE.headline(table, k), heading), PEOPLE[measure], suffix)
+            for name, suffix in under.items()
         ]
         for heading, table in tables.items()
     }

@@ -1,15 +1,14 @@
 """The look that all figures share."""
 
-import textwrap
 from collections.abc import Iterable
+from io import BytesIO
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from metrics.measure import Measure
+from simulation.views.labels import literal
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
@@ -56,43 +55,6 @@ def mean_and_range(values: pd.Series, by: pd.Series) -> pd.DataFrame:
     return groups.agg(["mean", "min", "max"]).where(groups.count() == groups.size(), axis="index")
 
 
-def over_replicates(count: int) -> str:
-    return f"mean of {count} replicates" if count > 1 else "one replicate"
-
-
-def at_step(steps: pd.Series) -> str:
-    return f"at step {steps.iloc[0]}" if steps.nunique() == 1 else "at the last step that has it"
-
-
-def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
-    """A short name for each row, from those of some columns that tell rows apart."""
-    telling = [
-        key
-        for key in keys
-        if table[key].nunique(dropna=False) > 1
-        or (key == "arm" and (table[key] != "default").any())
-    ] or keys[-1:]
-    distinct = table.groupby(telling, dropna=False, sort=False).ngroup()
-    names = [
-        ", ".join(
-            str(value) if key in ("arm", "recommender") else f"{_short(key, keys)} {spelled(value)}"
-            for key, value in zip(telling, row, strict=True)
-            if pd.notna(value)
-        )
-        for row in table[telling][~distinct.duplicated()].to_numpy(object)
-    ]
-    return pd.Series(np.array(names, object)[distinct], table.index)
-
-
-def _short(key: str, keys: list[str]) -> str:
-    last = key.rpartition(".")[2]
-    return last if sum(other.rpartition(".")[2] == last for other in keys) == 1 else key
-
-
-def spelled(value: Any) -> str:
-    return f"{value:.12g}" if isinstance(value, float) else str(value)
-
-
 def legend_columns(labels: Iterable[str], inches: float) -> int:
     return max(1, int(inches / (0.7 + 0.09 * max(map(len, labels)))))
 
@@ -103,22 +65,16 @@ def tidy(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
-def literal(text: object, most: int = 40) -> str:
-    """A user's text as a label: Matplotlib would read `$...$` as maths and hide `_...`."""
-    shown = " ".join(str(text).split())
-    shown = shown if len(shown) <= most else shown[: most - 1] + "…"
-    return " " * shown.startswith("_") + shown.replace("$", r"\$")
+class _ShownFigure(Figure):
+    """Shows itself in a notebook, which Matplotlib's own does only once pyplot is in use."""
 
-
-def wrapped(text: object, width: int = 22) -> str:
-    """On several lines, since cutting could leave two labels the same."""
-    return "\n".join(textwrap.wrap(literal(text, 8 * width), width))
+    def _repr_png_(self) -> bytes:
+        self.savefig(picture := BytesIO(), format="png", dpi=96)
+        return picture.getvalue()
 
 
 def new_figure(width: float, height: float, **options: Any) -> Figure:
-    from simulation.views.canvas import Figure
-
-    return Figure(figsize=(width, height), dpi=130, **options)
+    return _ShownFigure(figsize=(width, height), dpi=130, **options)
 
 
 def panels(
@@ -131,8 +87,22 @@ def panels(
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
+def panel_for_each(
+    table: pd.DataFrame, column: str, width: float, height: float
+) -> tuple[Figure, list[tuple[Axes, pd.DataFrame]]]:
+    """A titled panel for each of a column's first values, with that value's rows."""
+    parts = dict(list(table.groupby(column, sort=False))[:MOST_PANELS])
+    figure, grid = panels(len(parts), width, height)
+    for ax, name in zip(grid, parts, strict=True):
+        ax.set_title(literal(name))
+    return figure, list(zip(grid, parts.values(), strict=True))
+
+
 def finished(figure: Figure, title: str) -> Figure:
-    """With a title, and one legend for all panels."""
+    """With a title, a grid behind each plot, and one legend for all panels."""
+    for ax in figure.axes:
+        if ax.lines or ax.patches:
+            tidy(ax)
     lines = {
         name: line
         for ax in figure.axes
@@ -144,8 +114,3 @@ def finished(figure: Figure, title: str) -> Figure:
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, frameon=False)
     figure.suptitle(title, fontweight="bold")
     return figure
-
-
-def label_of(measure: Measure) -> str:
-    """For a figure. It may be a user's own text."""
-    return literal(measure.label, 60)

@@ -13,20 +13,8 @@ from metrics.measure import Measure
 from metrics.series import mean_of_all
 from simulation.loop.schema import Schema
 from simulation.views.frontier import UTILITIES, frontier
-from simulation.views.style import (
-    DASHES,
-    MOST_PANELS,
-    finished,
-    label_of,
-    line_styles,
-    literal,
-    names_of,
-    over_replicates,
-    panels,
-    spelled,
-    tidy,
-    wrapped,
-)
+from simulation.views.labels import label_of, literal, names_of, over_replicates, spelled, wrapped
+from simulation.views.style import DASHES, MOST_PANELS, finished, line_styles, panels
 
 FIGURES = ("sweep", "phase", "frontier")
 
@@ -41,10 +29,8 @@ def sweep_figures(
     keys, shown = ["arm", "recommender", *swept], [*schema.sweep, *schema.extra]
     over = over_replicates(last["replicate"].nunique())
     title = f"{title}: last step, k = {last['k'].iloc[0]}, {over}"
-    runs = last.groupby(keys, dropna=False, sort=False)[
-        [m for m in dict.fromkeys([*shown, *UTILITIES]) if m in last]
-    ]
-    means = mean_of_all(runs).reset_index()
+    columns = [name for name in dict.fromkeys([*shown, *UTILITIES]) if name in last]
+    means = mean_of_all(last.groupby(keys, dropna=False, sort=False)[columns]).reset_index()
     # The keys with most values make the axes, in the order that they were written.
     longest = sorted(swept, key=lambda key: -len(swept[key]))
     axes = [key for key in swept if key in longest[:2] and len(swept[key]) > 1]
@@ -53,29 +39,20 @@ def sweep_figures(
         yield "phase", _phase(means.dropna(subset=axes), schema.main, axes, swept, title)
     lines = names_of(means, [key for key in keys if key != longest[0]])
     if lines.nunique() <= (_MOST_LINES // 2 if has_phase else _MOST_LINES):
-        measures = [schema[name] for name in shown]
-        yield (
-            "sweep",
-            _along(means.assign(line=lines), measures, longest[0], swept[longest[0]], title),
-        )
+        measures, key = [schema[name] for name in shown], longest[0]
+        yield "sweep", _along(means.assign(line=lines), measures, key, swept[key], title)
     if (means["kept"] < 1).any():
         key = next((key for key in longest if key.startswith("rerank")), longest[0])
-        yield (
-            "frontier",
-            frontier(means, schema, key, [other for other in swept if other != key], title),
-        )
+        others = [other for other in swept if other != key]
+        yield "frontier", frontier(means, schema, key, others, title)
 
 
 def _phase(means: pd.DataFrame, measure: str, axes: list[str], swept: Swept, title: str) -> Figure:
     """A heat map of the main measure for each arm, recommender and value of any other key."""
     down, across = axes
     low, high = (0, 1) if measure == "vd" else means[measure].agg(["min", "max"])
-    parts = list(
-        means.groupby(
-            names_of(means, [*(key for key in swept if key not in axes), "arm", "recommender"]),
-            sort=False,
-        )
-    )
+    names = names_of(means, [*(key for key in swept if key not in axes), "arm", "recommender"])
+    parts = list(means.groupby(names, sort=False))
     if len(parts) > MOST_PANELS:
         title += f"\nThe first {MOST_PANELS} of {len(parts)} panels"
     figure, grid = panels(min(len(parts), MOST_PANELS), width=4.3, height=3.7)
@@ -83,9 +60,8 @@ def _phase(means: pd.DataFrame, measure: str, axes: list[str], swept: Swept, tit
         [*swept[key]] if isinstance(swept[key][0], str) else sorted(swept[key]) for key in axes
     )
     for ax, (name, part) in zip(grid, parts, strict=False):
-        cells = part.pivot(index=down, columns=across, values=measure).reindex(
-            index=rows, columns=columns
-        )
+        cells = part.pivot(index=down, columns=across, values=measure)
+        cells = cells.reindex(index=rows, columns=columns)
         image = ax.imshow(cells, origin="lower", aspect="auto", cmap="cividis", vmin=low, vmax=high)
         for axis, values, key in ((ax.xaxis, columns, across), (ax.yaxis, rows, down)):
             ticks = range(0, len(values), -(-len(values) // 10))
@@ -94,14 +70,8 @@ def _phase(means: pd.DataFrame, measure: str, axes: list[str], swept: Swept, tit
         _slant_long_labels(ax)
         ax.set_title(wrapped(name, 40), fontsize=11)
         for (row, column), value in np.ndenumerate(cells) if max(cells.shape) <= 10 else ():
-            text, colour = (
-                ("-", "black")
-                if np.isnan(value)
-                else (
-                    f"{value:.{2 if measure == 'vd' else 0}f}",
-                    "black" if value > (low + high) / 2 else "white",
-                )
-            )
+            text = "-" if np.isnan(value) else f"{value:.{2 if measure == 'vd' else 0}f}"
+            colour = "white" if value <= (low + high) / 2 else "black"
             ax.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
     figure.colorbar(image, ax=grid, label=BUILT_IN[measure].label, aspect=30)
     return finished(figure, title)
@@ -119,27 +89,17 @@ def _along(
         for name, line in means.groupby("line", sort=False):
             style: dict[str, Any] = {"label": literal(name, 100), **styles[name]}
             if line[key].isna().all():
-                ax.plot(
-                    [min(places.values()), max(places.values())],
-                    [line[measure.name].iloc[0]] * 2,
-                    **style,
-                )
+                ends = [min(places.values()), max(places.values())]
+                ax.plot(ends, [line[measure.name].iloc[0]] * 2, **style)
                 continue
-            series = (
-                line.set_index(key)[measure.name]
-                .reindex(list(places))
-                .set_axis(list(places.values()))
-            )
-            joined: dict[str, Any] = {} if is_scale else {"linestyle": "none"}
-            ax.plot(
-                series.sort_index(), marker="o", markersize=4 if is_scale else 7, **style | joined
-            )
+            series = line.set_index(key)[measure.name].reindex(list(places))
+            style |= {"markersize": 4} if is_scale else {"markersize": 7, "linestyle": "none"}
+            ax.plot(series.set_axis(list(places.values())).sort_index(), marker="o", **style)
         if not is_scale:
             ax.set_xticks(list(places.values()), [wrapped(value) for value in values])
             ax.margins(x=0.15)
             _slant_long_labels(ax)
         ax.set(xlabel=literal(key), ylabel=label_of(measure))
-        tidy(ax)
     return finished(figure, title)
 
 
@@ -151,16 +111,11 @@ def _styles(means: pd.DataFrame) -> dict[str, dict[str, Any]]:
         styles = line_styles(list(lines["line"]), are_recommenders=False)
     else:
         own = line_styles(list(lines["recommender"].unique()), are_recommenders=True)
-        colours = line_styles(
-            list(own), are_recommenders=len({c for c, _ in own.values()}) == len(own)
-        )
+        are_distinct = len({colour for colour, _ in own.values()}) == len(own)
+        colours = line_styles(list(own), are_recommenders=are_distinct)
         named = zip(lines["line"], lines["recommender"], places, strict=True)
-        styles = {
-            line: (colours[recommender][0], DASHES[place]) for line, recommender, place in named
-        }
-    return {
-        name: {"color": colour, "linestyle": dashes} for name, (colour, dashes) in styles.items()
-    }
+        styles = {line: (colours[owner][0], DASHES[place]) for line, owner, place in named}
+    return {line: {"color": hue, "linestyle": dashes} for line, (hue, dashes) in styles.items()}
 
 
 def _slant_long_labels(ax: Axes) -> None:

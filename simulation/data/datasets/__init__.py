@@ -1,12 +1,8 @@
 """Named data sets. Each turns its upstream files into plain tables."""
 
 from simulation.data.datasets.dataset import Dataset
-from simulation.data.datasets.dblp import DBLP
-from simulation.data.datasets.enron import ENRON
-from simulation.data.datasets.lastfm import LASTFM
-from simulation.data.datasets.lfm1b import LFM1B
-from simulation.data.datasets.nber import NBER
-from simulation.data.datasets.norwegian import NORWEGIAN
+from simulation.data.datasets.music import LASTFM, LFM1B
+from simulation.data.datasets.social import DBLP, ENRON, NBER, NORWEGIAN
 from simulation.errors import InputError, suggestion
 
 DATASETS = {dataset.name: dataset for dataset in [NORWEGIAN, ENRON, DBLP, NBER, LASTFM, LFM1B]}

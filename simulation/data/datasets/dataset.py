@@ -32,7 +32,7 @@ class Dataset:
     """Those that the user must bring."""
 
     def checksums(self) -> dict[str, str]:
-        """Each published file's SHA-256, from the list that ships beside the data set's module."""
+        """Each published file's SHA-256, from the list that ships under the data set's name."""
         if not self.url:
             return {}
         text = (resources.files(__package__) / f"{self.name}.sha256").read_text("ascii")

@@ -11,9 +11,7 @@ from typing import Any
 
 import platformdirs
 
-from simulation.errors import InputError
-
-log = logging.getLogger("fairloop")
+from simulation.errors import InputError, log
 
 
 def cache_folder(name: str) -> Path:

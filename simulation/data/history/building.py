@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from models.arrays import Ints
+from models import Ints
 from simulation import limits
 from simulation.data import pairs
 from simulation.data.history.clock import Clock, ticks_of

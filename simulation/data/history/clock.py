@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from models.arrays import Ints
+from models import Ints
 from simulation import limits
 from simulation.data.history.every import FREQUENCIES, PERIOD_COUNT, unit_and_length
 from simulation.data.tables.table import Table

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from models.arrays import Ints
+from models import Ints
 from simulation import limits
 from simulation.data.tables.table import Table
 from simulation.errors import InputError
@@ -25,9 +25,8 @@ def shared_events(
     if link_when is None:
         _refuse_recurring(table, seats, names)
     meeting = ["event"] if link_when != "same_time" else ["event", "time"]
-    distinct = seats.sort_values([*meeting, "period"]).drop_duplicates(
-        [*meeting, "person", "period"]
-    )
+    in_order = seats.sort_values([*meeting, "period"])
+    distinct = in_order.drop_duplicates([*meeting, "person", "period"])
     # Each seat pairs with everyone who has come to its meeting so far, so a return renews links.
     is_new = ~distinct.duplicated([*meeting, "person"])
     earlier = (is_new.groupby([distinct[key] for key in meeting]).cumsum() - is_new).to_numpy()
@@ -39,10 +38,8 @@ def shared_events(
             "people. Leave out events too large for everyone at them to meet"
         )
     people, periods = distinct["person"].to_numpy(), distinct["period"].to_numpy()
-    seat, newcomers_before = (
-        np.repeat(np.arange(len(distinct)), earlier),
-        (is_new.cumsum() - is_new).to_numpy(),
-    )
+    seat = np.repeat(np.arange(len(distinct)), earlier)
+    newcomers_before = (is_new.cumsum() - is_new).to_numpy()
     other = np.repeat(newcomers_before - earlier.cumsum(), earlier) + np.arange(count)
     first, second = people[seat], people[is_new.to_numpy()][other]
     apart = first != second

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
-from models.arrays import Floats, Ints
+from models import Floats, Ints
 from simulation import limits
 from simulation.data import pairs
 from simulation.data.history.history import by_first_appearance

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.sparse.csgraph import connected_components
 
-from models.arrays import Bools, Floats, Ints
+from models import Bools, Floats, Ints
 from simulation.data import pairs
 from simulation.data.cache import Parsed
 

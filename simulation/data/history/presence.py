@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models import Floats, Ints
 from simulation.data.history.clock import Clock, ticks_of
 from simulation.data.history.history import NEVER
 from simulation.data.tables.cells import without_placeholders

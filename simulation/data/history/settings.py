@@ -1,9 +1,6 @@
 """The settings that say which real network to read, and how."""
 
-import hashlib
-import json
 from collections.abc import Mapping
-from dataclasses import fields
 from functools import cached_property, partial
 from typing import Annotated, Any, Literal
 
@@ -13,9 +10,9 @@ from simulation.data.cache import parsed_once
 from simulation.data.datasets import dataset_named
 from simulation.data.history.every import Every
 from simulation.data.history.history import History
+from simulation.data.settings import TableSettings
 from simulation.data.tables.groups import GroupSettings
-from simulation.data.tables.layout import Layout
-from simulation.data.tables.source import TABLE_KEYS, Source, TableSource, refuse_unknown_columns
+from simulation.data.tables.source import TableSource, refuse_unknown_columns
 from simulation.errors import InputError, within
 from simulation.validation import as_list
 
@@ -28,7 +25,7 @@ def _kinds_by_column(given: Any) -> Any:
     return given if isinstance(given, Mapping) else dict.fromkeys(as_list(given), "auto")
 
 
-class RealData(GroupSettings, Layout):
+class RealData(GroupSettings, TableSettings):
     """A named data set, or a user's own tables."""
 
     dataset: str | None = None
@@ -60,10 +57,6 @@ class RealData(GroupSettings, Layout):
         known = [*_COLUMNS, *(self.feature_columns or {}), *filter(None, [self.gender_from])]
         refuse_unknown_columns(self, self.sources(), known)
 
-    def sources(self) -> dict[str, Source]:
-        """The user's own tables, by their settings."""
-        return {key: source for key in TABLE_KEYS if (source := getattr(self, key, None))}
-
     def checksums(self) -> dict[str, str]:
         named = dataset_named(self.dataset).checksums() if self.dataset else {}
         return named | {key: source.digest for key, source in self.sources().items()}
@@ -72,20 +65,11 @@ class RealData(GroupSettings, Layout):
     def history(self) -> History:
         """Read once for all settings that would give the same."""
         from simulation.data.history.building import build_history  # pandas is slow to import
+        from simulation.data.tables.names import names_version
 
+        key = self._content_key(RealData, self.checksums(), self.gender_from and names_version())
         public = None if self.people else self.dataset
-        return parsed_once(self._content_key(), public, partial(build_history, self))
-
-    def _content_key(self) -> str:
-        """The same for any settings that read the same content in the same way."""
-        settings = {field.name: getattr(self, field.name) for field in fields(RealData)}
-        sources = {key: (each.name(key), each.own_layout) for key, each in self.sources().items()}
-        parts: list[Any] = [settings | sources, self.checksums()]
-        if self.gender_from:
-            from simulation.data.tables.names import names_version  # pandas is slow to import
-
-            parts.append(names_version())
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+        return parsed_once(key, public, partial(build_history, self))
 
     def _take_defaults(self, name: str) -> None:
         with within("dataset"):

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from metrics.ratings import mainstreaminess_thirds
-from models.arrays import Floats, Ints
+from models import Floats, Ints
 from simulation import limits
 from simulation.data import pairs
 from simulation.data.datasets import dataset_named
@@ -108,6 +108,5 @@ def _merged(
     order = np.lexsort((values, cells)) if np.ptp(values) else order  # sums in a fixed order
     starts = np.flatnonzero(is_first)
     sums = np.add.reduceat(values[order], starts)
-    return cells[order][starts], sums / np.diff(
-        starts, append=len(cells)
-    ) if repeats == "mean" else sums
+    divisor = np.diff(starts, append=len(cells)) if repeats == "mean" else 1
+    return cells[order][starts], sums / divisor

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from models.arrays import Ints
+from models import Ints
 from models.ratings import rows_of, with_values
 from simulation.data.cache import Parsed
 

@@ -1,8 +1,5 @@
 """The settings that say which ratings to read, and how."""
 
-import hashlib
-import json
-from dataclasses import fields
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
@@ -11,7 +8,7 @@ from simulation.data.cache import parsed_once
 from simulation.data.datasets import dataset_named
 from simulation.data.datasets.files import local_files
 from simulation.data.plays.plays import Plays
-from simulation.data.tables.layout import Layout
+from simulation.data.settings import TableSettings
 from simulation.data.tables.source import (
     TableSource,
     digest_once,
@@ -23,7 +20,7 @@ from simulation.errors import InputError, within
 COLUMNS = ("user", "item", "rating")
 
 
-class PlayData(Layout):
+class PlayData(TableSettings):
     """A named data set, or a user's own table."""
 
     dataset: str | None = None
@@ -44,7 +41,7 @@ class PlayData(Layout):
             self.folder = str(full_path(self.folder))
         if self.dataset and self.columns:
             raise InputError("is for your own table of ratings", "columns")
-        refuse_unknown_columns(self, {"ratings": self.ratings} if self.ratings else {}, [*COLUMNS])
+        refuse_unknown_columns(self, self.sources(), [*COLUMNS])
 
     @cached_property
     def own_files(self) -> dict[Path, str]:
@@ -66,11 +63,5 @@ class PlayData(Layout):
         """Read once for all settings that would give the same."""
         from simulation.data.plays.building import build_plays  # pandas is slow to import
 
-        return parsed_once(self._content_key(), self.dataset, partial(build_plays, self))
-
-    def _content_key(self) -> str:
-        """The same for any settings that read the same content in the same way."""
-        settings = {field.name: getattr(self, field.name) for field in fields(PlayData)}
-        table = self.ratings and (self.ratings.name("ratings"), self.ratings.own_layout)
-        parts = [settings | {"ratings": table, "folder": None}, self.checksums()]
-        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+        key = self._content_key(PlayData, self.checksums())
+        return parsed_once(key, self.dataset, partial(build_plays, self))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models.arrays import Ints
+from models import Ints
 from simulation import limits
 from simulation.data.rows import usable_rows
 from simulation.data.tables.ids import NOBODY, is_among, positions, sorted_ids

@@ -6,16 +6,17 @@ from pydantic import Field
 
 from models.settings import Count
 from simulation import limits
+from simulation.data.settings import TableSettings
 from simulation.data.tables.groups import GroupSettings
-from simulation.data.tables.layout import Label, Layout
-from simulation.data.tables.source import Source, TableSource, refuse_unknown_columns
+from simulation.data.tables.layout import Label
+from simulation.data.tables.source import TableSource, refuse_unknown_columns
 from simulation.errors import InputError
 from simulation.validation import Listed
 
 _COLUMNS = ("user", "item", "rank", "score", "id", "group", "source", "target", "weight")
 
 
-class AuditSettings(GroupSettings, Layout):
+class AuditSettings(GroupSettings, TableSettings):
     lists: TableSource
     people: TableSource
     edges: TableSource | None = None
@@ -44,10 +45,6 @@ class AuditSettings(GroupSettings, Layout):
             )
         known = [*_COLUMNS, *self.by, *filter(None, [self.gender_from])]
         refuse_unknown_columns(self, self.sources(), known)
-
-    def sources(self) -> dict[str, Source]:
-        given = {"lists": self.lists, "people": self.people, "edges": self.edges}
-        return {key: source for key, source in given.items() if source}
 
     def description(self) -> dict[str, Any]:
         return vars(self) | {key: each.description() for key, each in self.sources().items()}

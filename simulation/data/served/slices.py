@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from models.arrays import Ints
+from models import Ints
 from simulation.data.tables.table import Table
 
 Key = dict[str, str]

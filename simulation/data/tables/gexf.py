@@ -62,12 +62,8 @@ def read_gexf(file: IO[bytes]) -> GraphParts:
     if earliest := _first([start or end for start, end in spells]):
         frame[START] = [start or earliest for start, _ in spells]
         frame[UNTIL] = [end for _, end in spells]
-    return GraphParts(
-        attribute_frame(people, node_defaults),
-        list(rows),
-        frame,
-        np.array(ends, np.int64).reshape(-1, 2),
-    )
+    pairs = np.array(ends, np.int64).reshape(-1, 2)
+    return GraphParts(attribute_frame(people, node_defaults), list(rows), frame, pairs)
 
 
 def _declared(graph: Element, kind: str) -> tuple[dict[str, str], dict[str, str]]:

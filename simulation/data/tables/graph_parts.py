@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, issparse
 
-from models.arrays import Floats, Ints
+from models import Floats, Ints
 from simulation import limits
 from simulation.data.tables.files import refuse_too_many_rows
 from simulation.errors import InputError
@@ -39,14 +39,10 @@ class GraphParts:
 
 def from_networkx(graph: nx.Graph) -> GraphParts:
     rows, links = {node: row for row, node in enumerate(graph)}, list(graph.edges(data=True))
-    return GraphParts(
-        attribute_frame(
-            [own for _, own in graph.nodes(data=True)], graph.graph.get("node_default")
-        ),
-        list(graph),
-        attribute_frame([link[2] for link in links], graph.graph.get("edge_default")),
-        np.array([(rows[link[0]], rows[link[1]]) for link in links], np.int64).reshape(-1, 2),
-    )
+    people = attribute_frame(list(graph.nodes.values()), graph.graph.get("node_default"))
+    of_links = attribute_frame([link[2] for link in links], graph.graph.get("edge_default"))
+    ends = np.array([(rows[link[0]], rows[link[1]]) for link in links], np.int64).reshape(-1, 2)
+    return GraphParts(people, list(graph), of_links, ends)
 
 
 def attribute_frame(attributes: list[dict[str, Any]], defaults: Any) -> pd.DataFrame:

@@ -11,16 +11,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from models.arrays import Bools, Ints
+from models import Bools, Ints
+from simulation.data.tables import files
 from simulation.data.tables.cells import TEXT, BadCell, as_text, from_arrow, tidied
 from simulation.data.tables.delimited import ragged_rows
-from simulation.data.tables.files import (
-    PARQUET_SUFFIXES,
-    WORKBOOK_SUFFIXES,
-    opened,
-    refuse_too_many_rows,
-    suffix_of,
-)
 from simulation.data.tables.layout import Layout
 from simulation.data.tables.reader import frame_of
 from simulation.data.tables.workbooks import sheets_of
@@ -62,10 +56,10 @@ def whole_frame(data: Path | pd.DataFrame) -> pd.DataFrame | None:
     """The table itself, if it is of a kind that knows its titles and its index."""
     if isinstance(data, pd.DataFrame):
         return data
-    if suffix_of(data) not in PARQUET_SUFFIXES:
+    if files.suffix_of(data) not in files.PARQUET_SUFFIXES:
         return None
-    with opened(data) as content, pq.ParquetFile(content) as file:
-        refuse_too_many_rows(file.metadata.num_rows * file.metadata.num_columns, "cells")
+    with files.opened(data) as content, pq.ParquetFile(content) as file:
+        files.refuse_too_many_rows(file.metadata.num_rows * file.metadata.num_columns, "cells")
         return frame_of(file.read())
 
 
@@ -73,7 +67,7 @@ def read_grid(data: Path | pd.DataFrame, layout: Layout) -> Grid:
     if isinstance(data, pd.DataFrame):
         titles = [] if isinstance(data.columns, pd.RangeIndex) else list(data.columns)
         parts = [_of_rows([list(as_text(pd.Series(titles, dtype=object)))], 0), *_of_frame(data)]
-    elif suffix_of(data) in WORKBOOK_SUFFIXES:
+    elif files.suffix_of(data) in files.WORKBOOK_SUFFIXES:
         sheets = sheets_of(data, layout.sheet)
         if len(sheets) > 1:
             raise InputError(f"has the sheets {list(sheets)}; choose one with `sheet`")
@@ -100,7 +94,7 @@ def _of_text(path: Path, layout: Layout) -> Iterator[Grid]:
     for row in ragged_rows(path, layout):
         rows.append(row)
         if (held := held + len(row) + 1) > _CELLS_AT_ONCE:
-            refuse_too_many_rows(in_all := in_all + held, "cells")
+            files.refuse_too_many_rows(in_all := in_all + held, "cells")
             yield _of_rows(rows, first)
             first, rows, held = first + len(rows), [], 0
     yield _of_rows(rows, first)
@@ -114,7 +108,7 @@ def _of_rows(rows: list[list[str]], first: int) -> Grid:
 
 
 def _of_frame(frame: pd.DataFrame) -> Iterator[Grid]:
-    refuse_too_many_rows(frame.size, "cells")
+    files.refuse_too_many_rows(frame.size, "cells")
     for position in range(frame.shape[1]):
         column = frame.iloc[:, position].set_axis(range(1, len(frame) + 1))
         if column.dtype == object and column.map(_is_sequence).any():

@@ -41,8 +41,5 @@ def settle_minority(
             f"they are {counts}{f' {when}' if len(set(sizes)) > 1 else ''}",
             "minority",
         )
-    return (
-        (True, load_report)
-        if signs.pop()
-        else (False, load_report | {"minority": other, "majority": one})
-    )
+    is_first = signs.pop()
+    return is_first, load_report | ({} if is_first else {"minority": other, "majority": one})

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from models.arrays import Ints
+from models import Ints
 from simulation.data.tables.cells import as_text
 from simulation.data.tables.layout import Layout
 from simulation.errors import InputError, did_you_mean

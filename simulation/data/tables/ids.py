@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from models.arrays import Bools, Ints
+from models import Bools, Ints
 from simulation.data.tables.cells import TEXT, BadCell, as_text, from_arrow
 
 NOBODY = -1

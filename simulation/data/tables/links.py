@@ -5,7 +5,7 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from models.arrays import Bools
+from models import Bools
 from simulation.data.tables.cells import BadCell, as_signs, without_placeholders
 from simulation.data.tables.gexf import UNTIL
 from simulation.data.tables.graphs import graph_tables
@@ -37,10 +37,7 @@ def edge_columns(*optional: str) -> Columns:
 
 
 def read_edges(
-    source: Source,
-    optional: tuple[str, ...],
-    shared: Layout,
-    people: pd.Series,
+    source: Source, optional: tuple[str, ...], shared: Layout, people: pd.Series
 ) -> Table:
     """With a row for each link, whatever the layout. `people` are the ids of the people table."""
     layout, wanted = source.layout_under(shared).layout, edge_columns(*optional)

@@ -134,10 +134,8 @@ def _are_labels(corner: str, before: pd.Series, people: pd.Series | None) -> boo
     is_value = bool(corner) and (is_number(cell) | (without_placeholders(cell) == "")).all()
     if people is None:
         return not is_value
-    are_people, has_a_row_each = (
-        NOBODY not in positions(before, people),
-        len(people) == len(before) + 1,
-    )
+    are_people = NOBODY not in positions(before, people)
+    has_a_row_each = len(people) == len(before) + 1
     if is_value:
         return are_people and len(before) > 2 and (not has_a_row_each or len(people) > 4)
     return bool(corner) or are_people or not has_a_row_each

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models.arrays import Bools, Ints
+from models import Bools, Ints
 from simulation import limits
 from simulation.data.tables.cells import TEXT, as_numbers, without_placeholders
 from simulation.data.tables.groups import GroupSettings
@@ -96,12 +96,8 @@ class Grouping:
         """With the first group as the minority, until `settle_minority` has seen their sizes."""
         names = {"gender_estimated_by": names_version()} if self._by_names else {}
         minority, majority = self._labels
-        return {
-            "minority": minority,
-            "majority": majority,
-            "minority_by_size": self._by_size,
-            **names,
-        }
+        groups = {"minority": minority, "majority": majority, "minority_by_size": self._by_size}
+        return groups | names
 
 
 def _is_flag(table: Table, groups: GroupSettings) -> bool:
@@ -121,12 +117,8 @@ def _sides(table: Table, groups: GroupSettings) -> tuple[pd.Series, Ints, list[s
             raise table.lacks(groups.gender_from)
         values = _agreed(table.ids("id"), gender_of(table.text(groups.gender_from)))
     elif _is_flag(table, groups):
-        values = (
-            table.text("minority")
-            .str.lower()
-            .str.removesuffix(".0")
-            .replace({"1": "true", "0": "false"})
-        )
+        written = table.text("minority").str.lower().str.removesuffix(".0")
+        values = written.replace({"1": "true", "0": "false"})
         if not values.isin(["true", "false", ""]).all():
             raise table.error(
                 "should hold true or false as minority; or set `columns: {group: minority}`"

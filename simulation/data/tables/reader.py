@@ -12,14 +12,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from python_calamine import CalamineError
 
+from simulation.data.tables import files
 from simulation.data.tables.delimited import read_delimited
-from simulation.data.tables.files import (
-    PARQUET_SUFFIXES,
-    WORKBOOK_SUFFIXES,
-    opened,
-    refuse_too_many_rows,
-    suffix_of,
-)
 from simulation.data.tables.header import Cells, Columns, Header
 from simulation.data.tables.layout import Layout
 from simulation.data.tables.source import Source
@@ -48,15 +42,8 @@ def table_of(
 @contextmanager
 def blaming(name: str, key: str) -> Iterator[None]:
     """Name the table in whatever goes wrong while reading it."""
-    damaged = (
-        OSError,
-        EOFError,
-        zlib.error,
-        zipfile.BadZipFile,
-        CalamineError,
-        pa.ArrowException,
-        pd.errors.ParserError,
-    )
+    of_unpacking = OSError, EOFError, zlib.error, zipfile.BadZipFile
+    damaged = *of_unpacking, CalamineError, pa.ArrowException, pd.errors.ParserError
     try:
         yield
     except InputError as error:
@@ -80,9 +67,9 @@ def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
 def _cells(data: Path | pd.DataFrame, header: Header, layout: Layout) -> Cells:
     if isinstance(data, pd.DataFrame):
         cells = _from_frame(data, header)
-    elif suffix_of(data) in PARQUET_SUFFIXES:
+    elif files.suffix_of(data) in files.PARQUET_SUFFIXES:
         cells = _from_parquet(data, header)
-    elif suffix_of(data) in WORKBOOK_SUFFIXES:
+    elif files.suffix_of(data) in files.WORKBOOK_SUFFIXES:
         cells = read_workbook(data, header, layout.sheet)
     else:
         cells = read_delimited(data, header, layout)
@@ -99,7 +86,7 @@ def _positions(names: list[str], header: Header) -> dict[str | int, int]:
 
 
 def _from_frame(frame: pd.DataFrame, header: Header) -> Cells:
-    refuse_too_many_rows(len(frame))
+    files.refuse_too_many_rows(len(frame))
     frame = with_index_as_columns(frame).set_axis(pd.RangeIndex(1, len(frame) + 1))
     names = list(map(str, frame.columns))
     positions = _positions(names, header)
@@ -108,8 +95,8 @@ def _from_frame(frame: pd.DataFrame, header: Header) -> Cells:
 
 
 def _from_parquet(path: Path, header: Header) -> Cells:
-    with opened(path) as content, pq.ParquetFile(content) as file:
-        refuse_too_many_rows(file.metadata.num_rows)
+    with files.opened(path) as content, pq.ParquetFile(content) as file:
+        files.refuse_too_many_rows(file.metadata.num_rows)
         names = file.schema_arrow.names
         # pandas keeps an index of 0, 1, 2... as a note, and not as a column.
         notes = (file.schema_arrow.pandas_metadata or {}).get("index_columns", [])

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import pandas as pd
 
-from models.arrays import Floats, Ints
+from models import Floats, Ints
 from simulation import limits
 from simulation.data.tables import cells, times
 from simulation.data.tables.header import Cells, folded, is_row_numbers, no_column

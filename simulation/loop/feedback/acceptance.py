@@ -5,9 +5,9 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
+from models import Draws
 from models.arrays import Floats, Ints, unmasked
 from models.graph import Graph, reciprocal
-from models.randomness import Draws
 from models.settings import Count, NonNegative, Share, Timed
 from simulation.loop.feedback.offers import Offers
 

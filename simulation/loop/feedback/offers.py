@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
+from models import Draws, Graph
 from models.arrays import NOBODY, Bools, Ints
 from models.compiled import compiled
-from models.graph import Graph
-from models.randomness import Draws
 from simulation.data import pairs
 
 

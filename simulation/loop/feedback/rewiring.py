@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Ints
-from models.graph import Graph
-from models.randomness import Draws
+from models import Draws, Graph, Ints
 from simulation.data import pairs
 
 
@@ -19,9 +17,8 @@ def rewired(graph: Graph, new: Ints, draws: Draws) -> tuple[Ints, Ints]:
     dropped: set[int] = set()
     for index, draw in enumerate(draws.uniform(*people[new].T)):
         for payer in new[index]:
-            own = pairs.undirected(
-                people[payer], people[friends[starts[payer] : starts[payer + 1]]]
-            )
+            others = people[friends[starts[payer] : starts[payer + 1]]]
+            own = pairs.undirected(people[payer], others)
             if left := [link for link in own.tolist() if link not in dropped]:
                 dropped.add(left[int(draw * len(left))])
                 made.append(index)

@@ -6,9 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from models import Graph
-from models.arrays import Bools, Ints
-from models.randomness import Draws
+from models import Bools, Draws, Graph, Ints
 from simulation.agents import Offer, Person
 from simulation.data import pairs
 from simulation.loop.feedback.acceptance import Feedback

@@ -8,8 +8,7 @@ import networkx as nx
 import numpy as np
 
 from metrics import Observation
-from models import Candidates, Graph, Lists
-from models.arrays import Ints
+from models import Candidates, Graph, Ints, Lists
 from models.ranking.scores import Score
 from simulation.agents import Person
 from simulation.loop.feedback.offers import Offers

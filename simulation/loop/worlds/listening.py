@@ -8,8 +8,18 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from metrics import Observation
-from models import Candidates, Draws, Groups, ListedCandidates, Lists, Predictor, Ratings
-from models.arrays import Bools, Floats, Ints
+from models import (
+    Bools,
+    Candidates,
+    Draws,
+    Floats,
+    Groups,
+    Ints,
+    ListedCandidates,
+    Lists,
+    Predictor,
+    Ratings,
+)
 from models.ranking.scores import Score
 from models.ratings import rows_of, with_values
 from simulation.agents import Item, Person
@@ -80,10 +90,8 @@ class ListeningWorld(World):
         network, values = nx.Graph(), self.graph.values
         network.add_nodes_from(users, bipartite=0)
         network.add_nodes_from(items, bipartite=1)
-        links = zip(
-            users[rows_of(values)], items[values.indices], values.data.tolist(), strict=True
-        )
-        network.add_weighted_edges_from(links, "rating")
+        columns = users[rows_of(values)], items[values.indices], values.data.tolist()
+        network.add_weighted_edges_from(zip(*columns, strict=True), "rating")
         return network
 
     def table(self, name: str, lists: Lists) -> dict[str, Any]:
@@ -105,20 +113,14 @@ class ListeningWorld(World):
         kinds, kind, items = np.unique(kinds, return_inverse=True, return_counts=True)
         listeners, cluster = pairs.ends(kinds).T
         times = np.bincount(kind[lists.items[lists.items >= 0]], minlength=len(kinds))
-        return {
-            "listeners": listeners,
-            "items": items,
-            "recommended": times,
-            "cluster": cluster - 1,
-        }
+        counts = {"listeners": listeners, "items": items, "recommended": times}
+        return counts | {"cluster": cluster - 1}
 
     def _matrix(self, chosen: Bools | slice) -> csr_array:
         users, items = pairs.ends(self._cells[chosen]).T
         shape = self._plays.counts.shape
-        starts = np.searchsorted(users, np.arange(shape[0] + 1))
-        return csr_array(
-            (self._values[chosen], items.astype(np.int32), starts.astype(np.int32)), shape
-        )
+        starts = np.searchsorted(users, np.arange(shape[0] + 1)).astype(np.int32)
+        return csr_array((self._values[chosen], items.astype(np.int32), starts), shape)
 
     def _add(self, users: Ints, items: Ints) -> None:
         """With each user's median rating. A held-out item that is accepted takes it too."""
@@ -128,9 +130,7 @@ class ListeningWorld(World):
         order = np.argsort(cells, kind="stable")
         self._cells = cells[order]
         self._values = np.concatenate([self._values[stays], self._medians(users)])[order]
-        self._is_held_out = np.concatenate([self._is_held_out[stays], np.zeros(len(new), bool)])[
-            order
-        ]
+        self._is_held_out = np.pad(self._is_held_out[stays], (0, len(new)))[order]
         self._has_changed = True
 
     def _medians(self, users: Ints) -> Floats:

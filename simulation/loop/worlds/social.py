@@ -9,8 +9,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from metrics import Observation
-from models import Candidates, Draws, Graph, Lists, TwoHopCandidates
-from models.arrays import Ints
+from models import Candidates, Draws, Graph, Ints, Lists, TwoHopCandidates
 from models.graph import adjacency_matrix
 from models.ranking.scores import Score
 from simulation.agents import Person

@@ -1,6 +1,5 @@
 """Workers of a Dask cluster. They need fairloop, but none of the user's files."""
 
-import logging
 import warnings
 from collections.abc import Generator
 from concurrent.futures import CancelledError, Future, wait
@@ -10,15 +9,13 @@ from typing import Any, Self
 import cloudpickle
 
 from models.device import gpu_fault, has_cuda
-from simulation.errors import InputError
+from simulation.errors import InputError, log
 from simulation.loop.serving import choose_device
 from simulation.scenario.scenario import RunKey, Scenario
 from simulation.study.executors.gpus import take_a_gpu
 from simulation.study.executors.one_run import Job, Outcome, jobs_of
 from simulation.study.executors.parcel import Packer, Parcel, unpack_and_execute
 from simulation.study.executors.workers import Workers
-
-log = logging.getLogger("fairloop")
 
 _SECONDS_TO_CONNECT = 10
 

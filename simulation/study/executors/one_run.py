@@ -113,9 +113,8 @@ def _step_table(simulation: Simulation, key: RunKey, name: str) -> pa.Table:
         if isinstance(column, IdsAt):
             ids = pa.array(column.ids)
             # One type for all arms, though BBA's ids are numbers.
-            columns[title] = (ids.cast(pa.string()) if simulation.study.has_text_ids else ids).take(
-                column.places
-            )
+            ids = ids.cast(pa.string()) if simulation.study.has_text_ids else ids
+            columns[title] = ids.take(column.places)
     rows, values = len(next(iter(columns.values()))), key.description()
     keys = {name: pa.scalar(values[name]) for name in ("arm", "recommender", "replicate")}
     for swept, labels in simulation.study.sweep.labels.items():

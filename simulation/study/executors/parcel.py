@@ -39,13 +39,10 @@ class Parcel(NamedTuple):
 class Packer:
     def __init__(self, scenario: Scenario) -> None:
         self.modules = users_modules(scenario.users_code())
-        states = {
-            each.__name__: (
-                {*digests_when_imported(each.__name__).values()},
-                changed_constants(each),
-            )
-            for each in self.modules
-        }
+        states = {}
+        for module in self.modules:
+            digests = {*digests_when_imported(module.__name__).values()}
+            states[module.__name__] = digests, changed_constants(module)
         self._shared = versions(), scenario.folders, states
         self.networks: dict[int, bytes] = {}
 

@@ -1,13 +1,12 @@
 """Whose a results folder is, and replacing its results only once the new ones are whole."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from simulation.errors import InputError
+from simulation.errors import InputError, log
 from simulation.study.storage.fingerprint import Fingerprint
 from simulation.study.storage.folder import WORK, Folder, is_of_runs, remove_folder
 from simulation.study.storage.manifest import (
@@ -17,8 +16,6 @@ from simulation.study.storage.manifest import (
     Manifest,
     read_manifest,
 )
-
-log = logging.getLogger("fairloop")
 
 _LOCK = ".fairloop.lock"
 

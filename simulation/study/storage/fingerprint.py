@@ -55,13 +55,9 @@ def versions() -> dict[str, str]:
 
 
 def fingerprint(scenario: Scenario, device: str) -> Fingerprint:
-    shared = {
-        "arms": [*scenario.arms],
-        "baseline": scenario.baseline,
-        "sweep": scenario.sweep.labels,
-    }
     variants = [flattened(arm.description()) for arm in scenario.variants.values()]
-    settings = scenario.shared_settings() | shared
+    settings = scenario.shared_settings() | {"sweep": scenario.sweep.labels}
+    settings |= {"arms": [*scenario.arms], "baseline": scenario.baseline}
     for key in dict.fromkeys(key for variant in variants for key in variant):
         values = [variant.get(key, "not set") for variant in variants]
         is_shared = len(set(map(json.dumps, values))) == 1

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import logging
 import os
 import shutil
 from collections.abc import Iterable, Iterator
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from simulation.errors import log
 from simulation.study.storage.csv_tables import write_csv
 from simulation.study.storage.manifest import (
     FORMAT,
@@ -25,7 +25,6 @@ from simulation.study.storage.manifest import (
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-log = logging.getLogger("fairloop")
 
 WORK = ".fairloop-work"
 _RUNS, _PARTIAL, _CHECKSUM = "runs", "partial", "checksum"

@@ -43,11 +43,10 @@ def read_manifest(folder: Path) -> Manifest | None:
     if not (isinstance(manifest, dict) and manifest.get("program") == "fairloop"):
         return None
     recorded = manifest.get("checksums", {}).get(MANIFEST)
-    is_changed = manifest.get("format") == FORMAT and recorded not in (
-        None,
-        _own_checksum(manifest),
-    )
-    if is_changed or not isinstance(manifest.get("format"), int):
+    is_changed = recorded is not None and recorded != _own_checksum(manifest)
+    if (is_changed and manifest.get("format") == FORMAT) or not isinstance(
+        manifest.get("format"), int
+    ):
         raise DamagedManifest(folder)
     return manifest
 
@@ -55,9 +54,8 @@ def read_manifest(folder: Path) -> Manifest | None:
 def sealed(manifest: Manifest) -> Manifest:
     """As it is written: without ids, and with a checksum of its own."""
     manifest = json.loads(json.dumps(shareable(manifest)))
-    return manifest | {
-        "checksums": manifest.get("checksums", {}) | {MANIFEST: _own_checksum(manifest)}
-    }
+    checksums = manifest.get("checksums", {}) | {MANIFEST: _own_checksum(manifest)}
+    return manifest | {"checksums": checksums}
 
 
 def shareable(manifest: Manifest) -> Manifest:
@@ -89,9 +87,7 @@ def fault_of(folder: Path, manifest: Manifest, name: str) -> str | None:
 
 
 def _own_checksum(manifest: Manifest) -> str:
-    others = {
-        name: each for name, each in manifest.get("checksums", {}).items() if name != MANIFEST
-    }
+    others = {name: sha for name, sha in manifest.get("checksums", {}).items() if name != MANIFEST}
     text = json.dumps(manifest | {"checksums": others}, sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
 

@@ -10,12 +10,9 @@ from simulation.model import Simulation
 
 
 def list_table(sim: Simulation, user: Person | int | str, k: int | None) -> pd.DataFrame:
-    if k is not None and not (
-        isinstance(k, int | np.integer) and 1 <= k <= sim.settings.list_length
-    ):
-        raise InputError(
-            f"should be a whole number from 1 to {sim.settings.list_length} (got {k})", "k"
-        )
+    most = sim.settings.list_length
+    if k is not None and not (isinstance(k, int | np.integer) and 1 <= k <= most):
+        raise InputError(f"should be a whole number from 1 to {most} (got {k})", "k")
     row = _row_of(sim, user.id if isinstance(user, Person) else user)
     plain, final = (each[row][each[row] != NOBODY] for each in (sim.lists.plain, sim.lists.items))
     traits: dict[str, np.ndarray] = {"popularity": sim.graph.popularity}

@@ -15,9 +15,10 @@ from simulation.errors import InputError
 from simulation.loop.worlds.social import SocialWorld
 from simulation.model import Simulation
 from simulation.validation import as_list
+from simulation.views.labels import label_of, literal
 from simulation.views.notebook.placement import Placement
 from simulation.views.over_time import draw_series, label_time
-from simulation.views.style import label_of, line_styles, literal, new_figure
+from simulation.views.style import line_styles, new_figure
 
 _USUAL = {
     "people": ("vd", "mv", "hr", "degree_gini"),

@@ -3,9 +3,7 @@
 import networkx as nx
 import numpy as np
 
-from models.arrays import Bools, Floats, Ints
-from models.graph import Graph
-from models.randomness import Draws
+from models import Bools, Draws, Floats, Graph, Ints
 
 MOST_PEOPLE = 400
 _ROUNDS = 20

@@ -10,22 +10,9 @@ from metrics.measure import Measure
 from metrics.series import mean_of_all
 from simulation.loop.schema import Schema
 from simulation.study.results import Results
-from simulation.views.figures import (
-    MOST_ARMS_AND_POINTS,
-    at_last_step,
-    with_points_as_arms,
-)
-from simulation.views.report.wording import (
-    counted,
-    decimals,
-    extremes,
-    in_a_sentence,
-    listed,
-    number,
-    percent_range,
-    range_of,
-)
-from simulation.views.style import at_step, names_of
+from simulation.views.figures import MOST_ARMS_AND_POINTS, at_last_step, with_points_as_arms
+from simulation.views.labels import at_step, counted, in_a_sentence, listed, names_of
+from simulation.views.report.quantities import decimals, extremes, number, percent_range, range_of
 
 
 def findings(results: Results) -> dict[str, list[str]]:
@@ -34,12 +21,9 @@ def findings(results: Results) -> dict[str, list[str]]:
     table = schema.headline(results.whole)
     table = with_points_as_arms(table, results.swept)
     if (count := table["arm"].nunique()) > MOST_ARMS_AND_POINTS:
-        last = at_last_step(table, results.keys)
-        means = _means(last, schema, names_of(last, ["arm", "recommender"]))
-        told = [
-            *_at_the_end(means, schema, _lists(table)),
-            *_utility(table, main, ["arm", "recommender"]),
-        ]
+        last, compared = at_last_step(table, results.keys), ["arm", "recommender"]
+        means = _means(last, schema, names_of(last, compared))
+        told = [*_at_the_end(means, schema, _lists(table)), *_utility(table, main, compared)]
         return {f"Across all {count:,} settings": told}
     sentences = {}
     for arm, runs in table.groupby("arm", sort=False):
@@ -100,7 +84,7 @@ def _over_time(
 
 
 def _trends(runs: pd.DataFrame, main: str, first: pd.Series, last: pd.Series) -> list[str]:
-    """A change is clear if the 95% interval of the replicates' own changes leaves out 0."""
+    """A change counts if the 95% confidence interval of the replicates' own leaves out 0."""
     ends = runs[runs["step"].isin([0, runs["step"].max()])]
     ends = ends.assign(arm=ends["step"].astype(str))
     changes = paired_effects(ends, "0", ["recommender"], [main]).set_index("recommender")
@@ -110,18 +94,13 @@ def _trends(runs: pd.DataFrame, main: str, first: pd.Series, last: pd.Series) ->
         if pd.isna(low):
             verb = "went, in the one replicate,"
         elif low <= 0 <= high or not round(effect, decimals(main)):
-            verb = "made no clear change, going"
+            verb = "made no significant change, going"
         else:
             verb = "rose" if effect > 0 else "fell"
         values = f"from {number(first[name], main)} to {number(last[name], main)} under {name}"
         by_verb.setdefault(verb, []).append(values)
-    return [
-        f"{verb} {listed(values)}" for verb, values in sorted(by_verb.items(), key=_clear_first)
-    ]
-
-
-def _clear_first(trend: tuple[str, list[str]]) -> bool:
-    return trend[0] not in ("rose", "fell")
+    significant_first = sorted(by_verb, key=lambda verb: verb not in ("rose", "fell"))
+    return [f"{verb} {listed(by_verb[verb])}" for verb in significant_first]
 
 
 def _lists(runs: pd.DataFrame) -> str:
@@ -184,10 +163,8 @@ def _segregation(means: pd.DataFrame) -> Iterator[str]:
     """A fair share overall can hide that the two groups see different lists."""
     gaps = (means["mv_minority_users"] - means["mv_majority_users"]).abs()
     if gaps.max() >= 0.1:
-        most, under = (
-            means.loc[[gaps.idxmax()]],
-            f", most of all for {gaps.idxmax()}" * (len(means) > 1),
-        )
+        most = means.loc[[gaps.idxmax()]]
+        under = f", most of all for {gaps.idxmax()}" * (len(means) > 1)
         yield (
             f"The two groups saw different lists{under}: the minority had "
             f"{percent_range(most['mv_minority_users'])} of the places in its own lists, and "

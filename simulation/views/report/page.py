@@ -11,10 +11,10 @@ from simulation.scenario.yaml_text import to_yaml
 from simulation.study.results import Results
 from simulation.views import analysis, over_time
 from simulation.views.figures import last_effects
+from simulation.views.labels import over_replicates, spelled
 from simulation.views.report import setup, verdicts
 from simulation.views.report.findings import audit_findings, findings
-from simulation.views.report.wording import number
-from simulation.views.style import over_replicates, spelled
+from simulation.views.report.quantities import number
 
 _MOST_ROWS = 300
 _OF_FIGURES: dict[str, Sequence[str]] = {
@@ -58,12 +58,8 @@ def report_page(results: Results) -> str:
         lstrip_blocks=True,
     )
     parts = _of_an_audit(results) if results.schema.kind == "audit" else _of_a_study(results)
-    return environment.get_template("page.html").render(
-        manifest=results.manifest,
-        failures=setup.failures(results),
-        schema=results.schema,
-        **parts,
-    )
+    parts |= {"manifest": results.manifest, "schema": results.schema}
+    return environment.get_template("page.html").render(failures=setup.failures(results), **parts)
 
 
 def _of_an_audit(results: Results) -> dict[str, Any]:
@@ -86,7 +82,7 @@ def _of_a_study(results: Results) -> dict[str, Any]:
         effects = verdicts.on_effects(results, settings["baseline"])
         how = (
             f"Each point is an arm's difference from {settings['baseline']}. "
-            "Where its line, the 95% interval over replicates, crosses 0, it may be chance. "
+            "It is significant if its line, the 95% confidence interval, leaves out 0. "
             "The intervals are not corrected for the number of comparisons."
         )
         if figures := _embedded(results, ["effects"]):
@@ -149,9 +145,7 @@ def _table(results: Results, caption: str) -> dict[str, Any]:
     return {
         "caption": caption + more,
         "keys": list(keys),
-        "columns": [
-            names.get(measure) or f"{names[results.schema.main]}, at first" for measure in shown
-        ],
+        "columns": [names.get(name) or f"{names[results.schema.main]}, at first" for name in shown],
         "measures": list(names),
         "rows": zip(
             ([spelled(v) if pd.notna(v) else "" for v in row] for row in keys.to_numpy()),

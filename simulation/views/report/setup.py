@@ -7,8 +7,8 @@ from typing import Any
 from simulation.data.load_report import load_report_lines
 from simulation.scenario.overrides import flattened
 from simulation.study.results import Results, failure_line
-from simulation.views.report.wording import counted, listed, span
-from simulation.views.style import spelled
+from simulation.views.labels import counted, listed, spelled
+from simulation.views.report.quantities import span
 
 Facts = Iterator[tuple[str, list[str]]]
 
@@ -18,8 +18,8 @@ _OF_READING = ("kind", "header", "quotes", "encoding", "columns", "feature_colum
 _IDLE = {"start": 0, "triadic_closure": 0, "rate": 1, "cross_group_rate": 1, "stranger_rate": 1}
 _IDLE |= dict.fromkeys(("at_least", "rewire", "repeat_declined", "largest_component"), 0)
 _NETWORKS = {
-    "bba": "Made up by the Bernoulli-Barabási-Albert model, in which newcomers favour the well "
-    "connected, and choose their own group with a set chance",
+    "bba": "Simulated by the Bernoulli-Barabási-Albert model, in which newcomers favour the "
+    "well connected, and choose their own group with a set chance",
     "replay": "Snapshots of a real network",
     "ratings": "Users' ratings of items",
 }
@@ -33,8 +33,8 @@ def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
         key: _unswept(key, settings.get(key), sweep) for key in ("network", "rerank", "feedback")
     }
     kinds = [f"{_NETWORKS.get(kind, kind)}." for kind in dict.fromkeys(networks) if kind]
-    is_made_up = _kind(shared["network"]) == "bba"
-    yield "Network", kinds + [_described(shared["network"])] * is_made_up
+    is_simulated = _kind(shared["network"]) == "bba"
+    yield "Network", kinds + [_described(shared["network"])] * is_simulated
     yield "Data", _inputs(results)
     if len(table):
         sizes = [size for size in ("nodes", "edges", "users", "items") if size in table]

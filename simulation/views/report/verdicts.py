@@ -9,20 +9,9 @@ import pandas as pd
 from metrics import correlations, forecast
 from simulation.study.results import Results
 from simulation.views.analysis import main_effects
-from simulation.views.figures import (
-    MOST_ARMS_AND_POINTS,
-    last_effects,
-    shown_correlations,
-)
-from simulation.views.report.wording import (
-    counted,
-    decimals,
-    difference,
-    extremes,
-    in_a_sentence,
-    listed,
-)
-from simulation.views.style import at_step, names_of, spelled
+from simulation.views.figures import MOST_ARMS_AND_POINTS, last_effects, shown_correlations
+from simulation.views.labels import at_step, counted, in_a_sentence, listed, names_of, spelled
+from simulation.views.report.quantities import decimals, difference, extremes
 
 
 def on_correlations(results: Results) -> Iterator[str]:
@@ -54,12 +43,10 @@ def _significant(table: pd.DataFrame, results: Results, what: str) -> str:
     table = table[table["spearman"].notna() & (table["n"] >= correlations.FEWEST_TO_TELL)]
     if table.empty:
         return f"The {what} cannot be judged: the steps are too few, or too even."
-    counts = table["network_measure"][
-        table["spearman_p"] < correlations.SIGNIFICANCE
-    ].value_counts()
-    most = listed(
-        (in_a_sentence(m, results.schema) for m in counts.index[counts == counts.max()]), 5
-    )
+    is_significant = table["spearman_p"] < correlations.SIGNIFICANCE
+    counts = table["network_measure"][is_significant].value_counts()
+    commonest = counts.index[counts == counts.max()]
+    most = listed((in_a_sentence(measure, results.schema) for measure in commonest), 5)
     verb = "is" if counts.sum() == 1 else "are"
     which = most and f", {'most often ' if counts.nunique() > 1 else ''}for {most}"
     return f"Of the {what}, {counts.sum():,} of {len(table):,} {verb} significant{which}."
@@ -127,25 +114,25 @@ def _point(keys: list[str], values: list[Any]) -> str:
 
 def _overall(effects: pd.DataFrame, measure: str, results: Results) -> str:
     sizes = extremes(effects["effect"].set_axis(names_of(effects, results.keys)), measure)
-    clear = f"{_is_clear(effects).sum():,} of {counted(len(effects), 'comparison')}"
+    share = f"{_is_significant(effects).sum():,} of {counted(len(effects), 'comparison')}"
     when = f" {at_step(effects['step'])}" * bool(results.whole["step"].any())
     name = in_a_sentence(measure, results.schema)
-    return f"The difference in {name}{when} was {sizes}. It is clear in {clear}."
+    return f"The difference in {name}{when} was {sizes}. It is significant in {share}."
 
 
 def _of_one_arm(effects: pd.DataFrame, measures: list[str], results: Results) -> Iterator[str]:
-    unclear, has_steps = [], results.whole["step"].any()
+    uncertain, has_steps = [], results.whole["step"].any()
     for measure in measures:
         rows = effects[effects["measure"] == measure]
-        is_told = _is_clear(rows) | rows["low"].isna()
+        is_told = _is_significant(rows) | rows["low"].isna()
         when = f" {at_step(rows['step'])}" if has_steps else ""
         if is_told.any():
             label = results.schema[measure].label
             yield f"{label}{when} was {_differences(rows, is_told, measure)}."
         elif len(rows):
-            unclear.append(in_a_sentence(measure, results.schema) + when)
-    if unclear:
-        yield f"There was no clear difference in {listed(unclear)}."
+            uncertain.append(in_a_sentence(measure, results.schema) + when)
+    if uncertain:
+        yield f"There was no significant difference in {listed(uncertain)}."
 
 
 def _differences(effects: pd.DataFrame, is_told: pd.Series, measure: str) -> str:
@@ -158,10 +145,12 @@ def _differences(effects: pd.DataFrame, is_told: pd.Series, measure: str) -> str
     alike = effects["recommender"][is_told].groupby(np.array(sizes), sort=False)
     clauses = [f"{size} under {listed(names)}" for size, names in alike]
     if not is_told.all():
-        clauses.append(f"not clearly different under {listed(effects['recommender'][~is_told])}")
+        clauses.append(
+            f"not significantly different under {listed(effects['recommender'][~is_told])}"
+        )
     return "; ".join(clauses)
 
 
-def _is_clear(effects: pd.DataFrame) -> pd.Series:
+def _is_significant(effects: pd.DataFrame) -> pd.Series:
     """Beyond chance, and beyond rounding."""
     return (effects["low"] > 1e-9) | (effects["high"] < -1e-9)

@@ -1,13 +1,13 @@
-"""The maths of `gcn`."""
+"""The maths of `gcn`, `fairdrop` and `lightgcn`, which smooth vectors over the links."""
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 from torch import Tensor, nn
 
-from models.graph import Graph
-from models.learned.losses import cross_entropy
+from models.graph import Graph, adjacency_matrix
+from models.learned.losses import bpr_loss, cross_entropy
 from models.learned.ops import Ops, Product
-from models.learned.recommenders import GCN
+from models.learned.recommenders import GCN, FairDrop, LightGCN
 from models.learned.scorers import TensorScorer, cosine_scorer
 from models.learned.trainer import Net
 
@@ -48,3 +48,42 @@ class GCNNet(Net):
         vectors = self.double().encode()
         self.float()
         return cosine_scorer(vectors)
+
+
+class FairDropNet(GCNNet):
+    def __init__(self, settings: FairDrop, graph: Graph, ops: Ops) -> None:
+        super().__init__(settings, graph, ops)
+        self.redraw_every, self.links = settings.redraw_every, graph.links()
+        crosses = np.not_equal(*graph.minority[self.links].T)
+        self.keep_chance = np.where(crosses, 0.5 + settings.delta, 0.5 - settings.delta)
+        self.propagate_on_all_links = self.propagate
+
+    def begin_epoch(self, epoch: int) -> None:
+        if epoch % self.redraw_every == 0:
+            kept = self.ops.rng.random(len(self.links)) < self.keep_chance
+            self.positives = adjacency_matrix(self.links[kept], self.graph.size)
+            self.propagate = self.convolution(self.positives)
+
+    def scorer(self) -> TensorScorer:
+        self.propagate = self.propagate_on_all_links
+        return super().scorer()
+
+
+class LightGCNNet(Net):
+    def __init__(self, settings: LightGCN, graph: Graph, ops: Ops) -> None:
+        super().__init__(graph, ops)
+        self.layers, self.row_ids = settings.layers, graph.people
+        self.table = ops.xavier_uniform(graph.size, settings.dimensions)
+        self.propagate = ops.propagation(graph.adjacency)
+
+    def encode(self) -> Tensor:
+        total: Tensor = self.table
+        for _ in range(self.layers):
+            total = self.table + self.propagate(total)
+        return total / (self.layers + 1)
+
+    def loss(self, users: Tensor, items: Tensor) -> Tensor:
+        return bpr_loss(self.ops.pair_scores(self.encode(), users, items))
+
+    def scorer(self) -> TensorScorer:
+        return cosine_scorer(self.encode())

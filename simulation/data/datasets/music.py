@@ -1,9 +1,9 @@
-"""Wundervald's sample of LFM-1b (Kowald, Schedl and Lex 2020), from a local folder."""
+"""The named data sets of listeners and what they played."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from simulation.data.datasets.dataset import Dataset, Tables
+from simulation.data.datasets.dataset import Dataset, Tables, read_text_cells
 from simulation.errors import InputError
 
 if TYPE_CHECKING:
@@ -13,7 +13,8 @@ _EVENTS = "user_events.txt"
 _GROUP_FILES = {group: f"{group}_main_users.txt" for group in ("low", "medium", "high")}
 
 
-def _parse(files: dict[str, Path]) -> Tables:
+def _lfm1b(files: dict[str, Path]) -> Tables:
+    """Wundervald's sample of LFM-1b (Kowald, Schedl and Lex 2020), from a local folder."""
     import pandas as pd
 
     from simulation.data.tables.header import Columns
@@ -59,6 +60,21 @@ LFM1B = Dataset(
     kind="ratings",
     description="3,000 listeners of LFM-1b, from your copy of zenodo.org/record/3475975",
     url="",
-    parse=_parse,
+    parse=_lfm1b,
     local_files=(_EVENTS, *_GROUP_FILES.values()),
+)
+
+
+def _lastfm(files: dict[str, Path]) -> Tables:
+    """Last.fm's HetRec 2011 play counts (Cantador, Brusilovsky and Kuflik 2011; non-commercial)."""
+    plays = read_text_cells(files["user_artists.dat"], sep="\t")
+    return {"ratings": plays.set_axis(["user", "item", "rating"], axis="columns")}
+
+
+LASTFM = Dataset(
+    name="lastfm",
+    kind="ratings",
+    description="How often 1,892 listeners played their top artists on Last.fm",
+    url="https://files.grouplens.org/datasets/hetrec2011/hetrec2011-lastfm-2k.zip",
+    parse=_lastfm,
 )

@@ -1,22 +1,14 @@
-"""Numbers and names, as parts of sentences."""
+"""Values and their ranges, as parts of sentences."""
 
 import math
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
 from metrics.catalog import BUILT_IN
-from simulation.loop.schema import PEOPLE, Schema
 
 MINUS = "\N{MINUS SIGN}"
 _ROUGH = {"delta_gap": 1, "accepted": 1, "mae": 2, "mae_listed": 2}
-
-
-def in_a_sentence(measure: str, schema: Schema = PEOPLE) -> str:
-    label = schema[measure].label
-    keeps_its_capital = label.startswith("Gini") or label[1:2].isupper()
-    return label if keeps_its_capital else label[0].lower() + label[1:]
 
 
 def decimals(measure: str, value: float = 1) -> int:
@@ -40,10 +32,6 @@ def difference(size: float, measure: str) -> str:
     return number(size, measure)
 
 
-def percent(share: float) -> str:
-    return f"{share:.1%}"
-
-
 def span(texts: Iterable[str]) -> str:
     """Of the least and the greatest, as they are written."""
     return " to ".join(dict.fromkeys(texts))
@@ -55,25 +43,12 @@ def range_of(values: pd.Series, measure: str = "", signed: bool = False) -> str:
 
 
 def percent_range(shares: pd.Series) -> str:
-    return span(map(percent, (shares.min(), shares.max())))
+    return span(f"{share:.1%}" for share in (shares.min(), shares.max()))
 
 
 def extremes(values: pd.Series, measure: str) -> str:
     """Of values by name, such as `between 0.1 (gcn) and 0.3 (bpr)`."""
     least, most = (number(value, measure) for value in (values.min(), values.max()))
-    return (
-        least
-        if least == most
-        else (f"between {least} ({values.idxmin()}) and {most} ({values.idxmax()})")
-    )
-
-
-def listed(parts: Iterable[object], most: int = 12) -> str:
-    names = list(map(str, parts))
-    if len(names) > most:
-        names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
-
-
-def counted(count: int | np.integer, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (int(count) != 1)}"
+    if least == most:
+        return least
+    return f"between {least} ({values.idxmin()}) and {most} ({values.idxmax()})"
