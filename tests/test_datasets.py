@@ -140,4 +140,4 @@ def test_a_named_data_set_is_parsed_once_and_a_damaged_cache_is_not_trusted(
         assert read() == first and len(parses) == count
     assert read(feature_columns=["department"]) != first
     snapshots(edges=frame("source,target a,b b,c"), people=frame("id,group a,F b,M c,M"))
-    assert len(list(tmp_path.rglob("*.npz"))) == 2  # and none for a user's own tables
+    assert len(list(tmp_path.rglob("output.pkl"))) == 2  # and none for a user's own tables
