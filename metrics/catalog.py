@@ -54,7 +54,7 @@ NETWORK_PROPERTIES = ("mr", "hr", *_OF_STRUCTURE)
 """Cao et al.'s ten (section 3.3)."""
 
 add = _family(network.by_pagerank, False, of="network", over_steps="last", fair="mr", chance="mr")
-add("pagerank_top", "Minority share of the top", "Its share of the top tenth by PageRank.")
+add("pagerank_top", "Minority in PageRank's top tenth", "Its share of the most central people.")
 add("pagerank_share", "Minority share of PageRank", "Its share of a random walk's visits.")
 ON_REQUEST = ("pagerank_top", "pagerank_share")
 """Those that cost too much to be defaults."""

@@ -17,6 +17,7 @@ _OF_READING = ("kind", "header", "quotes", "encoding", "columns", "feature_colum
 # Settings that do nothing at these values.
 _IDLE = {"start": 0, "triadic_closure": 0, "rate": 1, "cross_group_rate": 1, "stranger_rate": 1}
 _IDLE |= dict.fromkeys(("at_least", "rewire", "repeat_declined", "largest_component"), 0)
+_OWN_NETWORK = "A network model of the study's own"
 _NETWORKS = {
     "bba": "Simulated by the Bernoulli-Barabási-Albert model, in which newcomers favour the "
     "well connected, and choose their own group with a set chance",
@@ -32,8 +33,8 @@ def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
     shared = {
         key: _unswept(key, settings.get(key), sweep) for key in ("network", "rerank", "feedback")
     }
-    kinds = [f"{_NETWORKS.get(kind, kind)}." for kind in dict.fromkeys(networks) if kind]
-    is_simulated = _kind(shared["network"]) == "bba"
+    kinds = [f"{_NETWORKS.get(kind, _OWN_NETWORK)}." for kind in dict.fromkeys(networks) if kind]
+    is_simulated = _kind(shared["network"]) not in ("", "replay", "ratings")
     yield "Network", kinds + [_described(shared["network"])] * is_simulated
     yield "Data", _inputs(results)
     if len(table):
