@@ -34,20 +34,12 @@ def correlations(
             found[:, place, kind] = _all_pairs(values, len(of_network), resolution(levels))
     where = np.nonzero(found[0])
     n, spearman, pearson, spearman_p = (each[where] for each in found)
-    return (
-        keys.take(where[0])
-        .reset_index(drop=True)
-        .assign(
-            series=pd.Index(SERIES).take(where[1]),
-            network_measure=pd.Index(of_network, dtype=str).take(where[2]),
-            list_measure=pd.Index(of_lists, dtype=str).take(where[3]),
-            n=n.astype(int),
-            spearman=spearman,
-            spearman_p=spearman_p,
-            pearson=pearson,
-            pearson_p=_p_value(pearson, n),
-        )
-    )
+    table = keys.take(where[0]).reset_index(drop=True)
+    table["series"] = pd.Index(SERIES).take(where[1])
+    table["network_measure"] = pd.Index(of_network, dtype=str).take(where[2])
+    table["list_measure"] = pd.Index(of_lists, dtype=str).take(where[3])
+    table = table.assign(n=n.astype(int), spearman=spearman, spearman_p=spearman_p)
+    return table.assign(pearson=pearson, pearson_p=_p_value(pearson, n))
 
 
 def _all_pairs(values: np.ndarray, split: int, smallest: np.ndarray) -> np.ndarray:

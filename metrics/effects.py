@@ -50,7 +50,7 @@ def _differences(
         for side in (treated, control)
     )
     pairs = own.assign(own=np.arange(len(own))).merge(theirs.assign(theirs=np.arange(len(theirs))))
-    values = treated[measures].to_numpy(float)[pairs["own"]]
-    values -= control[measures].to_numpy(float)[pairs["theirs"]]
     pairs["arm"] = treated["arm"].array.take(pairs["own"])
+    values = treated[measures].to_numpy(float)[pairs.pop("own")]
+    values -= control[measures].to_numpy(float)[pairs.pop("theirs")]
     return pairs.join(pd.DataFrame(values, columns=measures))

@@ -40,11 +40,8 @@ def popularity_lift(lists: np.ndarray, profiles: csr_array, popularity: np.ndarr
     listed, own = _mean_per_list(lists, popularity), np.diff(profiles.indptr)
     both = (own > 0) & (lists[:, 0] >= 0)
     of_lists, of_profiles = mean(listed[both]), mean((profiles @ popularity)[both] / own[both])
-    return {
-        "delta_gap": 100 * ratio(of_lists - of_profiles, of_profiles),
-        "list_popularity": of_lists,
-        "profile_popularity": of_profiles,
-    }
+    lift = 100 * ratio(of_lists - of_profiles, of_profiles)
+    return {"delta_gap": lift, "list_popularity": of_lists, "profile_popularity": of_profiles}
 
 
 def kept(lists: np.ndarray, plain: np.ndarray) -> float:

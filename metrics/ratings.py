@@ -30,11 +30,8 @@ def prediction_errors(observation: Observation) -> Measures:
     listers, places = np.nonzero(lists >= 0)
     width = np.int64(errors.shape[1])
     listed = np.isin(users * width + items, listers * width + lists[listers, places], kind="sort")
-    return {
-        "mae": mean(errors.data),
-        "mae_listed": mean(errors.data[listed]),
-        "listed_held_out": int(listed.sum()),
-    }
+    of_listed = {"mae_listed": mean(errors.data[listed]), "listed_held_out": int(listed.sum())}
+    return {"mae": mean(errors.data), **of_listed}
 
 
 def mainstreaminess_thirds(plays: csr_array) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Which group each person is in."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -28,10 +27,12 @@ class Groups:
         return cls(np.asarray(minority, bool).astype(np.int64), labels, labels[1:])
 
     @classmethod
-    def from_labels(cls, labels: ArrayLike, protected: Iterable[str] = ()) -> Self:
-        """From each person's label, and the labels that make up the minority."""
+    def from_labels(cls, labels: ArrayLike, protected: ArrayLike = ()) -> Self:
+        """From each person's label, and the label or labels that make up the minority."""
         distinct, codes = np.unique(np.asarray(labels, str), return_inverse=True)
-        return cls(codes, tuple(distinct.tolist()), tuple(protected))
+        return cls(
+            codes, tuple(distinct.tolist()), tuple(np.asarray(protected, str).ravel().tolist())
+        )
 
     @cached_property
     def minority(self) -> Bools:

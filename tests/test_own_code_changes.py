@@ -159,3 +159,87 @@ def test_a_scripts_subclasses_and_cached_or_compiled_helpers_are_covered_and_sen
     assert printed() == [mark] and printed(cached=-1) != [mark] != printed(compiled=2)
     written("beside.py", "FACTOR = 2")
     assert printed() != [mark]
+
+
+VARIED = """
+import collections, enum, functools
+from simulation import Person
+
+CUT, WEIGHTS = None, {"all": 1}
+
+KNOWN = {"none": None}
+
+class Mood(enum.Enum):
+    CALM = 1
+
+class Pair(collections.namedtuple("Pair", "a b")):
+    size = 2
+
+def bare(function):
+    return lambda: function()
+
+@bare
+def one():
+    return 1
+
+class Choosy(Person):
+    most = 100
+    count = 0
+
+    def accepts(self, offer):
+        Choosy.count += 1
+        return self.degree < self.most
+
+KNOWN["choosy"] = Choosy, lambda: 1
+
+def value(seen):
+    return (CUT or 0) + 10 * WEIGHTS["all"] + 100 * one()
+"""
+
+
+def varied(module, workers=1):
+    study = scenario(
+        agent=module.Choosy, measures=module.value, feedback="top", steps=1, network=bba(nodes=50)
+    )
+    return simulation.run(study, workers=workers, progress=False).metrics.iloc[0]
+
+
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_class_attribute_or_an_empty_constant_that_is_set_gives_new_results(study, workers):
+    written("own_varied.py", VARIED)
+    module = importlib.import_module("own_varied")
+    assert varied(module, workers)["accepted"] > 0 and varied(module, workers)["value"] == 110
+    assert len(list(Path("results").iterdir())) == 1
+    module.Choosy.most = 0
+    assert varied(module, workers)["accepted"] == 0
+    for module.CUT in (5, 7):
+        assert varied(module, workers)["value"] == 110 + module.CUT
+    module.WEIGHTS["all"] = 3
+    assert varied(module, workers)["value"] == 137
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "caches"),
+    [("100 * one", "2000 * one", False), ("degree <", "degree >=", False), (": 1}", ": 22}", True)],
+)
+def test_an_edit_between_the_import_and_the_first_run_is_refused(
+    study, monkeypatch, old, new, caches
+):
+    monkeypatch.setattr(sys, "dont_write_bytecode", not caches)
+    written("own_varied.py", VARIED)
+    module = importlib.import_module("own_varied")
+    written("own_varied.py", VARIED.replace(old, new))
+    with pytest.raises(InputError, match="has changed since it was imported"):
+        varied(module)
+    expected = {"100 * one": 2010, "degree <": 110, ": 1}": 320}[old]
+    assert varied(importlib.reload(module))["value"] == expected
+
+
+@pytest.mark.parametrize(("old", "new"), [("100 * one", "2000 * one"), ("most = 100", "most = 0")])
+def test_a_scenario_from_before_a_reload_is_refused(study, old, new):
+    written("own_varied.py", VARIED)
+    before = scenario(agent="own_varied:Choosy", measures="own_varied:value", steps=1)
+    written("own_varied.py", VARIED.replace(old, new))
+    importlib.reload(sys.modules["own_varied"])
+    with pytest.raises(InputError, match="has changed in a reload"):
+        simulation.run(before, progress=False)

@@ -207,7 +207,7 @@ def test_a_users_network_takes_feedback_holdout_arms_and_sweeps(run):
         ({"links": [(0, 3)]}, "rows of two of its people's numbers"),
         ({"links": [[0, 1, 2], [1, 2, 0]]}, "rows of two"),
         ({"people": [2, 1, 0]}, "ascending"),
-        ({"ids": ["a"]}, "one group, number and id for each"),
+        ({"ids": ["a"]}, "a row of ids for each"),
     ],
 )
 def test_a_snapshot_that_would_be_misread_is_refused(parts, message):
@@ -283,3 +283,49 @@ def test_the_callers_process_is_left_as_it_was(parts, run, monkeypatch):
     study = scenario(recommenders={"kind": "bpr", "epochs": 1}, steps=1, **parts)
     assert not run(study).failed and len(finished(study).metrics) == 2
     assert (sys.path, pooch.get_logger().level, logging.getLogger().level) == before
+
+
+@pytest.mark.parametrize("protected", [[0], 0, "0"])
+def test_protected_labels_need_not_be_a_list_of_text(protected):
+    assert Groups.from_labels([0, 1, 2, 0], protected).minority.tolist() == [1, 0, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("changes", "problem"),
+    [
+        ({"groups": Groups.from_labels(list("FMM"), ["f"])}, "none of a snapshot's groups"),
+        ({"attributes": {"age": range(4)}}, "a row of age for each"),
+        ({"features": np.ones((2, 5))}, "a row of features for each"),
+        ({"ids": list("aab")}, "ids should all differ"),
+    ],
+)
+def test_a_snapshot_whose_columns_do_not_fit_its_people_is_refused(changes, problem):
+    with pytest.raises(ValueError, match=problem):
+        Snapshot(**{"groups": [1, 0, 0], "links": []} | changes)
+
+
+def test_a_snapshot_takes_any_collection_of_pairs():
+    for links in (nx.path_graph(3).edges, {(0, 1), (1, 2)}, zip([0, 1], [1, 2], strict=True)):
+        assert sorted(Snapshot(groups=[1, 0, 0], links=links).links.tolist()) == [[0, 1], [1, 2]]
+
+
+@pytest.mark.parametrize("wrong", [{"of": "Network"}, {"fair": "mrr"}, {"chance": "nope"}])
+def test_a_mistake_in_a_measures_description_is_refused(wrong):
+    with pytest.raises(InputError, match=next(iter(wrong.values()))):
+        scenario(measures=Measure(lambda seen: 1, name="mine", **wrong))
+
+
+def test_the_report_says_where_a_measure_has_no_value_or_rests_on_one_replicate():
+    study = scenario(arms=ARMS, steps=1, replicates=3)
+    first = next(stepped(Simulation(study))).graph.minority
+
+    def own(seen):
+        is_first = (seen.graph.minority == first).all()
+        return seen.graph.minority[seen.lists].mean() if is_first else None
+
+    study = study.override({"measures": Measure(own, fair=np.float32(0.5))})
+    results = simulation.run(study, "out", workers=1, progress=False)
+    assert set(results.effects.query("measure == 'own'")["pairs"]) == {1}
+    page = Path("out/report.html").read_text("utf-8")
+    assert "only one replicate has it, so that may be chance" in page
+    assert "Own had no value then for" in page and "Own was undefined" not in page

@@ -7,7 +7,7 @@ from helpers import bba, scenario
 from models.rerankers.group_quota import GroupQuota
 from simulation import InputError, Scenario
 from simulation.data.datasets import DATASETS
-from simulation.scenario.shipped import question_of, shipped_scenarios
+from simulation.scenario.paths import question_of, shipped_scenarios
 from simulation.scenario.yaml_text import to_yaml
 
 MINIMAL = "steps: 2\nnetwork: {kind: bba, nodes: 50}\nrecommenders: [random]\n"

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser
 
 from simulation.cli.common import DONE
-from simulation.scenario.shipped import question_of, shipped_scenarios
+from simulation.scenario.paths import question_of, shipped_scenarios
 
 
 def main(words: list[str]) -> int:

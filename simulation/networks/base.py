@@ -36,21 +36,29 @@ class Snapshot:
             if not np.isin(self.groups, (0, 1)).all():
                 raise ValueError("a snapshot's groups should be Groups, or true for the minority")
             self.groups = Groups.of_two(self.groups)
+        if set(self.groups.protected).isdisjoint(labels := self.groups.labels):
+            raise ValueError(f"none of a snapshot's groups is protected; choose among {labels}")
         size = len(self.groups.codes)
         self.people = np.arange(size) if self.people is None else np.array(self.people, np.int64)
         self.ids = self.people if self.ids is None else np.asarray(self.ids)
-        if not len(self.ids) == len(self.people) == size > 0:
-            raise ValueError("a snapshot needs people, and one group, number and id for each")
+        self.attributes = {title: np.asarray(each) for title, each in self.attributes.items()}
+        if self.features is not None and not len(self.vocabulary):
+            self.features = csr_array(self.features, dtype=float)
+            self.vocabulary = np.arange(self.features.shape[1])
+        columns = {"people": self.people, "ids": self.ids, "features": self.features}
+        for title, values in [*columns.items(), *self.attributes.items()]:
+            if values is not None and (values.shape[:1] != (size,) or not size):
+                raise ValueError(f"a snapshot of {size} people needs a row of {title} for each")
+        if self.ids is not self.people and len(set(self.ids.tolist())) < size:
+            raise ValueError("a snapshot's ids should all differ")
         if (np.diff(self.people, prepend=-1) <= 0).any():
             raise ValueError("a snapshot's people should be numbers from 0, ascending")
         self.links = self._pairs(self.links)
         self.future = None if self.future is None else self._pairs(self.future)
-        if self.features is not None and not len(self.vocabulary):
-            self.features = csr_array(self.features, dtype=float)
-            self.vocabulary = np.arange(self.features.shape[1])
 
     def _pairs(self, given: Any) -> Ints:
-        links = np.asarray(given) if len(given) else np.empty((0, 2), np.int64)
+        links = np.asarray(given if hasattr(given, "shape") else list(given))
+        links = links if len(links) else np.empty((0, 2), np.int64)
         if links.shape[1:] != (2,) or not np.isin(links, self.people).all():
             raise ValueError("a snapshot's links should be rows of two of its people's numbers")
         return links.astype(np.int64, copy=False)

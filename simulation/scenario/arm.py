@@ -160,9 +160,8 @@ class Arm:
         carries_over = {"feedback": self.feedback, "warm_start": self.warm_start}
         for key, used in (carries_over | {"retrain_every": self.retrain_every > 1}).items():
             if used and not self.network.persists:
-                raise InputError(
-                    "needs a network that lasts from step to step; set network.mode to 'grow'", key
-                )
+                how = "; set network.mode to 'grow'" * is_built_in(type(self.network))
+                raise InputError(f"needs a network that lasts from step to step{how}", key)
         if self.candidates == "test":
             if self.feedback:
                 raise InputError(

@@ -5,7 +5,7 @@ import hashlib
 import io
 import pickle
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -14,16 +14,9 @@ import cloudpickle
 
 from simulation.errors import InputError
 from simulation.own_code import OWN_PACKAGES, digest_of
-from simulation.scenario.import_graph import (
-    BY_NAME,
-    BY_NAME_WITHIN,
-    Modules,
-    changed_constants,
-    files_of_installed,
-    loaded,
-    modules_in,
-    with_imports,
-)
+from simulation.scenario import import_graph
+from simulation.scenario.import_graph import BY_NAME, BY_NAME_WITHIN, Modules, with_imports
+from simulation.scenario.loaded_code import code_within, is_outdated, is_superseded
 
 _when_imported: dict[str, tuple[Any, dict[Path, str]]] = {}
 """Each module's spec, which a reload renews, and the digests of the files behind it."""
@@ -38,7 +31,10 @@ def refuse_stale(objects: list[Any], more: Iterable[str] = ()) -> Modules:
     modules = with_imports([*homes, *more])
     for name in sorted({*modules, *homes}):
         now, then = _digests(name), digests_when_imported(name)
-        if changed := [file for file in then if now.get(file, then[file]) != then[file]]:
+        changed = [file for file in then if now.get(file, then[file]) != then[file]]
+        if (file := modules.get(name)) and name in sys.modules and is_outdated(sys.modules[name]):
+            changed.append(file)
+        if changed:
             raise InputError(
                 f"{changed[0]} has changed since it was imported; reload {name}, delete it from "
                 "sys.modules, or restart Python"
@@ -68,8 +64,8 @@ def code_digests(objects: list[Any]) -> dict[str, Any]:
         if file:
             inner = name.count(".") + (file.name == "__init__.py")
             parts[f"the file {'/'.join(file.parts[-1 - inner :])}"] = digest_of([file])
-    for module in loaded(modules):
-        for name, value in changed_constants(module).items():
+    for module in import_graph.loaded(modules):
+        for name, value in import_graph.changed_constants(module).items():
             parts[f"the constant {module.__name__}.{name}"] = repr(value)
     # A user's class counts even when it is installed.
     homes = {
@@ -78,14 +74,14 @@ def code_digests(objects: list[Any]) -> dict[str, Any]:
         for base in getattr(_kind_of(each), "__mro__", [each])
     }
     for top in sorted(homes - {*OWN_PACKAGES, *sys.stdlib_module_names, "mesa"}):
-        if files := files_of_installed(top):
+        if files := import_graph.files_of_installed(top):
             parts[f"the package {top}"] = digest_of(files)
     return parts
 
 
 def users_modules(objects: list[Any]) -> list[ModuleType]:
     """Those that the objects may need, and that only this computer is sure to have."""
-    return loaded(_traced(objects)[1])
+    return import_graph.loaded(_traced(objects)[1])
 
 
 def _traced(objects: list[Any]) -> tuple[list[str], Modules]:
@@ -143,6 +139,11 @@ class _StablePickler(cloudpickle.Pickler):
             return ("wrapped", inner) if isinstance(inner, FunctionType) else None
         self.modules.add(obj.__module__)
         importable = obj.__module__ != "__main__" and "<" not in obj.__qualname__
+        if importable and any(map(is_superseded, getattr(obj, "__mro__", [obj]))):
+            problem = (
+                f"{obj.__name__} has changed in a reload; import it and make the scenario again"
+            )
+            raise InputError(problem)
         if importable or obj in self._seen:
             return f"{obj.__module__}:{obj.__qualname__}"
         self._seen.add(obj)
@@ -154,7 +155,9 @@ def _imported_by(code: CodeType) -> set[str]:
     names = set(code.co_names)
     if names & BY_NAME or any(names.issuperset(pair) for pair in BY_NAME_WITHIN):
         script = Path(code.co_filename)
-        return modules_in(script.parent if script.is_file() else Path()) - {script.stem}
+        return import_graph.modules_in(script.parent if script.is_file() else Path()) - {
+            script.stem
+        }
     homes = [each.argval for each in dis.get_instructions(code) if each.opname == "IMPORT_NAME"]
     return {*homes, *(f"{home}.{name}" for home in homes for name in code.co_names)}
 
@@ -171,15 +174,7 @@ def _class_content(cls: type) -> Any:
 
 
 def _function_content(function: FunctionType) -> Any:
-    used = [
-        (n, function.__globals__[n]) for n in _names(function.__code__) if n in function.__globals__
-    ]
+    names = (name for code in code_within(function.__code__) for name in code.co_names)
+    used = [(name, function.__globals__[name]) for name in names if name in function.__globals__]
     defaults = function.__defaults__, function.__kwdefaults__
     return function.__code__, defaults, function.__closure__, used
-
-
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names(constant)

@@ -103,10 +103,8 @@ def describe(instance: Any, given: Mapping[str, Any] | None = None) -> dict[str,
     if given is not None and not is_built_in(cls):
         # A default that YAML cannot hold, such as a Path, is left to the class.
         settings = {name: value for name, value in settings.items() if _is_plain(value)} | {**given}
-    has_other_state = (
-        given is None and not is_built_in(cls) and not vars(instance).keys() <= settings.keys()
-    )
-    if has_other_state or not _is_plain(settings):
+    has_other_state = not is_built_in(cls) and not vars(instance).keys() <= settings.keys()
+    if (given is None and has_other_state) or not _is_plain(settings):
         return {"kind": OBJECT + path}
     return {"kind": _KIND_OF.get(path, path), **_plain(settings)}
 

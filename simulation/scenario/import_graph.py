@@ -4,10 +4,13 @@ import ast
 import importlib.util
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import Enum
 from functools import lru_cache
 from importlib.machinery import PathFinder
+from inspect import isdatadescriptor
+from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -77,12 +80,23 @@ def loaded(modules: Modules) -> list[ModuleType]:
 
 
 def changed_constants(module: ModuleType) -> dict[str, Any]:
-    """Those that its file sets once, but that someone has since set otherwise."""
+    """Those that its file sets once, at the top or in a class, and someone has set since."""
     if not str(file := getattr(module, "__file__", None)).endswith(".py"):
         return {}
     written = _parsed(Path(str(file)).read_bytes()).constants
-    now = {name: getattr(module, name, value) for name, value in written.items()}
-    return {name: value for name, value in now.items() if repr(value) != repr(written[name])}
+    now: dict[str, Any] = {}
+    for name, value in written.items():
+        with suppress(AttributeError):
+            own = attrgetter(name)(module)
+            is_made_by_class = isinstance(own, Enum) or isdatadescriptor(own)
+            now |= {} if is_made_by_class or repr(own) == repr(value) else {name: own}
+    return now
+
+
+def set_constants(module: ModuleType, constants: dict[str, Any]) -> None:
+    for name, value in constants.items():
+        *owner, last = name.split(".")
+        setattr(getattr(module, *owner) if owner else module, last, value)
 
 
 def _place_of(name: str) -> Path | None:
@@ -140,17 +154,29 @@ def _parsed(source: bytes) -> _Source:
                 by_name = True
             case ast.Attribute(ast.Name(owner), name) if (owner, name) in BY_NAME_WITHIN:
                 by_name = True
-            case ast.Name(name, ast.Store()):
+            case ast.Name(name, ast.Store()) | ast.Subscript(ast.Name(name), _, ast.Store()):
                 stores[name] += 1
-    constants = {}
-    for statement in tree.body:
+            case ast.Attribute(ast.Name(name), "append" | "extend" | "update" | "setdefault"):
+                stores[name] += 1
+            case ast.Attribute(owner, name, ast.Store()) if ast.unparse(owner) != "self":
+                stores[f".{name}"] += 1
+    constants = {name: value for name, value in _literals(tree.body) if stores[name] == 1}
+    for cls in (each for each in tree.body if isinstance(each, ast.ClassDef)):
+        constants |= {f"{cls.name}.{n}": v for n, v in _literals(cls.body) if not stores[f".{n}"]}
+    return _Source(imports, by_name or not BY_NAME.isdisjoint(imports), constants)
+
+
+def _literals(body: list[ast.stmt]) -> Iterator[tuple[str, Any]]:
+    """An empty list or dict is a cache or a log, and no setting."""
+    for statement in body:
         match statement:
+            case ast.Assign([ast.Tuple(names)], ast.Tuple(values)):
+                yield from _literals([*map(ast.Assign, ([name] for name in names), values)])
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                 with suppress(ValueError, TypeError, SyntaxError):
                     literal = ast.literal_eval(value or "")
-                    if stores[name] == 1 and isinstance(literal, int | float | str | tuple):
-                        constants[name] = literal
-    return _Source(imports, by_name or not BY_NAME.isdisjoint(imports), constants)
+                    if literal not in ([], {}) and not isinstance(literal, set):
+                        yield name, literal
 
 
 def _only_as_a_script(statement: ast.stmt) -> bool:

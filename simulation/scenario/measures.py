@@ -3,15 +3,27 @@
 import re
 from collections.abc import Callable, Iterable
 from inspect import isclass, isfunction
-from typing import Any
+from typing import Any, Literal
 
 from metrics.catalog import BUILT_IN, ON_REQUEST
 from metrics.measure import Measure, as_measure
+from models.settings import Configurable
 from simulation.data.tables.source import OBJECT
 from simulation.errors import InputError, suggestion, within
 from simulation.loop.schema import KEY_COLUMNS
 from simulation.scenario.user_code import import_named, import_path
 from simulation.validation import as_list, construct
+
+
+class _Description(Configurable):
+    label: str
+    explanation: str
+    of: Literal["network", "lists"] | None
+    fair: float | str | None
+    better: Literal["higher", "lower"] | None
+    chance: str | None
+    over_steps: Literal["mean", "sum", "pooled", "last"]
+    is_count: bool
 
 
 class ChosenMeasures:
@@ -22,13 +34,17 @@ class ChosenMeasures:
         self.all: list[Measure] = []
         self.users_code: list[Callable[..., Any]] = []
         self.description: list[str] = []
-        taken = {*KEY_COLUMNS, "user_group", *taken}
+        taken = {*KEY_COLUMNS, "user_group", "line", "vd_at_start", "delta_gap_at_start", *taken}
         with within("measures"):
             for each in [] if given is None else as_list(given):
                 self.all.append(measure := self._configured(each))
                 if measure.name in taken:
                     raise InputError(f"{measure.name!r} is the name of another column")
                 taken.add(measure.name)
+            known = [*BUILT_IN, *(each.name for each in self.all)]
+            for name in (name for each in self.all for name in (each.fair, each.chance)):
+                if isinstance(name, str) and name not in known:
+                    raise InputError(f"no measure is called {name!r}; {suggestion(name, known)}")
 
     def _configured(self, given: Any) -> Measure:
         if isinstance(given, str) and given.startswith(OBJECT):
@@ -53,6 +69,8 @@ class ChosenMeasures:
                 f"{measure.name!r} cannot name a column. Give the function a name of its own, or "
                 "pass Measure(function, name=...)"
             )
+        with within(measure.name):
+            vars(measure).update(vars(construct(_Description, measure.description())))
         self.users_code.append(function)
         named = import_path(own) if isclass(own) or isfunction(own) else OBJECT + measure.name
         self.description.append(given if isinstance(given, str) else named)

@@ -23,9 +23,8 @@ from simulation.scenario.components import as_written, is_built_in
 from simulation.scenario.inputs import Inputs
 from simulation.scenario.measures import ChosenMeasures
 from simulation.scenario.overrides import Settings, expanded, flattened, merged
-from simulation.scenario.paths import with_typed_paths
+from simulation.scenario.paths import find_scenario, with_typed_paths
 from simulation.scenario.resolved import factored, under_a_sweep
-from simulation.scenario.shipped import find_scenario
 from simulation.scenario.sweep import Point, Sweep, spelled
 from simulation.scenario.user_code import importing_from
 from simulation.scenario.variants import checked_variants

@@ -191,10 +191,8 @@ class Results:
         table = table[table["k"] == table["k"].max()].filter([*keys, "step", *shown])
         runs = table.groupby(keys, sort=False, dropna=False)
         if (table["step"] > 0).any():
-            at_start = (
-                table[main].where(table["step"] == 0).groupby(runs.ngroup()).transform("mean")
-            )
-            table.insert(table.columns.get_loc(main), f"{main}_at_start", at_start)
+            first = table[main].where(table["step"] == 0).groupby(runs.ngroup()).transform("mean")
+            table.insert(table.columns.get_loc(main), f"{main}_at_start", first)
         last = table[table["step"] == runs["step"].transform("max")].drop(columns="step")
         means = mean_of_all(last.groupby(keys, sort=False, dropna=False))
         return means.dropna(axis="columns", how="all")

@@ -113,15 +113,9 @@ def _errors(last: pd.DataFrame, title: str) -> Figure:
     widths = np.array([max(map(len, lines)) + 4 for lines in columns])
     figure, (ax,) = panels(1, width=max(9, 0.095 * widths.sum()), height=0.3 * len(rows) + 0.9)
     ax.axis("off")
-    table = ax.table(
-        rows,
-        colLabels=header,
-        colWidths=list(widths / widths.sum()),
-        bbox=ax.get_position().unit(),
-        cellLoc="right",
-        colLoc="right",
-        edges="horizontal",
-    )
+    look: dict[str, Any] = {"cellLoc": "right", "colLoc": "right", "edges": "horizontal"}
+    shares, whole = list(widths / widths.sum()), ax.get_position().unit()
+    table = ax.table(rows, colLabels=header, colWidths=shares, bbox=whole, **look)
     table.auto_set_font_size(False)
     for (row, _), cell in table.get_celld().items():
         cell.set(edgecolor="0.8", height=1.8 if row == 0 else 1)

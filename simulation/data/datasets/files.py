@@ -55,11 +55,9 @@ def locate(name: str, url: str, checksums: dict[str, str]) -> dict[str, Path]:
             _download(addresses[file], checksums[file], cache / file)
         except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
             missing = wanted[done:]
-            files = (
-                ", ".join(missing)
-                if len(missing) < 4
-                else f"{missing[0]}, {missing[1]} ... {missing[-1]} ({len(missing)} files)"
-            )
+            files = ", ".join(missing)
+            if len(missing) > 3:
+                files = f"{missing[0]}, {missing[1]} ... {missing[-1]} ({len(missing)} files)"
             differs = f"{cache / file} differs from the published file, and fairloop "
             raise InputError(
                 f"{differs * (cache / file).exists()}could not download {addresses[file]}: "

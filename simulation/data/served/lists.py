@@ -38,11 +38,8 @@ class Served:
 
 def served(table: Table, user_ids: pd.Series, places: pd.Series, people: pd.Series) -> Served:
     """`table`, `user_ids` and `places` are one slice's."""
-    faults = {
-        "no user": user_ids == "",
-        "no item": table.text("item") == "",
-        "no rank": places.isna(),
-    }
+    no_item = table.text("item") == ""
+    faults = {"no user": user_ids == "", "no item": no_item, "no rank": places.isna()}
     usable = usable_rows(
         table, ["item"], people, {why: at.to_numpy() for why, at in faults.items()}
     )

@@ -15,7 +15,7 @@ import cloudpickle
 from simulation.data.cache import Parsed
 from simulation.data.tables.source import Source
 from simulation.scenario.code_changes import digests_when_imported, users_modules
-from simulation.scenario.import_graph import changed_constants
+from simulation.scenario.import_graph import changed_constants, set_constants
 from simulation.scenario.scenario import Scenario
 from simulation.scenario.user_code import importing_from
 from simulation.study.executors.one_run import Job, Outcome, execute
@@ -73,7 +73,7 @@ def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome
                 for file, digest in digests_when_imported(name).items():
                     if digest not in digests:
                         return Outcome(error=f"{file} has changed since this command began")
-                vars(module).update(constants)
+                set_constants(module, constants)
         return execute(job)
 
 

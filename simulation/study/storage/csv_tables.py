@@ -20,9 +20,8 @@ def text_columns(table: pd.DataFrame) -> list[str]:
 
 def write_csv(table: pd.DataFrame, path: Path | StringIO) -> None:
     safe = table.assign(**{name: _guarded(table[name]) for name in text_columns(table)})
-    safe.to_csv(
-        path, index=False, lineterminator="\n", header=list(_guarded(table.columns.to_series()))
-    )
+    header = list(_guarded(table.columns.to_series()))
+    safe.to_csv(path, index=False, lineterminator="\n", header=header)
 
 
 def read_csv(source: Path | str, text: Iterable[str]) -> pd.DataFrame:

@@ -125,7 +125,13 @@ def _at_the_end(means: pd.DataFrame, schema: Schema, lists: str) -> Iterator[str
         )
         yield from _segregation(means)
     for name, measure in schema.extra.items():
-        yield f"{measure.label} was {extremes(means[name], name)}{_fair_at(means, measure)}."
+        if (has := means[name].notna()).any():
+            under = "" if has.all() else f" for {listed(means.index[has])}"
+            told = f"{extremes(means[name], name)}{under}{_fair_at(means[has], measure)}"
+            yield f"{measure.label} was {told}."
+        if not has.all():
+            which = listed(means.index[~has])
+            yield f"{measure.label} had no value then for {which}, in one replicate or more."
     if (short := means["short_lists"].max()) > 0:
         yield f"Up to {short:,.0f} lists were shorter than that, and are measured as they are."
 

@@ -128,7 +128,9 @@ def _of_one_arm(effects: pd.DataFrame, measures: list[str], results: Results) ->
         when = f" {at_step(rows['step'])}" if has_steps else ""
         if is_told.any():
             label = results.schema[measure].label
-            yield f"{label}{when} was {_differences(rows, is_told, measure)}."
+            lone = rows["recommender"][rows["low"].isna() & effects["low"].notna().any()]
+            doubt = f" Under {listed(lone)}, only one replicate has it, so that may be chance."
+            yield f"{label}{when} was {_differences(rows, is_told, measure)}." + doubt * any(lone)
         elif len(rows):
             uncertain.append(in_a_sentence(measure, results.schema) + when)
     if uncertain:
