@@ -10,8 +10,13 @@ from metrics.series import mean_series, resolution
 
 FEWEST_STEPS = 5
 LAST_VALUE = "last_value"
-INPUTS: dict[str, Sequence[str]] = {"mr": ["mr"], "hr": ["hr"], "mr_hr": ["mr", "hr"]}
-INPUTS |= {"others": NETWORK_PROPERTIES[2:], "all": NETWORK_PROPERTIES}
+INPUTS = {
+    "mr": ("mr",),
+    "hr": ("hr",),
+    "mr_hr": ("mr", "hr"),
+    "others": NETWORK_PROPERTIES[2:],
+    "all": NETWORK_PROPERTIES,
+}
 _COLUMNS = ["series", "inputs", "mape", "rmse", "train_steps", "test_steps"]
 
 

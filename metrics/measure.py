@@ -11,8 +11,6 @@ from scipy.sparse import csr_array
 
 from metrics.basics import Measures
 
-_DESCRIPTION = ("label", "explanation", "of", "fair", "better", "chance", "over_steps", "is_count")
-
 
 @dataclass(frozen=True)
 class Observation:
@@ -72,7 +70,7 @@ class Measure:
         """`function` takes an Observation, and `description` sets any attribute above."""
         self.function = function
         for key, value in description.items():
-            if key not in ("name", *_DESCRIPTION):
+            if key not in Measure.__annotations__:
                 raise TypeError(f"a Measure has no {key!r}")
             setattr(self, key, value)
 
@@ -81,7 +79,7 @@ class Measure:
 
     def description(self) -> dict[str, Any]:
         """As plain data, so that stored results can be read without the measure's code."""
-        return {key: getattr(self, key) for key in _DESCRIPTION}
+        return {key: getattr(self, key) for key in Measure.__annotations__ if key != "name"}
 
 
 def as_measure(given: Callable[[Observation], float]) -> Measure:

@@ -1,7 +1,7 @@
 """The Bernoulli-Barabási-Albert model (Cao et al., section 3.4.1)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -151,13 +151,13 @@ class BBA(NetworkModel):
         self._admit(step)
         if len(self._minority) > first:
             self._link(step, first)
-        snapshot = Snapshot(groups=Groups.of_two(self._minority), links=pairs.ends(self._links))
+        from_pool: dict[str, Any] = {}
         if pool := self.node_pool:
             rng = self._draws.of("node_pool", step).generator()
             self._donors = np.append(self._donors, pool.draw(self._minority[first:], step, rng))
-            features, vocabulary = pool.features_of(self._donors, step)
-            return replace(snapshot, features=features, vocabulary=vocabulary)
-        return snapshot
+            from_pool["features"], from_pool["vocabulary"] = pool.features_of(self._donors, step)
+        groups = Groups.of_two(self._minority)
+        return Snapshot(groups=groups, links=pairs.ends(self._links), **from_pool)
 
     def _admit(self, step: int) -> None:
         count = self._values.nodes[step] - len(self._minority)

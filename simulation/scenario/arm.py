@@ -157,8 +157,12 @@ class Arm:
                 self._refuse_other_domain(self._components[key])
         if self.network.domain == "ratings":
             self._refuse_what_ratings_lack()
-        carries_over = {"feedback": self.feedback, "warm_start": self.warm_start}
-        for key, used in (carries_over | {"retrain_every": self.retrain_every > 1}).items():
+        carries_over = {
+            "feedback": self.feedback,
+            "warm_start": self.warm_start,
+            "retrain_every": self.retrain_every > 1,
+        }
+        for key, used in carries_over.items():
             if used and not self.network.persists:
                 how = "; set network.mode to 'grow'" * is_built_in(type(self.network))
                 raise InputError(f"needs a network that lasts from step to step{how}", key)

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable
-from inspect import isclass, isfunction
-from typing import Any, Literal
+from inspect import get_annotations, isclass, isfunction
+from typing import Any
 
 from metrics.catalog import BUILT_IN, ON_REQUEST
 from metrics.measure import Measure, as_measure
@@ -14,16 +14,8 @@ from simulation.loop.schema import KEY_COLUMNS
 from simulation.scenario.user_code import import_named, import_path
 from simulation.validation import as_list, construct
 
-
-class _Description(Configurable):
-    label: str
-    explanation: str
-    of: Literal["network", "lists"] | None
-    fair: float | str | None
-    better: Literal["higher", "lower"] | None
-    chance: str | None
-    over_steps: Literal["mean", "sum", "pooled", "last"]
-    is_count: bool
+_Description = type("Measure", (Configurable,), {"__annotations__": get_annotations(Measure)})
+"""Measure's own attributes as settings, so that their types are checked."""
 
 
 class ChosenMeasures:
@@ -45,6 +37,10 @@ class ChosenMeasures:
             for name in (name for each in self.all for name in (each.fair, each.chance)):
                 if isinstance(name, str) and name not in known:
                     raise InputError(f"no measure is called {name!r}; {suggestion(name, known)}")
+
+    @property
+    def has_pagerank(self) -> bool:
+        return any(measure.name in ON_REQUEST for measure in self.all)
 
     def _configured(self, given: Any) -> Measure:
         if isinstance(given, str) and given.startswith(OBJECT):
@@ -70,7 +66,8 @@ class ChosenMeasures:
                 "pass Measure(function, name=...)"
             )
         with within(measure.name):
-            vars(measure).update(vars(construct(_Description, measure.description())))
+            given_as = {"name": measure.name, **measure.description()}
+            vars(measure).update(vars(construct(_Description, given_as)))
         self.users_code.append(function)
         named = import_path(own) if isclass(own) or isfunction(own) else OBJECT + measure.name
         self.description.append(given if isinstance(given, str) else named)

@@ -116,7 +116,7 @@ class Scenario:
         self.domain, *others = {arm.network.domain for arm in self.variants.values()}
         if others:
             raise InputError("cannot be ratings in some runs and people in others", "network")
-        if self.domain == "ratings" and len(self.measures.users_code) < len(self.measures.all):
+        if self.domain == "ratings" and self.measures.has_pagerank:
             raise InputError("PageRank's are for a network of people", "measures")
         has_feedback = any(arm.feedback is not None for arm in self.variants.values())
         self.schema = SCHEMAS[self.domain].with_measures(self.measures.all, has_feedback)

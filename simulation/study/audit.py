@@ -70,7 +70,7 @@ class Audit:
     def __init__(self, settings: AuditSettings) -> None:
         with importing_from([Path.cwd()]):
             self.settings, self.measures = settings, ChosenMeasures(settings.measures, settings.by)
-            if not settings.edges and len(self.measures.users_code) < len(self.measures.all):
+            if not settings.edges and self.measures.has_pagerank:
                 raise InputError("PageRank's need edges", "measures")
             columns = tuple(n for n in AUDIT.columns if settings.edges or n not in _NEED_EDGES)
             self.schema = replace(AUDIT, columns=columns).with_measures(self.measures.all)

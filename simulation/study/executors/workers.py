@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 
+from models.spare_core import at_once
 from simulation.scenario.scenario import RunKey
 from simulation.study.executors.one_run import Job, Outcome, execute
 
@@ -72,6 +73,4 @@ class Workers(ABC):
 
 class ThisProcess(Workers):
     def submit(self, job: Job) -> Future[Outcome]:
-        future: Future[Outcome] = Future()
-        future.set_result(execute(job))
-        return future
+        return at_once(execute, job)
