@@ -36,7 +36,13 @@ add = _family(network.of_the_graph, by_k=False, of="network", over_steps="last")
 add("nodes", "People", "How many people the network has.")
 add("edges", "Links", "How many links it has.")
 add("mr", "Minority ratio", "The minority's share of all people.")
-add("hr", "Homophily ratio", "The share of links within a group.", chance="hr_random")
+add(
+    "hr",
+    "Homophily ratio",
+    "The share of links within a group.",
+    fair="hr_random",
+    chance="hr_random",
+)
 add("hr_random", "Homophily by chance", "That share, if people linked without regard to group.")
 add("assortativity", "Assortativity", "Homophily beyond chance: 0 is none, 1 full.", fair=0)
 add("ed_intra", "Density within groups", "The share of same-group pairs that are linked.")
@@ -71,6 +77,7 @@ add(
     "Visibility disparity",
     "How lopsided a typical list is: 0 if both groups fill half of it, 1 if one fills it all.",
     chance="vd_random",
+    better="lower",
 )
 add("svd", "Signed VD", "Visibility disparity with a sign: above 0, the majority is shown more.")
 add(
@@ -78,6 +85,7 @@ add(
     "Relative VD",
     "How far a typical list's minority share is from its share of people; 0 is fair.",
     chance="rvd_random",
+    better="lower",
 )
 add("mv", "Minority share of lists", "Its share of the places in lists.", fair="mr", chance="mr")
 add("vd_random", "VD of random lists", "The disparity of lists drawn by lot.", fair=None)
@@ -86,8 +94,11 @@ add(
     "vd_excess",
     "VD above random lists",
     "Visibility disparity minus that of lists drawn by lot: what the recommender itself adds.",
+    better="lower",
 )
-add("rvd_excess", "Relative VD above random", "The same for the relative disparity.")
+add(
+    "rvd_excess", "Relative VD above random", "The same for the relative disparity.", better="lower"
+)
 add("mv_minority_users", "Minority share, own lists", "In the minority's lists.", fair="mr")
 add("mv_majority_users", "Minority share, others' lists", "In the majority's lists.", fair="mr")
 add("same_group", "Own-group share of lists", "The share from its reader's own group.", fair=None)
@@ -103,15 +114,28 @@ add(
     "Top-rank disparity (MRRD)",
     "How far apart the two groups' best places in a list are: from 0.5, the least, to 1.",
     fair=0.5,
+    better="lower",
 )
-add("ndkl", "NDKL", "How far the top parts of a list are from the groups' shares; 0 is fair.")
+add(
+    "ndkl",
+    "NDKL",
+    "How far the top parts of a list are from the groups' shares; 0 is fair.",
+    better="lower",
+)
 OF_VISIBILITY = tuple(BUILT_IN)[list(BUILT_IN).index("vd") :]
+add("mv_error", "Standard error of that share", "From how much lists differ.", fair=None, of=None)
 
 add = _family(popularity.of_the_lists)
 add("exposure_gini", "Gini of exposure", "How unequally places are shared.", better="lower")
 add("coverage", "Share listed at all", "Of people, or items, in any list.", better="higher")
 add("list_popularity", "Popularity of lists", "The mean share of users who rated a listed item.")
-add("profile_popularity", "Popularity of profiles", "The same for what users rated.", of="network")
+add(
+    "profile_popularity",
+    "Popularity of profiles",
+    "The same for what users rated.",
+    of="network",
+    over_steps="last",
+)
 add(
     "delta_gap",
     "Popularity lift (ΔGAP, %)",
@@ -139,10 +163,15 @@ add("mae_listed", "Error of listed items", "The same, among the hidden ratings t
 add("listed_held_out", "Hidden ratings listed", "How many.", of=None, better=None, is_count=True)
 
 add = _family(responses, by_k=False, of=None, over_steps="sum", is_count=True)
-add("offered", "Offers made", "How many recommendations were shown in one step.")
+add("offered", "Offers made", "How many recommendations were shown.")
 add("accepted", "Offers accepted", "How many of them people took up.", better="higher")
 add("new_links", "Links made", "How many links came of those.")
 add("exhausted", "Users without an offer", "How many had declined all of their list.")
-add = _family(responses, by_k=False, of=None, over_steps="pooled", fair="mr")
+add = _family(responses, by_k=False, of=None, over_steps="pooled")
+add("offered_across", "Offers across groups", "The share that were of the other group.")
+add("offered_strangers", "Offers of strangers", "The share that had no mutual friend.")
+add = _family(responses, by_k=False, of=None, over_steps="pooled", fair="mr", chance="mr")
 add("offered_minority", "Minority share of offers", "Among the recommendations that were shown.")
-add("accepted_minority", "Minority share of accepted", "Among those that were taken up.")
+add(
+    "accepted_minority", "Minority share of accepted", "Among those taken up.", pooled_by="accepted"
+)

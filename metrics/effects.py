@@ -1,10 +1,13 @@
 """What an arm changes, compared with the baseline arm."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
+
+_QUANTILE = 0.975
 
 
 def paired_effects(
@@ -21,36 +24,63 @@ def paired_effects(
     columns, and measure that is defined on both sides; `pairs` counts the replicates behind it,
     and with one the interval is empty.
     """
-    is_baseline, keys = table["arm"] == baseline, ["arm", *by, *swept]
-    arms = [arm for _, arm in table[~is_baseline].groupby("arm", sort=False)] or [table[:0]]
-    differences = pd.concat(
-        _differences(arm, table[is_baseline], by, measures, swept) for arm in arms
-    ).reindex(columns=[*keys, *measures])
-    groups = differences.groupby(keys, sort=False, dropna=False)
-    effect, pairs, spread = groups.mean(), groups.count().to_numpy(), groups.std().to_numpy()
-    rows, columns = np.nonzero(pairs)
-    centre, count = effect.to_numpy()[rows, columns], pairs[rows, columns]
-    quantiles = stdtrit(np.arange(count.max(initial=1)), 0.975)
-    margin = quantiles[count - 1] * spread[rows, columns] / np.sqrt(count)
-    table = effect.index.to_frame(index=False).take(rows).reset_index(drop=True)
-    table["measure"] = pd.Index(measures).take(columns)
-    return table.assign(effect=centre, low=centre - margin, high=centre + margin, pairs=count)
+    pairs, values = paired_rows(table, baseline, by, swept), table[measures].to_numpy(float)
+    differences = pd.DataFrame(values[pairs["own"]] - values[pairs["theirs"]], columns=measures)
+    effects = intervals(pairs[["arm", *by, *swept]], differences)
+    effects = effects.rename(columns={"mean": "effect", "count": "pairs"})
+    return effects[effects["pairs"] > 0].reset_index(drop=True)
 
 
-def _differences(
-    treated: pd.DataFrame,
-    control: pd.DataFrame,
-    by: list[str],
-    measures: list[str],
-    swept: Sequence[str],
+def paired_rows(
+    table: pd.DataFrame, baseline: str, by: list[str], swept: Sequence[str]
 ) -> pd.DataFrame:
-    shared = [*by, "replicate"]
-    own, theirs = (
-        side[[*shared, *(key for key in swept if side[key].notna().any())]]
-        for side in (treated, control)
+    """Each pair's keys, and the positions in `table` of its `own` row and of the baseline's."""
+    shared, table = [*by, "replicate"], table[["arm", *by, "replicate", *swept]]
+    table = table.assign(row=np.arange(len(table)))
+
+    def side(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+        in_force = [key for key in swept if rows[key].notna().any()]
+        return rows[[*shared, *in_force]].assign(**{name: rows["row"]})
+
+    is_baseline = table["arm"] == baseline
+    arms = [arm for _, arm in table[~is_baseline].groupby("arm", sort=False)] or [table[:0]]
+    pairs = pd.concat(
+        (side(arm, "own").merge(side(table[is_baseline], "theirs")) for arm in arms),
+        ignore_index=True,
     )
-    pairs = own.assign(own=np.arange(len(own))).merge(theirs.assign(theirs=np.arange(len(theirs))))
-    pairs["arm"] = treated["arm"].array.take(pairs["own"])
-    values = treated[measures].to_numpy(float)[pairs.pop("own")]
-    values -= control[measures].to_numpy(float)[pairs.pop("theirs")]
-    return pairs.join(pd.DataFrame(values, columns=measures))
+    pairs["arm"] = table["arm"].array.take(pairs["own"])
+    return pairs.reindex(columns=["arm", *shared, *swept, "own", "theirs"])
+
+
+def intervals(keys: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
+    """The `mean` of each column of `values`, with Student's 95% interval and the `count`.
+
+    The result has a row for each distinct row of `keys`, and each column as its `measure`.
+    """
+    groups = values.groupby([keys[key] for key in keys], sort=False, dropna=False)
+    means, count = groups.mean(), groups.count().to_numpy(int).ravel()
+    centre, spread = means.to_numpy().ravel(), groups.std().to_numpy().ravel()
+    quantiles = stdtrit(np.arange(-1, count.max(initial=0)), _QUANTILE)
+    margin = quantiles[count] * spread / np.sqrt(np.maximum(count, 1))
+    rows, columns = np.indices(means.shape).reshape(2, -1)
+    table = means.index.to_frame(index=False).take(rows).reset_index(drop=True)
+    table["measure"] = pd.Index(values.columns).take(columns)
+    return table.assign(mean=centre, low=centre - margin, high=centre + margin, count=count)
+
+
+def p_values(effects: pd.DataFrame) -> Any:
+    """Two-sided, of the t-tests behind rows of `effect`, `high` and `pairs`."""
+    freedom = effects["pairs"].to_numpy(float) - 1
+    error = (effects["high"] - effects["effect"]) / stdtrit(freedom, _QUANTILE)
+    return 2 * stdtr(freedom, -(effects["effect"].abs() / error))
+
+
+def discoveries(p: np.ndarray, rate: float = 0.05) -> np.ndarray:
+    """Which tests stand by Benjamini and Hochberg's rule. An undefined p is no test.
+
+    If nothing has any effect, the chance that any test stands is at most `rate`. SciPy has the
+    same rule, in a module that takes half a second to import.
+    """
+    ordered = np.sort(p[~np.isnan(p)])
+    passing = ordered[ordered * len(ordered) <= rate * np.arange(1, len(ordered) + 1)]
+    return p <= passing.max(initial=-1)

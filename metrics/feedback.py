@@ -10,7 +10,7 @@ from metrics.measure import Observation
 
 
 def responses(observation: Observation) -> Measures:
-    """Counts of offers to the observation's users, and the minority's shares of them."""
+    """Counts of offers to the observation's users, and the shares of some kinds of candidate."""
     if (offers := observation.offers) is None:
         return defaultdict(lambda: math.nan)
     own = np.isin(offers.users, observation.users)
@@ -21,4 +21,6 @@ def responses(observation: Observation) -> Measures:
         minority = observation.graph.minority
         measures["offered_minority"] = mean(minority[candidates[made]])
         measures["accepted_minority"] = mean(minority[candidates[accepted]])
+        measures["offered_across"] = mean(~offers.same_group[own][made])
+        measures["offered_strangers"] = mean(offers.mutual_friends[own][made] == 0)
     return measures | {"new_links": offers.new_links}

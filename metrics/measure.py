@@ -64,6 +64,9 @@ class Measure:
     chance: str | None = None
     """The measure that holds what random lists, or random mixing, would give."""
     over_steps: Literal["mean", "sum", "pooled", "last"] = "mean"
+    """How its steps make the value of a whole run."""
+    pooled_by: str = "offered"
+    """The measure that weighs each step, if it is pooled."""
     is_count: bool = False
 
     def __init__(self, function: Any = None, **description: Any) -> None:

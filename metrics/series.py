@@ -5,6 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtrc
+
+from metrics.scale import negligible
+
+_FLAT_ABOVE = 0.01
 
 
 def mean_of_all(groups: Any) -> Any:
@@ -30,3 +35,31 @@ def mean_series(
 def resolution(values: np.ndarray) -> np.ndarray:
     """For each column, the difference that rounding alone could not make."""
     return 1e-11 * np.fmax.reduce(np.abs(values), axis=0, initial=1e-3)
+
+
+def flat_series(table: pd.DataFrame, by: Sequence[str], measures: Sequence[str]) -> pd.DataFrame:
+    """For each distinct value of `by`, which are its first columns, whether each measure is flat.
+
+    A series is flat if its replicate means hardly move, or move no more than the replicates
+    disagree: an F-test of steps, with replicates as blocks, at 1%.
+    """
+    which = table.groupby(list(by), sort=False, dropna=False).ngroup()
+    values = table[list(measures)].astype(float)
+    at_step, of_replicate, of_all = (
+        values.groupby([which, *more]).transform("mean").where(values.notna())
+        for more in ([table["step"]], [table["replicate"]], [])
+    )
+    replicates = table["replicate"].nunique()
+    freedom = values.groupby(which).count() / max(replicates, 1) - 1
+    between = ((at_step - of_all) ** 2).groupby(which).sum()
+    within = ((values - at_step - of_replicate + of_all) ** 2).groupby(which).sum()
+    p = fdtrc(freedom, freedom * (replicates - 1), between / within * (replicates - 1))
+    moved, level = (
+        at_step.groupby(which).max() - at_step.groupby(which).min(),
+        of_all.groupby(which).max(),
+    )
+    is_large = pd.DataFrame(
+        {name: moved[name] > negligible(name, level[name]) for name in measures}
+    )
+    keys = table[list(by)][~which.duplicated()].reset_index(drop=True)
+    return keys.join((p > _FLAT_ABOVE) | ~is_large)

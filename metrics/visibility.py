@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import rel_entr
 
-from metrics.basics import Measures, mean
+from metrics.basics import Measures, mean, ratio
 from metrics.chance import expected_distances
 from metrics.compiled import compiled
 from metrics.measure import Observation
@@ -21,6 +21,7 @@ def visibility(observation: Observation) -> Measures:
 
     vd: |1 - 2m|, from 0 (equal visibility) to 1. svd: 1 - 2m, positive if the majority leads.
     rvd: |mr - m|, 0 when proportional. mv: m; and among each group's own lists, if it has any.
+    mv_error: the standard error of mv, with each list as one observation.
     vd_random, rvd_random: their expectation for random lists of the same lengths.
     vd_excess, rvd_excess: the measure minus that.
     same_group: the share of a list in its user's group.
@@ -49,6 +50,7 @@ def visibility(observation: Observation) -> Measures:
         "svd": mean(1 - 2 * share),
         "rvd": rvd,
         "mv": mean(share),
+        "mv_error": ratio(mean((share - mean(share)) ** 2), len(share) - 1) ** 0.5,
         "vd_random": vd_random,
         "rvd_random": rvd_random,
         "vd_excess": vd - vd_random,

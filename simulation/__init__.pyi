@@ -11,8 +11,8 @@ from .networks.base import NetworkModel as NetworkModel
 from .networks.base import Snapshot as Snapshot
 from .scenario.scenario import Scenario as Scenario
 from .study.audit import audit as audit
+from .study.loading import load_results as load_results
 from .study.results import Results as Results
-from .study.results import load_results as load_results
 from .study.runner import run as run
 from .views.notebook.live import live_view as live_view
 from .views.paper import paper_figure as paper_figure

@@ -9,6 +9,7 @@ from hypothesis import settings
 import simulation
 from models.device import has_cuda
 from simulation.views import figures
+from simulation.views.report import page
 
 # No deadline, because a first call may have to compile.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -65,9 +66,11 @@ def lastfm(real_data):
 
 
 @pytest.fixture
-def quickly(monkeypatch):
-    """Without a folder's figures, which take longer than small runs."""
+def quickly(monkeypatch, request):
+    """Without a folder's figures, or unless it is marked `report` its page: they outlast small runs."""
     monkeypatch.setattr(figures, "figures_of", without_stored_figures)
+    if not request.node.get_closest_marker("report") and not os.environ.get("ALLPAGES"):
+        monkeypatch.setattr(page, "report_page", lambda results: "No page")
 
 
 @pytest.fixture

@@ -2,7 +2,13 @@
 
 from argparse import ArgumentParser
 
-from simulation.cli.common import DONE, add_folder_options, print_folder, print_summary
+from simulation.cli.common import (
+    DONE,
+    add_folder_options,
+    print_folder,
+    print_summary,
+    print_verdict,
+)
 
 
 def main(words: list[str]) -> int:
@@ -17,9 +23,10 @@ def main(words: list[str]) -> int:
     settings = construct(AuditSettings, arguments)
 
     from simulation.study.audit import Audit, write_audit
-    from simulation.study.results import load_results
+    from simulation.study.loading import load_results
 
     results = load_results(write_audit(Audit(settings), out, overwrite))
+    print_verdict(results)
     print()
     print_summary(results.summary())
     print_folder(results.folder)

@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import shutil
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,9 +8,12 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     import pandas as pd
 
+    from simulation.study.results import Results
+
 DONE, SOME_RUN_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
 
-_MOST_ROWS = 60
+_MOST_ROWS = 20
+"""So that the verdict stays in sight."""
 
 
 def add_folder_options(parser: ArgumentParser, default: str) -> None:
@@ -25,8 +29,15 @@ def add_folder_options(parser: ArgumentParser, default: str) -> None:
     add("--set", metavar="a.b=VALUE", action="append", default=[], help=change)
 
 
+def print_verdict(results: "Results") -> None:
+    print(f"\n{results.verdict.text(min(shutil.get_terminal_size((100, 0)).columns, 110))}")
+
+
 def print_folder(folder: Path) -> None:
-    print(f"\nReport:  {folder / 'report.html'}\nResults: {folder}")
+    print(f"\nReport:  {folder / 'report.html'}")
+    if (figure := folder / "figures" / "verdict.png").exists():
+        print(f"Figure:  {figure}")
+    print(f"Results: {folder}")
 
 
 def print_summary(summary: "pd.DataFrame") -> None:

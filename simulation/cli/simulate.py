@@ -59,15 +59,28 @@ def _parser() -> ArgumentParser:
 
 def _conclude(results: "Results") -> None:
     from simulation.study.results import failure_line
-    from simulation.views.labels import over_replicates
 
-    if len(results.metrics) and len(summary := results.summary()):
-        over = over_replicates(results.manifest["seeds"]["replicates"])
-        print(f"\nAt the last step (k = {results.metrics['k'].max()}, {over}):\n")
-        common.print_summary(summary)
+    common.print_verdict(results)
+    if len(results.whole):
+        _print_tables(results)
     if results.failed:
         count = len(results.failed)
         print(f"\nFailed runs: {count}. The command tries them again, without --overwrite.")
     for failure in results.failed[:_MOST_FAILURES]:
         print(f"  {failure_line(failure)}")
     common.print_folder(results.folder)
+
+
+def _print_tables(results: "Results") -> None:
+    from simulation.study.summary import at_the_end
+    from simulation.views.labels import over_replicates
+    from simulation.views.report.tables import whole_run_cells
+
+    over = over_replicates(results.manifest["seeds"]["replicates"])
+    of_what = f"(k = {results.metrics['k'].max()}, {over})"
+    if len(costs := whole_run_cells(results)):
+        changes = f", and the change from {results.baseline} with its 95% interval"
+        print(f"\nOver the whole run {of_what}{changes * (results.effects is not None)}:\n")
+        common.print_summary(costs)
+    print(f"\nAt the last step {of_what}:\n")
+    common.print_summary(at_the_end(results))

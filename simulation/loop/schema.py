@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
+COSTS = ("accepted", "recall")
+"""What a policy may give up. These are always judged over the whole run."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Schema:
     columns: tuple[str, ...]
     """The built-in measures that it records, in order."""
     summary: tuple[str, ...]
+    """Those that are shown as they end up."""
     of_feedback: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     """Columns that split a step's row. Their value `all` is everyone's."""
@@ -91,9 +94,12 @@ _OF_LISTS = (*OF_VISIBILITY, *OF_ACCURACY, *_OF_POPULARITY)
 PEOPLE = Schema(
     "people",
     (*OF_THE_NETWORK, "future_links", "cold_users", *_OF_LISTS, "kept", "short_lists"),
-    summary=_names("mr hr degree_gini vd vd_excess mv delta_gap recall accepted"),
-    of_feedback=_names("offered accepted new_links offered_minority accepted_minority exhausted"),
-    effects=_names("vd mv hr recall accepted delta_gap exposure_gini"),
+    summary=_names("mr hr degree_gini vd vd_excess mv delta_gap"),
+    of_feedback=_names(
+        "offered accepted new_links offered_minority accepted_minority exhausted "
+        "offered_across offered_strangers"
+    ),
+    effects=_names("accepted recall offered_minority vd mv hr delta_gap exposure_gini"),
     sweep=_names("vd vd_excess rvd mv same_group exposure_gini"),
     correlated=(NETWORK_PROPERTIES, _names("vd vd_excess")),
 )
@@ -103,17 +109,17 @@ RATINGS = Schema(
         "users items ratings popularity_gini delta_gap list_popularity profile_popularity "
         "exposure_gini coverage recall ndcg kept short_lists mae mae_listed listed_held_out"
     ),
-    summary=_names("delta_gap mae mae_listed coverage exposure_gini recall accepted"),
+    summary=_names("delta_gap mae mae_listed coverage exposure_gini"),
     of_feedback=_names("offered accepted exhausted"),
     parts=("user_group",),
-    effects=_names("delta_gap coverage recall accepted"),
+    effects=_names("accepted recall delta_gap coverage"),
     sweep=_names("delta_gap exposure_gini coverage kept"),
     correlated=(_names("ratings popularity_gini profile_popularity"), _names("delta_gap coverage")),
     main="delta_gap",
 )
 AUDIT = Schema(
     "audit",
-    (*OF_THE_NETWORK, "lists", *OF_VISIBILITY, *_OF_POPULARITY, "short_lists"),
+    (*OF_THE_NETWORK, "lists", *OF_VISIBILITY, *_OF_POPULARITY, "short_lists", "mv_error"),
     summary=_names("lists mr mv exposure vd vd_excess rvd mrrd exposure_gini delta_gap"),
     sweep=_names("mv exposure vd rvd same_group exposure_gini"),
 )

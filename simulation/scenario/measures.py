@@ -34,7 +34,9 @@ class ChosenMeasures:
                     raise InputError(f"{measure.name!r} is the name of another column")
                 taken.add(measure.name)
             known = [*BUILT_IN, *(each.name for each in self.all)]
-            for name in (name for each in self.all for name in (each.fair, each.chance)):
+            for name in (
+                name for each in self.all for name in (each.fair, each.chance, each.pooled_by)
+            ):
                 if isinstance(name, str) and name not in known:
                     raise InputError(f"no measure is called {name!r}; {suggestion(name, known)}")
 

@@ -1,5 +1,6 @@
 """Finding what a user has typed: a scenario, shipped or not, and the files of its overrides."""
 
+import re
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Any
 
 from simulation.data.tables.source import TABLE_KEYS
 from simulation.errors import InputError, suggestion
+from simulation.scenario.yaml_text import yaml_opening
 
 
 def shipped_scenarios() -> dict[str, Path]:
@@ -15,9 +17,10 @@ def shipped_scenarios() -> dict[str, Path]:
     return {path.relative_to(folder).with_suffix("").as_posix(): path for path in paths}
 
 
-def question_of(path: Path) -> str:
-    """A shipped scenario opens with the question that it answers."""
-    return path.read_text("utf-8").splitlines()[0].removeprefix("# ")
+def question_of(path: Path) -> str | None:
+    """The comment that a scenario's file opens with, if it asks something."""
+    asked = re.match(r"\s*#+ *(.{1,300}\?)[ \t]*(\r?\n|\0)", yaml_opening(path))
+    return asked[1] if asked else None
 
 
 def find_scenario(source: str | PathLike[str]) -> Path:

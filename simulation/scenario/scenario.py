@@ -20,10 +20,11 @@ from simulation.own_code import own_code
 from simulation.scenario.arm import ARM_KEYS, Arm
 from simulation.scenario.code_changes import refuse_stale
 from simulation.scenario.components import as_written, is_built_in
+from simulation.scenario.goal import Goal, checked_goal
 from simulation.scenario.inputs import Inputs
 from simulation.scenario.measures import ChosenMeasures
 from simulation.scenario.overrides import Settings, expanded, flattened, merged
-from simulation.scenario.paths import find_scenario, with_typed_paths
+from simulation.scenario.paths import find_scenario, question_of, with_typed_paths
 from simulation.scenario.resolved import factored, under_a_sweep
 from simulation.scenario.sweep import Point, Sweep, spelled
 from simulation.scenario.user_code import importing_from
@@ -38,6 +39,8 @@ class _Study(Configurable):
     """What all runs share, so that they pair up."""
 
     name: Name = "scenario"
+    question: Annotated[str, Field(min_length=1, max_length=300)] | None = None
+    goal: Any = None
     seed: Whole = 0
     replicates: Annotated[Count, Field(le=limits.REPLICATES)] = 3
     k: Annotated[tuple[_Length, ...], Listed] = (20, 50, 100)
@@ -121,6 +124,11 @@ class Scenario:
         has_feedback = any(arm.feedback is not None for arm in self.variants.values())
         self.schema = SCHEMAS[self.domain].with_measures(self.measures.all, has_feedback)
         self.has_text_ids = any(arm.network.has_text_ids for arm in self.variants.values())
+        self.question = study.question
+        self.goal: Goal | None = None
+        if study.goal is not None:
+            with within("goal"):
+                self.goal = checked_goal(study.goal, self.schema, self.k, self.variants.values())
 
     @classmethod
     def load(cls, source: str | PathLike[str], *overrides: Mapping[str, Any]) -> Self:
@@ -130,7 +138,7 @@ class Scenario:
         if not isinstance(written, Mapping):
             raise InputError(f"{path} should hold a scenario's settings, such as `steps: 9`")
         stem = re.sub(r"[^\w .+-]+", "_", path.stem).lstrip("_ .+-")[:100]
-        settings = {"name": stem or "scenario"} | expanded(written)
+        settings = {"name": stem or "scenario", "question": question_of(path)} | expanded(written)
         settings["data_path"] = path.parent / Path(str(settings.get("data_path", "."))).expanduser()
         for override in overrides:
             settings = _overridden(settings, override)
@@ -148,7 +156,9 @@ class Scenario:
         shared = {key: value for key, value in self._settings.items() if key in _STUDY_KEYS}
         base = {key: value for key, value in self._settings.items() if key not in shared}
         _, settings = next(iter(self.sweep.points(base, self._overrides[name])))
-        return type(self)(**shared | settings | dict.fromkeys(("arms", "baseline", "sweep")))
+        return type(self)(
+            **shared | settings | dict.fromkeys(("arms", "baseline", "sweep", "goal"))
+        )
 
     def up_to_date(self) -> Self:
         """Itself, or a copy that has read its files again, if they have changed."""
@@ -205,6 +215,11 @@ class Scenario:
         shared = {key: getattr(self, key) for key in ("name", "seed", "replicates", "k", "save")}
         return shared | {"measures": self.measures.description}
 
+    def asked(self) -> Settings:
+        """What the results are to answer. It changes no run."""
+        goal = self.goal and {key: v for key, v in vars(self.goal).items() if v is not None}
+        return {key: v for key, v in {"question": self.question, "goal": goal}.items() if v}
+
     def resolved(self) -> Settings:
         """Every setting, defaults included, in a form that loads again."""
         descriptions = [arm.description() for arm in self.variants.values()]
@@ -222,7 +237,7 @@ class Scenario:
             settings |= {"arms": arms, "baseline": self.baseline}
         if self.users_code():
             settings["python_path"] = [str(folder) for folder in self.folders]
-        return self.shared_settings() | settings
+        return self.asked() | self.shared_settings() | settings
 
     def __repr__(self) -> str:
         over = f", over {', '.join(self.sweep.values)}" if self.sweep.values else ""

@@ -8,6 +8,7 @@ from typing import Any
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
+from ruamel.yaml.reader import Reader
 
 from simulation import limits
 from simulation.errors import InputError
@@ -47,6 +48,11 @@ def read_yaml(path: Path) -> Any:
         return parse_yaml(path.read_bytes(), str(path))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def yaml_opening(path: Path) -> str:
+    """The first lines of a file that `read_yaml` has read, comments and all."""
+    return Reader(path.read_bytes()).prefix(1_000).removeprefix("\N{BYTE ORDER MARK}")
 
 
 def to_yaml(data: Any) -> str:

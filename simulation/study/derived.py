@@ -1,4 +1,4 @@
-"""The files that follow from `metrics.csv`: correlations, the forecast, figures and the report."""
+"""The files that follow from `metrics.csv`: statistics, figures and the report."""
 
 from os import PathLike
 from pathlib import Path
@@ -9,12 +9,14 @@ import pandas as pd
 from simulation.errors import log
 from simulation.loop.schema import Schema
 from simulation.study.evaluation import with_whole_numbers
-from simulation.study.results import Results, load_results
+from simulation.study.loading import load_results
+from simulation.study.results import Results
 from simulation.study.storage.claims import reopened
 from simulation.study.storage.folder import Folder, figure_files, is_of_runs
 
 REPORT = "report.html"
-_TABLES = ("correlations.csv", "forecast.csv")
+_ONLY_FROM_LISTS = figure_files(["by_rank"])
+_TABLES = ("overall.csv", "choice.csv", "correlations.csv", "forecast.csv")
 
 
 def derived_files(schema: Schema) -> list[str]:
@@ -28,7 +30,7 @@ def derived_files(schema: Schema) -> list[str]:
 def write_derived(folder: Folder, results: Results, by_rank: Any = None) -> None:
     """All but the effects. Afterwards the manifest names just the files that there are.
 
-    An audit's figures need `by_rank`, its minority's shares by rank, and else stay as they are.
+    An audit's figure by rank needs `by_rank`, its minority's shares, and else stays as it is.
     """
     from simulation.views.figures import figures_of
     from simulation.views.report.page import report_page
@@ -36,12 +38,12 @@ def write_derived(folder: Folder, results: Results, by_rank: Any = None) -> None
     is_audit = results.schema.kind == "audit"
     stale = set() if is_audit else set(derived_files(results.schema)) - {REPORT}
     if not is_audit and len(results.whole):
-        tables = results.correlations(), results.stored_forecast()
+        tables = results.overall, results.choice, results.correlations(), results.stored_forecast()
         for name, table in zip(_TABLES, tables, strict=True):
             if table is not None:
                 write_table(folder, name, table)
                 stale.remove(name)
-    for name, figure in () if is_audit and by_rank is None else figures_of(results, by_rank):
+    for name, figure in figures_of(results, by_rank):
         folder.write_figure(name, figure)
         stale -= set(figure_files([name]))
     folder.remove(stale & set(folder.manifest["files"]))  # from an attempt in which runs failed
@@ -54,10 +56,10 @@ def write_derived(folder: Folder, results: Results, by_rank: Any = None) -> None
     folder.update_manifest(files=list(there))
 
 
-def report_again(path: str | PathLike[str]) -> Path:
+def report_again(path: str | PathLike[str]) -> Results:
     """From the stored tables, which stay as they are. It runs no code from the folder."""
     results = load_results(Path(path).expanduser())
-    files = [REPORT] if results.schema.kind == "audit" else derived_files(results.schema)
+    files = [name for name in derived_files(results.schema) if name not in _ONLY_FROM_LISTS]
     results.settings()  # refuses a damaged scenario.yaml before anything is written
     with reopened(results.folder, files) as folder:
         listed = folder.manifest["files"]
@@ -71,7 +73,7 @@ def report_again(path: str | PathLike[str]) -> Path:
         write_derived(folder, results)
         if not results.failed:
             folder.discard_work()
-    return results.folder / REPORT
+    return results
 
 
 def write_table(folder: Folder, name: str, table: pd.DataFrame) -> None:

@@ -14,6 +14,7 @@ from tqdm.auto import tqdm
 from simulation.errors import InputError, log
 from simulation.loop.schema import KEY_COLUMNS
 from simulation.scenario.scenario import RunKey, Scenario
+from simulation.scenario.yaml_text import to_yaml
 from simulation.study.executors.cluster import Cluster
 from simulation.study.executors.local import Local
 from simulation.study.executors.one_run import Outcome, saved_tables
@@ -59,10 +60,12 @@ def evaluate(runs: Scenario, executor: Executor, progress: bool = True) -> Resul
         concatenate(parts(Path(name).stem), content)
     manifest = described(runs, executor.device)
     manifest.update(files=list(saved), failed_runs=failures)
+    manifest.update(minority=shared_label(each.tables["minority"] for each in kept.values()))
     # Through CSV, so that the frame is just what a folder would give.
     write_csv(joined_metrics(runs, parts("metrics")), text := io.StringIO())
     metrics = read_csv(text.getvalue(), manifest["text_columns"])
     tables = {name: content.getvalue() for name, content in saved.items()}
+    tables["scenario.yaml"] = to_yaml(runs.resolved()).encode()
     return with_effects(Results(None, manifest, metrics, None, in_memory=tables), runs)
 
 
@@ -112,6 +115,12 @@ def described(scenario: Scenario, device: str) -> dict[str, Any]:
         "inputs": scenario.inputs(),
         **scenario.schema.entries(),
     }
+
+
+def shared_label(of_runs: Iterable[bytes]) -> str | None:
+    """What all runs call the minority, if they agree."""
+    labels = set(of_runs)
+    return labels.pop().decode() if len(labels) == 1 else None
 
 
 def joined_metrics(scenario: Scenario, parts: list[Part]) -> pd.DataFrame:

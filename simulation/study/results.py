@@ -1,12 +1,12 @@
-"""A results folder, read back."""
+"""A study's tables, and what can be made of them."""
 
-from contextlib import suppress
+from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from io import BytesIO
-from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -14,24 +14,25 @@ import pyarrow.parquet as pq
 from metrics.correlations import correlations
 from metrics.effects import paired_effects
 from metrics.forecast import FEWEST_STEPS, forecast
-from metrics.series import mean_of_all
-from simulation.errors import InputError, log, refuse_unknown_keys
+from metrics.overall import overall
+from metrics.series import flat_series
+from simulation.errors import InputError, refuse_unknown_keys
 from simulation.loop.schema import KEY_COLUMNS, Schema, schema_of
-from simulation.scenario.yaml_text import read_yaml
-from simulation.study.storage.csv_tables import read_csv
+from simulation.scenario.goal import Goal
+from simulation.scenario.yaml_text import parse_yaml, read_yaml
+from simulation.study.choice import choice_table
 from simulation.study.storage.manifest import (
-    FORMAT,
-    MANIFEST,
-    NEXT,
+    damage,
     fault_of,
-    read_manifest,
-    shareable,
 )
-from simulation.study.storage.unsealed import agree, is_cut, lack_in
+from simulation.study.summary import summary_of
 
 if TYPE_CHECKING:
     import networkx as nx
     from matplotlib.figure import Figure
+
+    from simulation.views.paper_table import PaperTable
+    from simulation.views.verdict.verdict import Verdict
 
 
 MOST_FORECASTS = 30
@@ -51,7 +52,11 @@ class Results:
     has_remade_effects: bool = False
     """Whether `effects` comes from `metrics`, because its file is damaged."""
     in_memory: dict[str, bytes] = field(default_factory=dict)
-    """The Parquet files, if there is no folder."""
+    """The Parquet files and `scenario.yaml`, if there is no folder."""
+    other_baseline: str | None = None
+    """As `against` sets it."""
+    shared: dict[str, Any] = field(default_factory=dict, init=False)
+    """What one view has worked out, for the others."""
     _checked: set[str] = field(default_factory=set, init=False)
     _forecasts: dict[Any, pd.DataFrame] = field(default_factory=dict, init=False)
 
@@ -75,6 +80,17 @@ class Results:
         return ["arm", *self.swept, "recommender"]
 
     @property
+    def baseline(self) -> str:
+        """The arm that effects are measured against."""
+        if self.other_baseline or self.effects is None:
+            return self.other_baseline or next(iter(self.metrics["arm"]), "default")
+        return self._settings["baseline"]
+
+    @property
+    def goal(self) -> Goal | None:
+        return Goal(**self._settings["goal"]) if "goal" in self._settings else None
+
+    @property
     def folder(self) -> Path:
         if self.path is None:
             raise InputError("these results have no folder, as they were made with out=False")
@@ -96,22 +112,41 @@ class Results:
         replicates = table.groupby(self.keys, dropna=False)["replicate"].transform("nunique")
         return table[replicates == self.manifest["seeds"]["replicates"]]
 
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        """`overall.csv`: each measure over the whole run, and its effect with a 95% interval."""
+        measures = {name: self.schema[name] for name in self._measures or [self.schema.main]}
+        table = self.whole.reindex(columns=[*self._keys_of_rows, *measures])
+        by = ["recommender", "k", *self.schema.parts]
+        return overall(table, self.baseline, by, measures, self.swept)
+
+    @cached_property
+    def choice(self) -> pd.DataFrame | None:
+        """`choice.csv`: for each recommender, the cheapest way to meet any `goal`."""
+        return self.goal and choice_table(self, self.goal)
+
+    @cached_property
+    def verdict(self) -> "Verdict":
+        """The scenario's question and its answer, as the terminal and the report give them."""
+        from simulation.views.verdict.composing import verdict_of
+
+        return verdict_of(self)
+
     def against(self, baseline: str) -> Self:
-        """The same, with `effects` measured against any arm."""
-        parts = self.schema.parts
-        measures = [m for m in self.metrics if m not in (*KEY_COLUMNS, *self.swept, *parts)]
-        by = ["recommender", "step", "k", *parts]
-        return replace(self, effects=paired_effects(self.whole, baseline, by, measures, self.swept))
+        """The same, with effects measured against any arm."""
+        by = ["recommender", "step", "k", *self.schema.parts]
+        effects = paired_effects(self.whole, baseline, by, self._measures, self.swept)
+        return replace(self, effects=effects, other_baseline=baseline)
 
     def settings(self) -> dict[str, Any]:
         """Those of `scenario.yaml`, or of an audit, as plain data."""
-        return self.manifest.get("audit") or read_yaml(self.checked("scenario.yaml"))
+        return deepcopy(self._settings)
 
     def checked(self, name: str) -> Path:
         """The path of one of the folder's files, if it is as fairloop wrote it."""
         if name not in self._checked:
             if fault := fault_of(self.folder, self.manifest, name):
-                raise _damage(fault)
+                raise damage(fault)
             self._checked.add(name)
         return self.folder / name
 
@@ -123,11 +158,12 @@ class Results:
         """How well network properties foretell a measure, at one k or at all of them."""
         if self.schema.kind == "ratings":
             raise InputError("a forecast is from the properties of a social network, not ratings")
-        self._refuse_unknown(measure, k=k)
+        self.refuse_unknown(measure, k=k)
         if (measure, k) not in self._forecasts:
             table = self.whole if k is None else self.schema.headline(self.whole, k)
             seed = self.manifest["seeds"]["seed"]
-            self._forecasts[measure, k] = forecast(table, self._series_keys, measure, seed)
+            errors = forecast(table, self._series_keys, measure, seed)
+            self._forecasts[measure, k] = errors.assign(flat=self._is_flat(errors, measure))
         return self._forecasts[measure, k].copy()
 
     def stored_forecast(self) -> pd.DataFrame | None:
@@ -137,13 +173,37 @@ class Results:
             return None
         return self.forecast(k=self.whole["k"].max())
 
-    def plot(self, *measures: str, k: int | None = None) -> "Figure":
-        """Any measures over time, at a k that defaults to the largest."""
+    def table(
+        self,
+        measures: str | Sequence[str] | None = None,
+        k: int | None = None,
+        step: int | None = None,
+        effects: bool = False,
+    ) -> "PaperTable":
+        """Means with 95% intervals, as a frame whose `to_latex()` gives a table for a paper.
+
+        Args:
+            measures: By default those that the verdict leads with.
+            k: By default the largest.
+            step: By default the whole run. -1 is each run's last.
+            effects: Whether to give differences from the baseline in place of values.
+        """
+        from simulation.views.paper_table import paper_table
+
+        return paper_table(self, measures, k, step, effects)
+
+    def plot(
+        self, *measures: str, k: int | None = None, width: Literal["column", "page"] | None = None
+    ) -> "Figure":
+        """Any measures over time, at a k that defaults to the largest.
+
+        With a `width` it is for a paper: 3.3 or 7 inches wide, and without a title.
+        """
         from simulation.views.figures import chosen_over_time
 
         measures = measures or (self.schema.main,)
-        self._refuse_unknown(*measures, k=k)
-        return chosen_over_time(self, measures, k)
+        self.refuse_unknown(*measures, k=k)
+        return chosen_over_time(self, measures, k, width)
 
     def figures(self) -> dict[str, "Figure"]:
         """Those of the folder, drawn afresh, to be changed or saved in other formats."""
@@ -160,7 +220,7 @@ class Results:
         try:
             columns = pq.read_schema(path).names
         except (OSError, ValueError):  # in a folder without checksums
-            raise _damage(f"{path} is cut or damaged") from None
+            raise damage(f"{path} is cut or damaged") from None
         refuse_unknown_keys(which, columns)
         return pd.read_parquet(path, filters=[(k, "==", v) for k, v in which.items()] or None)
 
@@ -180,22 +240,12 @@ class Results:
         return as_networkx(people["id"].to_numpy(), people["minority"].to_numpy(), links)
 
     def summary(self) -> pd.DataFrame:
-        """The main measures at the last step and the largest k, as means over replicates.
+        """The main measures at the largest k, as means over replicates; of an audit, at each k.
 
-        Of an audit: the main measures at each k.
+        Offers and costs are of the whole run, each with its `_effect`, `_low` and `_high`. The
+        others are of the last step.
         """
-        main, shown = self.schema.main, [*self.schema.summary, *self.schema.extra]
-        if self.schema.kind == "audit":
-            return self.metrics.set_index([*self.settings()["by"], "k"]).filter(shown)
-        keys, table = [*self.keys, *self.schema.parts], self.whole
-        table = table[table["k"] == table["k"].max()].filter([*keys, "step", *shown])
-        runs = table.groupby(keys, sort=False, dropna=False)
-        if (table["step"] > 0).any():
-            first = table[main].where(table["step"] == 0).groupby(runs.ngroup()).transform("mean")
-            table.insert(table.columns.get_loc(main), f"{main}_at_start", first)
-        last = table[table["step"] == runs["step"].transform("max")].drop(columns="step")
-        means = mean_of_all(last.groupby(keys, sort=False, dropna=False))
-        return means.dropna(axis="columns", how="all")
+        return summary_of(self)
 
     def __repr__(self) -> str:
         failed = f", {len(self.failed)} runs failed" if self.failed else ""
@@ -206,6 +256,20 @@ class Results:
 
         return results_html(self)
 
+    @cached_property
+    def _settings(self) -> dict[str, Any]:
+        if self.path is None:
+            return parse_yaml(self.in_memory["scenario.yaml"], "scenario.yaml")
+        return self.manifest.get("audit") or read_yaml(self.checked("scenario.yaml"))
+
+    @property
+    def _keys_of_rows(self) -> list[str]:
+        return [*KEY_COLUMNS, *self.swept, *self.schema.parts]
+
+    @property
+    def _measures(self) -> list[str]:
+        return [name for name in self.metrics if name not in self._keys_of_rows]
+
     @property
     def _series_keys(self) -> list[str]:
         return ["arm", "recommender", "k", *self.swept, *self.schema.parts]
@@ -213,9 +277,22 @@ class Results:
     @cached_property
     def _correlations(self) -> pd.DataFrame:
         measures = (self.schema.side(of, self.metrics) for of in ("network", "lists"))
-        return correlations(self.whole, self._series_keys, *measures)
+        table = correlations(self.whole, self._series_keys, *measures)
+        flat = (self._is_flat(table, table[side]) for side in ("network_measure", "list_measure"))
+        return table.assign(flat=next(flat) | next(flat))
 
-    def _refuse_unknown(self, *measures: str, k: int | None) -> None:
+    @cached_property
+    def _flat(self) -> pd.DataFrame:
+        return flat_series(self.whole, self._series_keys, self._measures)
+
+    def _is_flat(self, series: pd.DataFrame, measure: Any) -> Any:
+        """For each row of a table of series, whether a measure, or each row's own, is flat."""
+        keys, flat = self._series_keys, self._flat
+        rows = series[keys].merge(flat[keys].reset_index(), "left", keys)["index"].to_numpy(int)
+        columns = pd.Index(self._measures).get_indexer(pd.Series(measure, series.index))
+        return flat[self._measures].to_numpy(bool)[rows, columns]
+
+    def refuse_unknown(self, *measures: str, k: int | None) -> None:
         if self.whole.empty:
             raise InputError(f"nothing in {self.path or self.name} has all its replicates")
         self.schema.refuse_unknown(self.metrics, measures)
@@ -227,66 +304,3 @@ def failure_line(run: dict[str, Any]) -> str:
     """Of one of `Results.failed`."""
     settings = (f"{key} {value}" for key, value in run.items() if key not in ("error", "traceback"))
     return f"{', '.join(settings)}: {run['error']}"
-
-
-def load_results(folder: str | PathLike[str]) -> Results:
-    """Read what `run` wrote. It runs no code from the folder."""
-    path = Path(folder)
-    manifest = read_manifest(path)
-    if manifest is None:
-        raise InputError(f"{path} is not a results folder: it has no {MANIFEST} of fairloop's")
-    if manifest["format"] > FORMAT:
-        raise InputError(f"{path} is in format {manifest['format']}, which needs a newer fairloop")
-    if manifest["status"] == "running":
-        raise InputError(
-            f"the runs in {path} are not finished; the command resumes them, without --overwrite"
-        )
-    if (path / NEXT / MANIFEST).exists():
-        log.warning(
-            f"{path} holds the results from before an --overwrite that has not finished. "
-            "The command without --overwrite finishes it"
-        )
-    if failed := len(manifest["failed_runs"]):
-        log.warning(
-            f"Failed runs: {failed}. They are missing from {path}, and named in its manifest. "
-            "The command tries them again, without --overwrite"
-        )
-    results = Results(path, shareable(manifest), pd.DataFrame(), None)
-    results = replace(results, metrics=_table(results, "metrics.csv"))
-    is_sealed, settings = "metrics.csv" in manifest.get("checksums", {}), {}
-    if not is_sealed:
-        with suppress(InputError):  # the tables open without scenario.yaml
-            settings = results.settings()
-    if not is_sealed and (lack := lack_in(results.metrics, manifest, settings)):
-        raise _damage(f"{path / 'metrics.csv'} {lack}")
-    has_effects = "effects.csv" in manifest["files"] and len(results.metrics)
-    return _with_effects(results, "baseline" in settings) if has_effects else results
-
-
-def _table(results: Results, name: str) -> pd.DataFrame:
-    path = results.checked(name)
-    with suppress(ValueError):
-        if not is_cut(path):
-            return read_csv(path, results.manifest.get("text_columns", ["arm", "recommender"]))
-    raise _damage(f"{path} is cut or damaged")
-
-
-def _with_effects(results: Results, must_compare: bool) -> Results:
-    """The stored ones if they can be trusted, and else the same from the metrics."""
-    path, stored = results.folder / "effects.csv", None
-    with suppress(InputError):
-        stored = _table(results, path.name)
-    if stored is not None and not must_compare:
-        return replace(results, effects=stored)
-    made = results.against(results.settings()["baseline"]).effects
-    assert made is not None
-    if stored is not None and not agree(stored, made):
-        raise _damage(f"{path} does not follow from metrics.csv, so one of the two was changed")
-    if stored is not None and len(stored) >= len(made):
-        return replace(results, effects=stored)
-    log.warning(f"{path} is missing, cut or changed. The effects are taken from metrics.csv")
-    return replace(results, effects=made, has_remade_effects=True)
-
-
-def _damage(fault: str) -> InputError:
-    return InputError(f"{fault}. Restore it, or run the command that made the folder again")

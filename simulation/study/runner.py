@@ -10,11 +10,12 @@ from typing import Any, Literal
 from simulation.errors import log
 from simulation.scenario.scenario import RunKey, Scenario
 from simulation.scenario.user_code import importing_from
-from simulation.scenario.yaml_text import to_yaml
+from simulation.scenario.yaml_text import read_yaml, to_yaml
 from simulation.study import evaluation
 from simulation.study.derived import derived_files, write_derived, write_table
 from simulation.study.executors.one_run import Outcome, saved_tables
-from simulation.study.results import Results, load_results
+from simulation.study.loading import load_results
+from simulation.study.results import Results
 from simulation.study.storage.claims import claim, is_done
 from simulation.study.storage.csv_tables import read_csv
 from simulation.study.storage.fingerprint import fingerprint
@@ -89,10 +90,17 @@ def _reused(folder: Folder, scenario: Scenario) -> bool:
     )
     if faults := folder.faults(files):
         log.warning(f"Made again, with no run: {'; '.join(faults[:20])}")
+    if faults or _asks_otherwise(folder, scenario):
         _write_scenario(folder, scenario)
         write_derived(folder, _write_effects(folder, scenario))
     folder.discard_work()
     return True
+
+
+def _asks_otherwise(folder: Folder, scenario: Scenario) -> bool:
+    """The question and the goal are not in the fingerprint, since the same runs answer any."""
+    before = read_yaml(folder.path / "scenario.yaml")
+    return any(before.get(key) != scenario.asked().get(key) for key in ("question", "goal"))
 
 
 def _make_missing_runs(
@@ -129,7 +137,8 @@ def _finish(
         for key, run in kept.items()
     ]
     timed = {"seconds": round(seconds, 3), "runs": timings}
-    folder.update_manifest(failed_runs=failures, timings=timed)
+    minority = evaluation.shared_label((run / "minority").read_bytes() for run in kept.values())
+    folder.update_manifest(failed_runs=failures, timings=timed, minority=minority)
     results = _write_effects(folder, scenario)
     # From here on the tables open, whatever becomes of the figures and the report.
     folder.update_manifest(status="failed" if failures else "complete")

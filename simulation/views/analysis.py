@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from metrics.correlations import SERIES, SIGNIFICANCE
 from metrics.forecast import INPUTS, LAST_VALUE
 from simulation.loop.schema import Schema
-from simulation.views.labels import at_step, label_of, literal, names_of
-from simulation.views.style import finished, line_styles, panels
+from simulation.views.labels import label_of, literal, names_of
+from simulation.views.style import finished, keep_noise_small, line_styles, panels
 
 FIGURES = ("correlations", "forecast", "effects")
 
@@ -75,7 +75,7 @@ def heat_maps(
                 text = _DASH if np.isnan(value) else f"{value:.2f}".replace("-", "\N{MINUS SIGN}")
                 colour = "white" if abs(value) > 0.6 else "black"
                 ax.text(
-                    column, row, text, ha="center", va="center", size=7.5, c=colour, in_layout=False
+                    column, row, text, ha="center", va="center", size=8.5, c=colour, in_layout=False
                 )
         names = [literal(name, 80) for name in rows.values()] if place % per_row == 0 else []
         ax.set_yticks(range(len(names)), names, fontsize=9)
@@ -86,7 +86,7 @@ def heat_maps(
         ax.spines[:].set_color("0.8")
     kind = f"{method.title()} correlation" if isinstance(method, str) else "Correlation"
     figure.colorbar(image, ax=grid, label=kind, aspect=30, ticks=[-1, -0.5, 0, 0.5, 1])
-    note = f"{_DASH} is not significant (p ≥ {SIGNIFICANCE}); a blank is undefined"
+    note = f"{_DASH} is not significant (p ≥ {SIGNIFICANCE}); a blank is flat or undefined"
     figure.supxlabel(note, fontsize=9, color="0.35")
     return finished(figure, title)
 
@@ -113,7 +113,7 @@ def forecast_panels(
             ax.bar(places, errors[name], width, color=styles[name][0], label=literal(name, 100))
         for place in np.flatnonzero(errors.isna().all(axis="columns")).tolist():
             where = ax.get_xaxis_transform()
-            ax.text(place, 0.03, "undefined", ha="center", size=7, c="0.35", transform=where)
+            ax.text(place, 0.03, "undefined", ha="center", size=8, c="0.35", transform=where)
         ax.set_xticks(range(len(errors)), list(_INPUT_NAMES.values()), fontsize=8)
         ax.set(xlabel="What the forecast uses", xlim=(-0.6, len(errors) - 0.4))
         ax.set_ylabel("MAPE (%)" if error == "mape" else "Forecast error (RMSE)")
@@ -133,9 +133,11 @@ def main_effects(effects: pd.DataFrame, schema: Schema) -> list[str]:
     return usual + [measure for measure in schema.extra if measure in effects["measure"].array]
 
 
-def effect_intervals(effects: pd.DataFrame, schema: Schema, keys: list[str], title: str) -> Figure:
-    """Of `effects` at one k and a last step: a row per arm, sweep point and recommender."""
-    measures, has_steps = main_effects(effects, schema), effects["step"].any()
+def effect_intervals(
+    effects: pd.DataFrame, schema: Schema, keys: list[str], title: str, has_steps: bool
+) -> Figure:
+    """Of `overall` at one k: a row per arm, sweep point and recommender."""
+    measures = main_effects(effects, schema)
     if len(keys) > 2 and effects["arm"].nunique() == 1:
         title += f"\n{literal(effects['arm'].iloc[0])} against the baseline"
         effects = effects.assign(arm="default")
@@ -155,8 +157,10 @@ def effect_intervals(effects: pd.DataFrame, schema: Schema, keys: list[str], tit
         labels = [literal(name, 80) if ax is grid[0] else "" for name in names]
         ax.set_yticks(range(len(names)), labels, fontsize=9)
         ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="Difference from the baseline")
-        when = at_step(effects["step"][effects["measure"] == measure]) if has_steps else ""
-        ax.set_title(f"{label_of(schema[measure])}\n{when}".strip(), fontsize=10)
+        when = "\nat the end" if schema[measure].over_steps == "last" else "\nover the run"
+        ax.set_title(label_of(schema[measure]) + when * has_steps, fontsize=10)
+        level = effects["baseline_value"][effects["measure"] == measure].mean()
+        keep_noise_small(ax, measure, "x", level)
         ax.locator_params(axis="x", nbins=4)
     return finished(figure, title)
 

@@ -7,35 +7,66 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from simulation.loop.schema import Schema
-from simulation.views.labels import literal, names_of, spelled, wrapped
-from simulation.views.style import finished, line_styles, panel_for_each
-
-UTILITIES = ["recall", "accepted", "kept"]
+from simulation.views.labels import label_of, literal, names_of, spelled, wrapped
+from simulation.views.style import finished, keep_noise_small, line_styles, panel_for_each
+from simulation.views.verdict.costs import indifferent
+from simulation.views.verdict.evidence import Evidence
 
 _FAIRNESS = {"people": ("rvd", "proportional"), "ratings": ("delta_gap", "no bias")}
 _MOST_LINES = 5
 _MOST_LABELS = 12
 
 
+def sweep_frontier(evidence: Evidence) -> Figure | None:
+    """Over the whole run, if anything was re-ranked."""
+    results, rows = evidence.results, evidence.overall
+    if not (rows["value"][rows["measure"] == "kept"] < 1).any():
+        return None
+    fairness, costs = _FAIRNESS[evidence.schema.kind][0], evidence.costs
+    if indifferent(evidence) and not evidence.goal:
+        costs = sorted(costs, key=lambda name: name == "accepted")
+    settings = rows[rows["measure"] == "kept"][results.keys]
+    found = {
+        name: settings.merge(rows[rows["measure"] == name], "left")
+        for name in (fairness, *costs, "kept")
+    }
+    utility = next((name for name in costs if found[name]["value"].notna().all()), "kept")
+    cost, is_paired = found[utility], results.effects is not None
+    # Arms share their noise, so their own intervals would overlap far more than they should.
+    margin = cost["high"] - cost["effect"] if is_paired else cost["value_high"] - cost["value"]
+    points = cost[results.keys].assign(x=found[fairness]["value"], y=cost["value"], margin=margin)
+    longest = sorted(results.swept, key=lambda key: -points[key].nunique())
+    key = next((key for key in longest if key.startswith("rerank")), longest[0])
+    title = f"{results.name}: {'over the whole run, ' * (evidence.steps > 1)}k = {evidence.k}"
+    if margin.notna().any():
+        title += (
+            "\nBars are 95% intervals" + f" of the difference from {results.baseline}" * is_paired
+        )
+    others = [other for other in results.swept if other != key]
+    return frontier(points, evidence.schema, utility, key, others, title)
+
+
 def frontier(
-    means: pd.DataFrame, schema: Schema, key: str, others: list[str], title: str
+    points: pd.DataFrame, schema: Schema, utility: str, key: str, others: list[str], title: str
 ) -> Figure:
-    """Utility against fairness along a swept key, by recommender. A star discards the key."""
-    utility = next((m for m in UTILITIES if m in means and means[m].notna().all()), "kept")
+    """Utility `y` against fairness `x` along a swept key, which a star discards."""
     fairness, fair = _FAIRNESS[schema.kind]
-    means = means.assign(
-        x=means[fairness], y=means[utility], line=names_of(means, ["arm", *others])
-    )
-    figure, parts = panel_for_each(means, "recommender", width=5, height=4.2)
-    styles = line_styles(list(means["line"].unique()), are_recommenders=False)
+    points = points.assign(line=names_of(points, ["arm", *others]))
+    figure, parts = panel_for_each(points, "recommender", width=5, height=4.2)
+    styles = line_styles(list(points["line"].unique()), are_recommenders=False)
     for ax, part in parts:
         if len(styles) > _MOST_LINES:
             _cloud(ax, part, key)
         else:
             _lines(ax, part, key, styles)
-        ax.set(xlabel=f"{schema[fairness].label}; 0 is {fair}", ylabel=schema[utility].label)
+        ax.vlines(
+            part["x"], part["y"] - part["margin"], part["y"] + part["margin"], "0.6", lw=1, zorder=1
+        )
+        ax.set(xlabel=f"{schema[fairness].label}; 0 is {fair}", ylabel=label_of(schema[utility]))
         ax.set_title(f"{ax.get_title()}, by {literal(key)}", fontsize=11)
         ax.margins(0.12)
+        keep_noise_small(ax, fairness, "x")
+        keep_noise_small(ax, utility)
     return finished(figure, title)
 
 

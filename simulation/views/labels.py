@@ -15,10 +15,6 @@ def over_replicates(count: int) -> str:
     return f"mean of {count} replicates" if count > 1 else "one replicate"
 
 
-def at_step(steps: pd.Series) -> str:
-    return f"at step {steps.iloc[0]}" if steps.nunique() == 1 else "at the last step that has it"
-
-
 def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
     """A short name for each row, from those of some columns that tell rows apart."""
     telling = [
@@ -30,7 +26,7 @@ def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
     distinct = table.groupby(telling, dropna=False, sort=False).ngroup()
     names = [
         ", ".join(
-            str(value) if key in ("arm", "recommender") else f"{_short(key, keys)} {spelled(value)}"
+            str(value) if key in ("arm", "recommender") else point_name(key, value, keys)
             for key, value in zip(telling, row, strict=True)
             if pd.notna(value)
         )
@@ -39,9 +35,11 @@ def names_of(table: pd.DataFrame, keys: list[str]) -> pd.Series:
     return pd.Series(np.array(names, object)[distinct], table.index)
 
 
-def _short(key: str, keys: list[str]) -> str:
+def point_name(key: str, value: Any, keys: list[str]) -> str:
+    """Such as `target 0.3`: with only the key's last part, if no other key shares that."""
     last = key.rpartition(".")[2]
-    return last if sum(other.rpartition(".")[2] == last for other in keys) == 1 else key
+    is_clear = sum(other.rpartition(".")[2] == last for other in keys) == 1
+    return f"{last if is_clear else key} {spelled(value)}"
 
 
 def spelled(value: Any) -> str:
@@ -71,11 +69,11 @@ def in_a_sentence(measure: str, schema: Schema = PEOPLE) -> str:
     return label if keeps_its_capital else label[0].lower() + label[1:]
 
 
-def listed(parts: Iterable[object], most: int = 12) -> str:
+def listed(parts: Iterable[object], most: int = 12, separator: str = ", ") -> str:
     names = list(map(str, parts))
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    return " and ".join(filter(None, [separator.join(names[:-1]), *names[-1:]]))
 
 
 def counted(count: int | np.integer, noun: str) -> str:

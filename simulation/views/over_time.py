@@ -13,6 +13,7 @@ from simulation.loop.schema import PEOPLE, Schema
 from simulation.views.labels import label_of, literal
 from simulation.views.style import (
     CHANCE,
+    keep_noise_small,
     legend_columns,
     line_styles,
     mean_and_range,
@@ -143,6 +144,7 @@ def draw_series(
         }
         drawn[None] = _draw_chance(ax, pd.DataFrame(expected), styles)
     ax.ticklabel_format(axis="y", useOffset=False)
+    keep_noise_small(ax, measure.name)
     tidy(ax)
     return drawn
 

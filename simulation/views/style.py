@@ -1,25 +1,23 @@
 """The look that all figures share."""
 
 from collections.abc import Iterable
-from io import BytesIO
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from metrics.scale import negligible
+from simulation.views.canvas import Canvas
 from simulation.views.labels import literal
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]
 MOST_PANELS = 12
 DASHES = ["-", "--", "-.", ":"]
-CHANCE: dict[str, Any] = {
-    "color": "black",
-    "linestyle": (0, (1, 2)),
-    "linewidth": 1.2,
-    "label": "Expected by chance",
-}
+DOTTED: dict[str, Any] = {"color": "black", "linestyle": (0, (1, 2)), "linewidth": 1.2}
+CHANCE: dict[str, Any] = DOTTED | {"label": "Expected by chance"}
 
 # Paul Tol's. Seven hues are about all that stay distinct, so those who take these are dashed.
 _MORE_COLOURS = ["#332288", "#CC6677", "#44AA99", "#999933", "#882255", "#88CCEE", "#117733"]
@@ -65,16 +63,25 @@ def tidy(ax: Axes) -> None:
     ax.spines[["top", "right"]].set_visible(False)
 
 
-class _ShownFigure(Figure):
-    """Shows itself in a notebook, which Matplotlib's own does only once pyplot is in use."""
+def keep_noise_small(ax: Axes, measure: str, axis: str = "y", level: float | None = None) -> None:
+    """Widen an axis until a negligible difference is at most a twentieth of it.
 
-    def _repr_png_(self) -> bytes:
-        self.savefig(picture := BytesIO(), format="png", dpi=96)
-        return picture.getvalue()
+    `level` is the measure's, if the axis shows differences. The axis still grows with later data.
+    """
+    low, high = ax.dataLim.intervaly if axis == "y" else ax.dataLim.intervalx
+    if not np.isfinite([low, high]).all():
+        return
+    centre = (low + high) / 2
+    least = 20 * negligible(measure, centre if level is None else level)
+    if high - low < least:
+        start = max(centre - least / 2, 0) if low >= 0 and level is None else centre - least / 2
+        ends = [(start, start), (start + least, start + least)]
+        ax.update_datalim(ends, updatex=axis == "x", updatey=axis == "y")
+        ax.autoscale_view()
 
 
 def new_figure(width: float, height: float, **options: Any) -> Figure:
-    return _ShownFigure(figsize=(width, height), dpi=130, **options)
+    return Canvas(figsize=(width, height), dpi=130, **options)
 
 
 def panels(

@@ -10,13 +10,20 @@ from matplotlib.figure import Figure
 
 from metrics.catalog import BUILT_IN
 from metrics.measure import Measure
+from metrics.scale import negligible
 from metrics.series import mean_of_all
 from simulation.loop.schema import Schema
-from simulation.views.frontier import UTILITIES, frontier
 from simulation.views.labels import label_of, literal, names_of, over_replicates, spelled, wrapped
-from simulation.views.style import DASHES, MOST_PANELS, finished, line_styles, panels
+from simulation.views.style import (
+    DASHES,
+    MOST_PANELS,
+    finished,
+    keep_noise_small,
+    line_styles,
+    panels,
+)
 
-FIGURES = ("sweep", "phase", "frontier")
+FIGURES = ("sweep", "phase")
 
 _MOST_LINES = 28
 
@@ -29,7 +36,7 @@ def sweep_figures(
     keys, shown = ["arm", "recommender", *swept], [*schema.sweep, *schema.extra]
     over = over_replicates(last["replicate"].nunique())
     title = f"{title}: last step, k = {last['k'].iloc[0]}, {over}"
-    columns = [name for name in dict.fromkeys([*shown, *UTILITIES]) if name in last]
+    columns = [name for name in dict.fromkeys(shown) if name in last]
     means = mean_of_all(last.groupby(keys, dropna=False, sort=False)[columns]).reset_index()
     # The keys with most values make the axes, in the order that they were written.
     longest = sorted(swept, key=lambda key: -len(swept[key]))
@@ -41,16 +48,13 @@ def sweep_figures(
     if lines.nunique() <= (_MOST_LINES // 2 if has_phase else _MOST_LINES):
         measures, key = [schema[name] for name in shown], longest[0]
         yield "sweep", _along(means.assign(line=lines), measures, key, swept[key], title)
-    if (means["kept"] < 1).any():
-        key = next((key for key in longest if key.startswith("rerank")), longest[0])
-        others = [other for other in swept if other != key]
-        yield "frontier", frontier(means, schema, key, others, title)
 
 
 def _phase(means: pd.DataFrame, measure: str, axes: list[str], swept: Swept, title: str) -> Figure:
     """A heat map of the main measure for each arm, recommender and value of any other key."""
     down, across = axes
     low, high = (0, 1) if measure == "vd" else means[measure].agg(["min", "max"])
+    high = max(high, low + 20 * negligible(measure, low))
     names = names_of(means, [*(key for key in swept if key not in axes), "arm", "recommender"])
     parts = list(means.groupby(names, sort=False))
     if len(parts) > MOST_PANELS:
@@ -72,7 +76,7 @@ def _phase(means: pd.DataFrame, measure: str, axes: list[str], swept: Swept, tit
         for (row, column), value in np.ndenumerate(cells) if max(cells.shape) <= 10 else ():
             text = "-" if np.isnan(value) else f"{value:.{2 if measure == 'vd' else 0}f}"
             colour = "white" if value <= (low + high) / 2 else "black"
-            ax.text(column, row, text, ha="center", va="center", fontsize=7, color=colour)
+            ax.text(column, row, text, ha="center", va="center", fontsize=8, color=colour)
     figure.colorbar(image, ax=grid, label=BUILT_IN[measure].label, aspect=30)
     return finished(figure, title)
 
@@ -100,6 +104,7 @@ def _along(
             ax.margins(x=0.15)
             _slant_long_labels(ax)
         ax.set(xlabel=literal(key), ylabel=label_of(measure))
+        keep_noise_small(ax, measure.name)
     return finished(figure, title)
 
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from models import Ints
+from simulation.data.served.timeline import timeline
 from simulation.data.tables.table import Table
 
 Key = dict[str, str]
@@ -26,9 +28,19 @@ class Slices:
             self._rows = {k if isinstance(k, tuple) else (k,): rows for k, rows in groups.items()}
 
     def all(self) -> list[Key]:
-        """In natural order: week 2 before week 10."""
-        ordered = sorted(self._rows, key=lambda values: [natural_order(value) for value in values])
-        return [dict(zip(self.by, values, strict=True)) for values in ordered]
+        """Times in their order, and the rest in natural order: shop 2 before shop 10."""
+        keys = [dict(zip(self.by, values, strict=True)) for values in self._rows]
+        times = timeline(pd.DataFrame(keys), self.table.layout.time_format)
+
+        def order(key: Key, place: int) -> list[Any]:
+            return [place if name in times.columns else natural_order(key[name]) for name in key]
+
+        return [
+            key
+            for key, _ in sorted(
+                zip(keys, times.places, strict=True), key=lambda each: order(*each)
+            )
+        ]
 
     def own(self, key: Key) -> tuple[str, ...]:
         """The part of a key that this table goes by."""

@@ -45,7 +45,10 @@ def jobs_of(scenario: Scenario, keys: Iterable[RunKey], device: str) -> Iterator
 
 @dataclass
 class Outcome:
-    """Tables travel as Parquet bytes, so a worker never touches the results folder."""
+    """Tables travel as Parquet bytes, so a worker never touches the results folder.
+
+    With them is `minority`, that group's label.
+    """
 
     tables: dict[str, bytes] = field(default_factory=dict)
     seconds: float = 0.0
@@ -83,7 +86,8 @@ def _tables(job: Job) -> dict[str, bytes]:
     buffers["metrics"].write(
         pa.Table.from_pylist([row | {"time": str(row["time"])} for row in simulation.rows])
     )
-    return {name: buffer.close() for name, buffer in buffers.items()}
+    minority = " or ".join(simulation.graph.groups.protected).encode()
+    return {name: buffer.close() for name, buffer in buffers.items()} | {"minority": minority}
 
 
 class _ParquetBuffer:

@@ -28,6 +28,10 @@ class DamagedManifest(InputError):
         )
 
 
+def damage(fault: str) -> InputError:
+    return InputError(f"{fault}. Restore it, or run the command that made the folder again")
+
+
 def read_manifest(folder: Path) -> Manifest | None:
     """None unless fairloop wrote it."""
     try:

@@ -4,6 +4,7 @@ from html import escape
 
 import pandas as pd
 
+from simulation.loop.schema import COSTS
 from simulation.model import Simulation
 from simulation.study.results import Results
 
@@ -13,12 +14,13 @@ def simulation_html(sim: Simulation) -> str:
         return _captioned(sim, None)
     schema = sim.study.schema
     table = schema.headline(sim.metrics).set_index(["step", "k"])
-    table = table.filter(["nodes", "edges", *schema.summary, *schema.extra])
+    table = table.filter(["nodes", "edges", *schema.summary, *COSTS, *schema.extra])
     return _captioned(sim, table.dropna(axis="columns", how="all"))
 
 
 def results_html(results: Results) -> str:
-    return _captioned(results, results.summary() if len(results.metrics) else None)
+    summary = results.summary() if len(results.metrics) else None
+    return results.verdict._repr_html_() + _captioned(results, summary)
 
 
 def _captioned(subject: object, table: pd.DataFrame | None) -> str:

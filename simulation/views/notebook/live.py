@@ -1,11 +1,11 @@
-"""A simulation with controls."""
+"""A scenario's arms side by side, with controls."""
 
 from os import PathLike
 from typing import Any
 
 from simulation.errors import InputError
 from simulation.scenario.scenario import Scenario
-from simulation.views.notebook.live_session import Controls
+from simulation.views.notebook.live_controls import Controls
 
 _DEMONSTRATION = {
     "name": "fairloop",
@@ -20,7 +20,7 @@ _DEMONSTRATION = {
         "homophily_ratio": 0.8,
     },
     "recommenders": "adamic_adar",
-    "feedback": "position_biased",
+    "feedback": {"kind": "position_biased", "cross_group_rate": 0.5},
 }
 
 
@@ -32,6 +32,8 @@ def live_view(
         from simulation.views.notebook.live_page import page
     except ImportError as error:
         raise InputError(f"the live view needs the `notebook` extra: {error}") from None
-    if not isinstance(scenario, Scenario):
-        scenario = Scenario(**_DEMONSTRATION) if scenario is None else Scenario.load(scenario)
-    return page(Controls(scenario, arm))
+    if scenario is None:
+        return page(Controls(Scenario(**_DEMONSTRATION), arm, quota="proportional"))
+    return page(
+        Controls(scenario if isinstance(scenario, Scenario) else Scenario.load(scenario), arm)
+    )

@@ -1,83 +1,52 @@
-"""The live view: what can be set, and each visitor's own run."""
+"""One visitor's runs in the live view, which take their steps together."""
 
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from io import BytesIO
 from typing import Any, NamedTuple
 
-from models.catalog import ON_PEOPLE, PREDICTORS
 from simulation.errors import InputError
 from simulation.model import Simulation
-from simulation.scenario.scenario import Scenario
+from simulation.views.notebook import side_by_side
+from simulation.views.notebook.live_controls import Controls
 
-_AS_GIVEN = "as in the scenario"
-_QUOTAS = {
-    "none": None,
-    "proportional": {"kind": "group_quota", "target": "proportional"},
-    "parity": {"kind": "group_quota", "target": "parity"},
-    "popularity clusters": {"kind": "cluster_quota"},
-}
-_SLIDERS = {
-    "minority_ratio": ("network", "Minority ratio"),
-    "homophily_ratio": ("network", "Homophily ratio"),
-    "rate": ("feedback", "Acceptance"),
-}
 _one_at_a_time = threading.Lock()
 """Matplotlib, and the limits on threads, belong to the whole process."""
 
 
-class Slider(NamedTuple):
-    label: str
-    value: float
-
-
-class Controls:
-    """What can be changed of one arm, and the values that it starts with."""
-
-    def __init__(self, study: Scenario, arm: str | None) -> None:
-        self.study, self.arm = study, arm
-        settings, on_people = study.arm(arm), study.domain == "people"
-        built_in = ON_PEOPLE if on_people else PREDICTORS
-        quotas = (name for name in _QUOTAS if on_people or name in ("none", "popularity clusters"))
-        self.choices = {
-            "recommender": list(dict.fromkeys([*settings.recommenders, *built_in])),
-            "quota": [*[_AS_GIVEN] * bool(settings.rerank), *quotas],
-        }
-        self.sliders = {}
-        for name, (part, label) in _SLIDERS.items():
-            value = getattr(getattr(settings, part), name, None)
-            if isinstance(value, float | int):  # and not a schedule
-                self.sliders[name] = Slider(label, value)
-
-    def first_values(self) -> dict[str, Any]:
-        chosen = {name: choices[0] for name, choices in self.choices.items()}
-        return chosen | {name: slider.value for name, slider in self.sliders.items()}
-
-
 class View(NamedTuple):
-    """What the page shows of a run. It holds no part of the run, which may be in mid-step."""
+    """What the page shows. It holds no part of the runs, which may be in mid-step."""
 
     caption: str = ""
-    step: int = 0
-    pictures: tuple[bytes, ...] = ()
+    step: int | None = None
+    last_step: int = 0
+    doing: str = ""
+    """What is being worked out just now."""
+    networks: bytes | None = None
+    measures: bytes | None = None
+    values: str = ""
+    """A table in HTML, as is `lists`."""
+    people: tuple[str, ...] = ()
+    person: str | None = None
+    lists: str = ""
     can_step: bool = False
     problem: str | None = None
 
 
 class Session:
-    """One visitor's run."""
-
-    def __init__(self, controls: Controls) -> None:
-        self._controls, self.view = controls, View()
+    def __init__(self, controls: Controls, show: Callable[[View], Any] = lambda view: None) -> None:
+        """`show` is called whenever the view changes."""
+        self._controls, self._show, self.view = controls, show, View()
+        self.simulations: dict[str, Simulation] = {}
+        """By heading."""
 
     def reset(self, values: Mapping[str, Any]) -> View:
-        controls, sliders = self._controls, {name: values[name] for name in self._controls.sliders}
-        told = (f"{controls.sliders[name].label.lower()} {v:.2f}" for name, v in sliders.items())
         with self._working():
-            study = _changed(controls.study, controls.arm, values["quota"], sliders)
-            self.simulation = Simulation(study, values["recommender"])
-            self.view = View(f"Running with quota {', '.join([values['quota'], *told])}")
+            self._update(doing="Starting")
+            sides = self._controls.scenarios(values).items()
+            self.simulations = {name: Simulation(s, values["recommender"]) for name, s in sides}
+            last = max(sim.settings.steps for sim in self.simulations.values()) - 1
+            self.view = View(self._controls.caption(values), None, last, person=self.view.person)
             self._advance()
         return self.view
 
@@ -87,15 +56,35 @@ class Session:
                 self._advance()
         return self.view
 
+    def pick(self, person: str) -> View:
+        with self._working():
+            self._update(**self._of_a_person(person))
+        return self.view
+
     def _advance(self) -> None:
-        sim = self.simulation
-        sim.step()
-        figures = [sim.plot(measures=[])] if sim.study.domain == "people" else []
-        pictures = []
-        for figure in (*figures, sim.plot(network=False)):
-            figure.savefig(picture := BytesIO(), format="png", dpi=80)
-            pictures.append(picture.getvalue())
-        self.view = View(self.view.caption, sim.steps_done - 1, tuple(pictures), sim.running)
+        sims = self.simulations
+        for name, sim in sims.items():
+            if sim.running:
+                self._update(doing=f"Working on step {sim.steps_done}, {name}")
+                sim.step()
+        people, person = side_by_side.people_to_pick(sims), self.view.person
+        self._update(
+            step=max(sim.steps_done for sim in sims.values()) - 1,
+            can_step=any(sim.running for sim in sims.values()),
+            measures=side_by_side.measures(sims),
+            values=side_by_side.current_values(sims),
+            people=people,
+            **self._of_a_person(person if person in people else side_by_side.most_affected(sims)),
+        )
+
+    def _of_a_person(self, person: str) -> dict[str, Any]:
+        sims = self.simulations
+        networks, lists = side_by_side.networks(sims, person), side_by_side.lists(sims, person)
+        return {"person": person, "networks": networks, "lists": lists}
+
+    def _update(self, **changes: Any) -> None:
+        self.view = self.view._replace(**changes)
+        self._show(self.view)
 
     @contextmanager
     def _working(self) -> Iterator[None]:
@@ -106,13 +95,4 @@ class Session:
             except Exception as error:
                 kind = "" if isinstance(error, InputError) else f"{type(error).__name__}: "
                 self.view = self.view._replace(can_step=False, problem=f"{kind}{error}")
-
-
-def _changed(study: Scenario, arm: str | None, quota: str, values: Mapping[str, float]) -> Scenario:
-    changes: dict[str, Any] = {
-        f"{_SLIDERS[name][0]}.{name}": value for name, value in values.items()
-    }
-    alone = study.alone(arm)
-    if quota != _AS_GIVEN:
-        alone, changes["rerank"] = alone.override({"rerank": None}), _QUOTAS[quota]
-    return alone.override(changes)
+            self._update(doing="")

@@ -7,9 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.legend import Legend
 
 from metrics.measure import Measure
-from models import Draws
+from models import Draws, Floats, Ints
 from simulation.data import pairs
 from simulation.errors import InputError
 from simulation.loop.worlds.social import SocialWorld
@@ -31,6 +32,7 @@ _LINKS = {  # colour, width and opacity
     "Accepted earlier": ("#CC79A7", 0.6, 0.7),
     "Accepted at this step": ("black", 0.9, 0.85),
 }
+_MOST_PLAIN_LINKS = 400
 
 
 def picture(sim: Simulation, network: bool, names: Sequence[str] | None, k: int | None) -> Figure:
@@ -47,7 +49,9 @@ def picture(sim: Simulation, network: bool, names: Sequence[str] | None, k: int 
     figure = new_figure(sum(widths), max(6.6, 1.6 * len(measures)), layout="constrained")
     parts = figure.subfigures(1, len(widths), width_ratios=widths, squeeze=False)[0]
     if network:
-        _draw_network(parts[0], sim)
+        ax = parts[0].subplots()
+        ax.set_title(draw_network(ax, sim), fontsize=9, color="0.35")
+        network_legend(parts[0], [ax], columns=3)
     if measures:
         _draw_measures(parts[-1], table, measures)
     step, time = sim.steps_done - 1, sim.world.time
@@ -70,31 +74,57 @@ def _draw_measures(part: SubFigure, table: pd.DataFrame, measures: list[Measure]
         part.legend(handles=[chance], loc="outside lower center", frameon=False)
 
 
-def _draw_network(part: SubFigure, sim: Simulation) -> None:
-    graph, lasts, ax = sim.graph, sim.settings.network.persists, part.subplots()
+def drawn_rows(sim: Simulation) -> tuple[Ints, Floats]:
+    """Who is in the picture, and where."""
     if sim.placement is None:
         draws = Draws(sim.study.seed, sim.replicate).of("layout")
-        sim.placement = Placement(draws, max(sim.settings.sizes.max(), graph.size))
-    rows, places = sim.placement.of(graph, 0 if lasts else sim.steps_done)
+        sim.placement = Placement(draws, max(sim.settings.sizes.max(), sim.graph.size))
+    return sim.placement.of(sim.graph, 0 if sim.settings.network.persists else sim.steps_done)
+
+
+def draw_network(ax: Axes, sim: Simulation, ringed: str | None = None, scale: float = 1) -> str:
+    """Returns who is drawn. `ringed` is an id, and `scale` shrinks people for a small panel."""
+    graph, (rows, places) = sim.graph, drawn_rows(sim)
     _draw_links(ax, sim, graph.people[rows], places)
-    sizes = 14 + 80 * graph.degree[rows] / max(graph.degree[rows].max(), 10)
+    # Sizes go by the typical degree, or in a dense network everyone would be large.
+    degree = graph.degree[rows]
+    sizes = scale * (14 + 80 * degree / max(degree.max(), 6 * degree.mean(), 10))
     for name, (is_minority, colour, marker) in _GROUPS.items():
         own = graph.minority[rows] == is_minority
         x, y = places[own].T
         ax.scatter(
             x, y, sizes[own], colour, marker=marker, label=name, zorder=3, lw=0.4, ec="white"
         )
-    who = f"All {graph.size:,} people; the larger, the more links"
-    if len(rows) < graph.size:
-        who = (
-            f"A sample of {len(rows):,} of {graph.size:,} people, which favours the well connected."
-            f"\nThe minority is {graph.minority[rows].mean():.0%} of it, and "
-            f"{graph.minority.mean():.0%} of all. The measures are of all."
-        )
-    ax.set_title(who, fontsize=9, color="0.35")
+    if (is_ringed := graph.ids[rows].astype(str) == str(ringed)).any() and ringed is not None:
+        x, y = places[is_ringed].T
+        ax.scatter(x, y, 150, "none", ec="#B00020", lw=2, zorder=4, label="The person picked")
     ax.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")
     ax.axis("off")
-    part.legend(loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    if len(rows) == graph.size:
+        return f"All {graph.size:,} people; the larger, the more links"
+    return (
+        f"A sample of {len(rows):,} of {graph.size:,} people, which favours the well connected."
+        f"\nThe minority is {graph.minority[rows].mean():.0%} of it, and "
+        f"{graph.minority.mean():.0%} of all. The measures are of all."
+    )
+
+
+def network_legend(figure: Figure | SubFigure, axes: Sequence[Axes], columns: int) -> Legend:
+    """One for all the axes, with faded links in their full colour."""
+    entries = {
+        n: each for ax in axes for each, n in zip(*ax.get_legend_handles_labels(), strict=True)
+    }
+    legend = figure.legend(
+        entries.values(),
+        entries,
+        loc="outside lower center",
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
+    )
+    for line in legend.get_lines():
+        line.set_alpha(1)
+    return legend
 
 
 def _draw_links(ax: Axes, sim: Simulation, people: np.ndarray, places: np.ndarray) -> None:
@@ -106,11 +136,13 @@ def _draw_links(ax: Axes, sim: Simulation, people: np.ndarray, places: np.ndarra
     new = pairs.without(others, world.earlier_links) if has_past else pairs.NO_PAIRS
     fresh = pairs.without(accepted, links)
     kinds = (pairs.without(others, new), new, pairs.without(accepted, fresh), fresh)
+    # The more links, the fainter, so that they never outweigh the people.
+    fading = min(1.0, (_MOST_PLAIN_LINKS / max(sum(map(len, kinds)), 1)) ** 0.8)
     for chosen, (name, (colour, width, opacity)) in zip(kinds, _LINKS.items(), strict=True):
         if len(chosen):
             ends = places[np.searchsorted(people, pairs.ends(chosen))].tolist()
             label = name if has_past or name != "Older link" else "Link"
             lines = LineCollection(
-                ends, colors=colour, linewidths=width, alpha=opacity, label=label
+                ends, colors=colour, linewidths=width, alpha=opacity * fading, label=label
             )
             ax.add_collection(lines)

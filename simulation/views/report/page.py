@@ -1,22 +1,23 @@
 """The report's sections, and the page that holds them."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
-
-import pandas as pd
+from typing import Any, NamedTuple
 
 from simulation.scenario.yaml_text import to_yaml
 from simulation.study.results import Results
 from simulation.views import analysis, over_time
-from simulation.views.figures import last_effects
-from simulation.views.labels import over_replicates, spelled
-from simulation.views.report import setup, verdicts
-from simulation.views.report.findings import audit_findings, findings
-from simulation.views.report.quantities import number
+from simulation.views.report import setup, statistics, tables, terms
+from simulation.views.report.tables import Table
+from simulation.views.templates import template
+from simulation.views.verdict import course
+from simulation.views.verdict.evidence import MOST_SETTINGS_OVER_TIME, Evidence, evidence_of
+from simulation.views.verdict.verdict import Account
 
-_MOST_ROWS = 300
+_LEAST_PIXELS = 10.2
+"""Of any text in a figure."""
 _OF_FIGURES: dict[str, Sequence[str]] = {
     **over_time.FIGURES,
     "phase": ["vd"],
@@ -26,76 +27,82 @@ _OF_FIGURES: dict[str, Sequence[str]] = {
 }
 _SECTIONS = {
     "Chosen measures": [over_time.EXTRA],
-    "Across the sweep": ["phase", "sweep"],
     "What fairness costs": ["frontier"],
-    "Fairness": ["visibility", "measures", "by_rank"],
+    "Across the sweep": ["phase", "sweep"],
+    "What people were offered": ["feedback"],
+    "The network": ["network"],
+    "Fairness of lists": ["visibility", "measures", "by_rank"],
     "Who is recommended": ["lists"],
     "Popularity bias": ["delta_gap", "popularity_bias", "frequency", "clusters"],
-    "The network": ["network"],
     "Accuracy": ["accuracy", "mae"],
-    "What people accepted": ["feedback"],
 }
+
+
+class Picture(NamedTuple):
+    name: str
+    svg: str
+    """In base 64."""
+    least_width: int
+    """In pixels, for its text to be legible."""
 
 
 @dataclass
 class Section:
     heading: str
     sentences: list[str] = field(default_factory=list)
-    figures: dict[str, str] = field(default_factory=dict)
-    """SVG in base 64, by name."""
+    pictures: list[Picture] = field(default_factory=list)
     measures: list[str] = field(default_factory=list)
+    accounts: list[Account] = field(default_factory=list)
+    tables: list[Table] = field(default_factory=list)
+    is_folded: bool = False
 
 
 def report_page(results: Results) -> str:
     """With the figures that the folder holds."""
-    from jinja2 import Environment, PackageLoader, StrictUndefined
-
-    environment = Environment(
-        loader=PackageLoader("simulation.views.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    parts = _of_an_audit(results) if results.schema.kind == "audit" else _of_a_study(results)
-    parts |= {"manifest": results.manifest, "schema": results.schema}
-    return environment.get_template("page.html").render(failures=setup.failures(results), **parts)
-
-
-def _of_an_audit(results: Results) -> dict[str, Any]:
-    return {
-        "facts": list(setup.of_an_audit(results)),
-        "findings": list(audit_findings(results).items()),
-        "sections": list(_of_measures(results)),
-        "summary": _table(results, "At each list length"),
-        "settings": to_yaml(setup.without_folders(results.settings())),
-    }
-
-
-def _of_a_study(results: Results) -> dict[str, Any]:
     settings = setup.without_folders(results.settings())
-    parts = {"facts": list(setup.of_a_study(results, settings)), "settings": to_yaml(settings)}
-    if results.whole.empty:
-        return parts | {"findings": [], "sections": [], "summary": None}
-    effects, sections = {}, list(_of_measures(results))
-    if results.effects is not None:
-        effects = verdicts.on_effects(results, settings["baseline"])
-        how = (
-            f"Each point is an arm's difference from {settings['baseline']}. "
-            "It is significant if its line, the 95% confidence interval, leaves out 0. "
-            "The intervals are not corrected for the number of comparisons."
-        )
-        if figures := _embedded(results, ["effects"]):
-            measures = analysis.main_effects(last_effects(results), results.schema)
-            sections.append(Section("Effects", [how], figures, measures))
+    parts: dict[str, Any] = {"terms": [], "recommenders": [], "judged": [], "sections": []}
+    if results.schema.kind == "audit":
+        parts |= {"facts": setup.of_an_audit(results), "judged": ["mv", "vd"]}
+        parts["sections"] = [*_of_measures(results), _numbers(results)]
+    else:
+        parts["facts"] = setup.of_a_study(results, settings)
+        parts |= {} if results.whole.empty else _of_a_study(evidence_of(results))
+    return template("report/page.html").render(
+        verdict=results.verdict,
+        lead=_pictures(results, ["verdict"]),
+        failures=setup.failures(results),
+        settings=to_yaml(settings),
+        manifest=results.manifest,
+        schema=results.schema,
+        **parts,
+    )
+
+
+def _of_a_study(evidence: Evidence) -> dict[str, Any]:
+    results = evidence.results
+    sections = [*_of_effects(evidence), *_of_measures(results), *_of_each_arm(evidence)]
     if results.whole["step"].any():
-        sections += _of_analysis(results)
-    over = over_replicates(results.manifest["seeds"]["replicates"])
-    return parts | {
-        "findings": [*effects.items(), *findings(results).items()],
-        "sections": sections,
-        "summary": _table(results, f"At the last step and the largest k; {over}"),
+        sections += _of_statistics(results)
+    return {
+        "terms": list(terms.terms(evidence)),
+        "recommenders": list(terms.recommenders(results)),
+        "judged": [*evidence.judged, *evidence.costs],
+        "sections": [*sections, _numbers(results)],
     }
+
+
+def _of_effects(evidence: Evidence) -> Iterator[Section]:
+    results = evidence.results
+    if results.effects is None or evidence.effects.empty:
+        return
+    how = (
+        f"Each point is an arm's difference from {results.baseline}, and its line the 95% "
+        "confidence interval. Among many such intervals, a few leave out 0 by chance."
+    )
+    if pictures := _pictures(results, ["effects"]):
+        measures = analysis.main_effects(evidence.overall.query("pairs > 0"), results.schema)
+        yield Section("Effects", [how], pictures, measures)
+    yield Section("Every comparison", tables=list(tables.effect_tables(evidence)), is_folded=True)
 
 
 def _of_measures(results: Results) -> Iterator[Section]:
@@ -103,53 +110,49 @@ def _of_measures(results: Results) -> Iterator[Section]:
     of_figures = _OF_FIGURES | dict.fromkeys(("sweep", "measures"), (*results.schema.sweep, *extra))
     of_figures[over_time.EXTRA] = extra
     for heading, names in _SECTIONS.items():
-        if figures := _embedded(results, names):
-            measures = dict.fromkeys(m for name in figures for m in of_figures.get(name, ()))
+        if pictures := _pictures(results, names):
+            measures = dict.fromkeys(m for each in pictures for m in of_figures.get(each.name, ()))
             defined = results.metrics.filter(measures).dropna(axis="columns", how="all")
-            yield Section(heading, [], figures, list(defined))
+            yield Section(heading, [], pictures, list(defined))
 
 
-def _of_analysis(results: Results) -> Iterator[Section]:
-    figures = _embedded(results, ["correlations"])
-    measures = analysis.correlated(results.schema)[0] if figures else []
-    sentences = list(verdicts.on_correlations(results))
-    yield Section("What moves together", sentences, figures, measures)
+def _of_each_arm(evidence: Evidence) -> Iterator[Section]:
+    """The verdict has told this already, if there is only one."""
+    if 1 < len(evidence.settings) <= MOST_SETTINGS_OVER_TIME:
+        accounts = list(course.each_on_its_own(evidence))
+        yield Section("Each arm on its own", accounts=accounts, is_folded=True)
+
+
+def _of_statistics(results: Results) -> Iterator[Section]:
+    pictures = _pictures(results, ["correlations"])
+    measures = analysis.correlated(results.schema)[0] if pictures else []
+    sentences = list(statistics.on_correlations(results))
+    yield Section("What moves together", sentences, pictures, measures, is_folded=True)
     if results.schema.kind == "people":
-        figures = _embedded(results, ["forecast"])
-        yield Section("Can it be foreseen?", list(verdicts.on_forecast(results)), figures)
+        sentences, pictures = (
+            list(statistics.on_forecast(results)),
+            _pictures(results, ["forecast"]),
+        )
+        yield Section("Can it be foreseen?", sentences, pictures, is_folded=True)
 
 
-def _embedded(results: Results, names: Iterable[str]) -> dict[str, str]:
+def _numbers(results: Results) -> Section:
+    shown = results.metrics.filter([*results.schema.summary, *results.schema.extra])
+    measures = list(shown.dropna(axis="columns", how="all"))
+    numbers = list(tables.last_step_tables(results))
+    return Section("The numbers", measures=measures, tables=numbers, is_folded=True)
+
+
+def _pictures(results: Results, names: Iterable[str]) -> list[Picture]:
     files = {name: f"figures/{name}.svg" for name in names}
-    return {
-        name: b64encode(results.checked(file).read_bytes()).decode()
+    return [
+        _picture(name, results.checked(file).read_bytes())
         for name, file in files.items()
         if file in results.manifest["files"] and (results.folder / file).is_file()
-    }
+    ]
 
 
-def _table(results: Results, caption: str) -> dict[str, Any]:
-    shown = (summary := results.summary()).head(_MOST_ROWS)
-    at_start = f"{results.schema.main}_at_start"
-    names = {name: results.schema[name].label for name in shown if name != at_start}
-    keys = shown.index.to_frame(index=False).astype(object)
-    keys = keys.drop(columns="arm") if set(keys.get("arm", ())) == {"default"} else keys
-    cells = {
-        measure: [
-            f"{v:,}" if isinstance(v, int) else number(v, measure.removesuffix("_at_start"))
-            for v in shown[measure].tolist()
-        ]
-        for measure in shown
-    }
-    more = f". The first {_MOST_ROWS} of {len(summary):,} rows" if len(summary) > _MOST_ROWS else ""
-    return {
-        "caption": caption + more,
-        "keys": list(keys),
-        "columns": [names.get(name) or f"{names[results.schema.main]}, at first" for name in shown],
-        "measures": list(names),
-        "rows": zip(
-            ([spelled(v) if pd.notna(v) else "" for v in row] for row in keys.to_numpy()),
-            zip(*cells.values(), strict=True),
-            strict=False,
-        ),
-    }
+def _picture(name: str, svg: bytes) -> Picture:
+    (width,) = map(float, re.findall(rb'viewBox="0 0 ([0-9.]+)', svg)[:1])
+    smallest = min(map(float, re.findall(rb"font[^;\"]*?([0-9.]+)px", svg)), default=10)
+    return Picture(name, b64encode(svg).decode(), round(width * _LEAST_PIXELS / smallest))

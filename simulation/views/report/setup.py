@@ -8,7 +8,7 @@ from simulation.data.load_report import load_report_lines
 from simulation.scenario.overrides import flattened
 from simulation.study.results import Results, failure_line
 from simulation.views.labels import counted, listed, spelled
-from simulation.views.report.quantities import span
+from simulation.views.quantities import span
 
 Facts = Iterator[tuple[str, list[str]]]
 
@@ -46,7 +46,7 @@ def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
         yield "Size", [listed(f"{n} {nouns.get(s, s)}" for n, s in zip(ranges, sizes, strict=True))]
         yield "Steps", [span(f"{n + 1:,}" for n in _last_steps(results))]
         yield "Recommenders", [listed(table["recommender"].unique(), most=30)]
-        yield "List lengths", [_lengths(results, "this page shows")]
+        yield "List lengths", [listed(table["k"].unique())]
     for key, heading in {"rerank": "Re-ranking", "feedback": "Feedback"}.items():
         yield heading, [_described(shared[key])] if shared[key] else []
     if len(arms) > 1:
@@ -58,7 +58,7 @@ def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
 
 def of_an_audit(results: Results) -> Facts:
     yield "Data", _inputs(results)
-    yield "List lengths", [_lengths(results, "the findings use")]
+    yield "List lengths", [listed(results.metrics["k"].unique())]
 
 
 def failures(results: Results) -> list[str]:
@@ -76,11 +76,6 @@ def without_folders(settings: Any) -> Any:
         return list(map(without_folders, settings))
     is_path = isinstance(settings, str) and PurePath(settings).is_absolute()
     return PurePath(settings).name if is_path else settings
-
-
-def _lengths(results: Results, use: str) -> str:
-    lengths = results.metrics["k"].unique()
-    return listed(lengths) + f"; {use} the longest" * (len(lengths) > 1)
 
 
 def _unswept(name: str, component: Any, sweep: Mapping[str, Any]) -> Any:

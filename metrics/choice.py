@@ -1,0 +1,79 @@
+"""The cheapest way to meet a goal."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from metrics.effects import intervals
+from metrics.measure import Measure
+from metrics.overall import whole_runs
+
+COLUMNS = [
+    *("value", "value_low", "value_high", "cost_value", "meeting"),
+    *("runner_up", "lead", "lead_low", "lead_high", "separated"),
+]
+
+_ROUNDING = 1e-9
+_COST = "the cost"  # no measure has a space in its name
+
+
+def ranked(
+    table: pd.DataFrame,
+    settings: list[str],
+    measure: Measure,
+    bounds: tuple[float, float],
+    cost: Measure,
+) -> pd.DataFrame:
+    """Each setting of one recommender at one k, cheapest first.
+
+    A setting is a value of the columns `settings`. It `meets` the goal if its whole interval
+    lies within the bounds, and `may_meet` it if any of it does. `utilities` has each replicate's
+    cost, with the sign that makes more better.
+    """
+    table = table.sort_values("step", kind="stable")
+    table = table.assign(**{_COST: _where_comparable(table, settings, cost)})
+    runs, totals = whole_runs(table, settings, {measure.name: measure, _COST: cost})
+    setting = runs.groupby(settings, sort=False, dropna=False).ngroup()
+    values, costs = (
+        totals[name].set_axis([setting, runs["replicate"]]).unstack()
+        for name in (measure.name, _COST)
+    )
+    rows = intervals(runs[settings], totals[[measure.name]]).drop(columns=["measure", "count"])
+    rows.loc[values.isna().any(axis="columns"), ["mean", "low", "high"]] = np.nan
+    rows = rows.rename(columns={"mean": "value", "low": "value_low", "high": "value_high"})
+    least, most = bounds[0] - _ROUNDING, bounds[1] + _ROUNDING
+    utilities = costs * (1 if cost.better == "higher" else -1)
+    rows = rows.assign(
+        meets=(rows["value_low"] >= least) & (rows["value_high"] <= most),
+        may_meet=(rows["value_high"] >= least) & (rows["value_low"] <= most),
+        shortfall=np.maximum(least - rows["value"], rows["value"] - most),
+        cost_value=costs.mean(axis="columns", skipna=False),
+        utilities=list(utilities.to_numpy()),
+    )
+    dearness = -utilities.mean(axis="columns", skipna=False).round(9)
+    return rows.take(dearness.to_numpy().argsort(kind="stable")).reset_index(drop=True)
+
+
+def chosen(ranking: pd.DataFrame, names: pd.Series, settings: list[str]) -> dict[str, Any]:
+    """The first of a ranking that meets the goal, and its paired lead in cost over the second."""
+    meeting = ranking[ranking["meets"] & ranking["cost_value"].notna()]
+    row: dict[str, Any] = {"meeting": len(meeting)}
+    if len(meeting):
+        row |= meeting.iloc[0][[*settings, *COLUMNS[:4]]].to_dict()
+    if len(meeting) > 1:
+        first, second = meeting["utilities"].iloc[:2]
+        leads = pd.DataFrame({"lead": first - second, "all": 0})
+        lead, low, high = intervals(leads[["all"]], leads[["lead"]]).loc[0, ["mean", "low", "high"]]
+        row |= {"lead": lead, "lead_low": low, "lead_high": high, "separated": low > _ROUNDING}
+        row["runner_up"] = names[meeting.index[1]]
+    return row
+
+
+def _where_comparable(table: pd.DataFrame, settings: list[str], cost: Measure) -> pd.Series:
+    """The cost at the steps that all settings have, or a longer run would seem the cheaper."""
+    rows = table[table.groupby(settings, dropna=False)[cost.name].transform("count") > 0]
+    rows = rows if cost.over_steps == "sum" else rows[rows[cost.name].notna()]
+    setting = rows.groupby(settings, dropna=False).ngroup()
+    is_shared = setting.groupby(rows["step"]).transform("nunique") == setting.nunique()
+    return rows[cost.name].where(is_shared)

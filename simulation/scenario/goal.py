@@ -1,0 +1,68 @@
+"""The setting `goal`: what a policy must achieve, and what to count as its cost."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from metrics.catalog import OF_ACCURACY
+from models.settings import Configurable, Count
+from simulation.errors import InputError, suggestion
+from simulation.loop.schema import Schema
+from simulation.scenario.arm import Arm
+from simulation.validation import construct
+
+_Bound = Annotated[float, Field(strict=True)]
+
+
+class Goal(Configurable):
+    measure: str
+    at_least: _Bound | None = None
+    at_most: _Bound | None = None
+    cost: str | None = None
+    """By default `accepted` with feedback, else `recall` with a ground truth, else `kept`."""
+    k: Count | None = None
+    """By default the largest."""
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        least = -math.inf if self.at_least is None else self.at_least
+        return least, math.inf if self.at_most is None else self.at_most
+
+
+def checked_goal(given: Any, schema: Schema, k: list[int], arms: Iterable[Arm]) -> Goal:
+    """With its defaults filled in. A goal that the runs could not answer is refused."""
+    if not isinstance(given, Mapping):
+        raise InputError("should be such as {measure: mv, at_least: 0.3, cost: accepted}")
+    goal, has_truth = construct(Goal, given), any(map(_has_truth, arms))
+    if goal.at_least is None and goal.at_most is None:
+        raise InputError("needs `at_least` or `at_most`")
+    if goal.bounds[0] > goal.bounds[1]:
+        raise InputError(f"{goal.at_least} is above at_most, {goal.at_most}", "at_least")
+    goal.k = goal.k or k[-1]
+    if goal.k not in k:
+        raise InputError(f"lists are measured only at {k}; add {goal.k} to the scenario's k", "k")
+    usual = "accepted" if "accepted" in schema.names else "recall" if has_truth else "kept"
+    goal.cost = goal.cost or usual
+    for key, name in {"measure": goal.measure, "cost": goal.cost}.items():
+        if name not in schema.names:
+            if name in schema.of_feedback:
+                raise InputError(f"{name!r} needs `feedback`", key)
+            raise InputError(
+                f"no measure is called {name!r}; {suggestion(name, schema.names)}", key
+            )
+        if name in OF_ACCURACY and not has_truth:
+            raise InputError(f"{name!r} needs a ground truth, such as network.holdout", key)
+    if schema[goal.cost].better is None:
+        directed = ", ".join(name for name in schema.names if schema[name].better)
+        raise InputError(
+            f"neither more nor less of {goal.cost!r} is better; choose from {directed}", "cost"
+        )
+    return goal
+
+
+def _has_truth(arm: Arm) -> bool:
+    if arm.network.domain == "ratings" and arm.candidates == "test":
+        return False  # among held-out items alone, a list cannot miss
+    return bool(arm.network.holdout) or arm.network.has_future(1)

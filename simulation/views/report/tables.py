@@ -1,0 +1,99 @@
+"""The report's tables. Each is narrow enough for a sheet of A4."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from simulation.loop.schema import COSTS
+from simulation.study.results import Results
+from simulation.study.summary import at_the_end
+from simulation.views.labels import over_replicates, spelled
+from simulation.views.quantities import MINUS, amount, difference, interval, number
+from simulation.views.verdict.evidence import Evidence
+from simulation.views.verdict.words import sentence
+
+_MOST_ROWS = 300
+_MOST_MEASURES = 5
+
+
+class Table(NamedTuple):
+    caption: str
+    keys: list[str]
+    columns: list[str]
+    rows: list[tuple[list[str], list[str]]]
+    """Each is its keys and its cells."""
+
+
+def effect_tables(evidence: Evidence) -> Iterator[Table]:
+    """For each measure that the verdict judges, every comparison."""
+    effects = evidence.effects
+    keys = ["policy", "recommender", *evidence.schema.parts]
+    for name in [*evidence.costs, *evidence.judged]:
+        if (rows := effects[effects["measure"] == name]).empty:
+            continue
+        cells = [
+            [
+                amount(row.before, name),
+                amount(row.after, name),
+                difference(row.effect, name),
+                interval(row.low, row.high, name) if pd.notna(row.low) else "",
+                row.standing if evidence.is_outcome(name) else "Given",
+            ]
+            for row in rows.head(_MOST_ROWS).itertuples()
+        ]
+        when = "at the end" if evidence.schema[name].over_steps == "last" else "over the whole run"
+        caption = sentence(evidence.words.phrase(name) + f", {when}" * (evidence.steps > 1))[:-1]
+        columns = [
+            f"In {evidence.results.baseline}",
+            "In this arm",
+            "Difference",
+            "95% interval",
+            "Finding",
+        ]
+        yield _table(caption, rows[keys].rename(columns={"policy": "arm"}), columns, cells)
+
+
+def last_step_tables(results: Results) -> Iterator[Table]:
+    if results.schema.kind == "audit":
+        summary, caption = results.summary(), "At each list length"
+    else:
+        over = over_replicates(results.manifest["seeds"]["replicates"])
+        summary, caption = (
+            at_the_end(results),
+            f"At the last step, in lists of {results.metrics['k'].max()}; {over}",
+        )
+    keys = summary.index.to_frame(index=False)
+    keys = keys.drop(columns="arm") if set(keys.get("arm", ())) == {"default"} else keys
+    for start in range(0, summary.shape[1], _MOST_MEASURES):
+        part = summary.iloc[:_MOST_ROWS, start : start + _MOST_MEASURES]
+        names = [name.removesuffix("_at_start") for name in part]
+        labels = [
+            results.schema[n].label + ", at first" * (n != title)
+            for n, title in zip(names, part, strict=True)
+        ]
+        cells = [list(map(number, row, names)) for row in part.to_numpy(float)]
+        yield _table(caption, keys, labels, cells)
+
+
+def whole_run_cells(results: Results) -> pd.DataFrame:
+    """The summary's offers and costs as text for a terminal, each with its effect and interval."""
+    summary, cells = results.summary(), {}
+    for name in (name for name in ("offered_minority", *COSTS) if name in summary):
+        rows = summary.reindex(columns=[name + end for end in ("", "_effect", "_low", "_high")])
+        texts = rows.map(lambda value, name=name: number(value, name, True).replace(MINUS, "-"))
+        value, effect, low, high = (texts[column].where(rows[column].notna()) for column in rows)
+        cells[name] = value.str.removeprefix("+").fillna("-")
+        if effect.notna().any():
+            cells[f"{name} change"] = (
+                effect + (" (" + low + " to " + high + ")").fillna("")
+            ).fillna("-")
+    return pd.DataFrame(cells)
+
+
+def _table(caption: str, keys: pd.DataFrame, columns: list[str], cells: list[list[str]]) -> Table:
+    more = f". The first {_MOST_ROWS} of {len(keys):,} rows" * (len(keys) > _MOST_ROWS)
+    named = (
+        [spelled(v) if pd.notna(v) else "" for v in row] for row in keys.astype(object).to_numpy()
+    )
+    return Table(caption + more, list(keys), columns, list(zip(named, cells, strict=False)))

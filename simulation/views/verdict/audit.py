@@ -1,0 +1,137 @@
+"""The answer of an audit: each part against its own baseline, and any trend."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtr
+
+from metrics.effects import discoveries
+from metrics.scale import negligible
+from metrics.trend import trend
+from simulation.study.results import Results
+from simulation.views.labels import counted, listed
+from simulation.views.parts import part_names, timeline_of
+from simulation.views.quantities import amount, difference, extremes
+from simulation.views.verdict.levels import chosen_measures, levels, segregation
+from simulation.views.verdict.verdict import Account, Line, Verdict
+from simulation.views.verdict.words import Words, sentence
+
+_MOST_LINES = 8
+_MOST_NAMED = 3
+_LEAST = negligible("mv", 0)
+_NOTABLE = 0.03
+_SIDES = {
+    "Below": "less than its share",
+    "Above": "more than its share",
+    "In line": "about its share",
+    "Unsettled": "a share that so few lists cannot settle",
+}
+_METHOD = (
+    "A share is above or below only if the gap is at least half a point, and larger than the "
+    "differences between lists would explain. An audit shows a gap, and not its cause."
+)
+
+
+def audit_verdict(results: Results) -> Verdict:
+    table, by = results.schema.headline(results.metrics), list(results.settings()["by"])
+    words, times = Words(results, int(table["k"].max())), timeline_of(results, table)
+    table = table.assign(error=table.get("mv_error", 0.0), gap=table["mv"] - table["mr"])
+    table = table.loc[times.places.sort_values(kind="stable").index].dropna(subset="mv")
+    parts = table.assign(side=_sides(table)).set_index(part_names(table, by))
+    verdict = Verdict(f"Do these lists give {words.minority} its share?")
+    if times.columns:
+        series = part_names(table, [column for column in by if column not in times.columns])
+        verdict.answer += _trends(table.set_index(part_names(table, times.columns)), series, words)
+    if len(parts) > 1:
+        verdict.answer += [_by_side(parts, words), *segregation(parts, words)]
+        verdict.answer += chosen_measures(parts, words)
+        verdict.accounts.append(_account(parts, words, is_in_order=bool(times.columns)))
+    else:
+        gave = [f"The lists gave {words.minority} {_SIDES[side]}." for side in parts["side"]]
+        verdict.answer.append(" ".join([*gave, *levels(parts, words)]))
+    verdict.answer += _at_the_top(results.metrics, by, words)
+    verdict.answer += [f"No trend is told. {times.doubt}."] * bool(times.doubt)
+    if (short := parts["short_lists"].max()) > 0:
+        told = f"Up to {short:,.0f} lists were shorter than {words.k}, and count as they are."
+        verdict.notes.append(told)
+    verdict.notes.append(_METHOD)
+    return verdict
+
+
+def _sides(parts: pd.DataFrame) -> np.ndarray:
+    gap, error = parts["gap"], parts["error"]
+    p = 2 * stdtr(parts["lists"] - 1, -gap.abs() / error.clip(lower=1e-12))
+    is_off = discoveries(np.asarray(p, float)) & (gap.abs() >= _LEAST)
+    is_near = (gap.abs() < _NOTABLE) & (error < _NOTABLE)
+    return np.select([is_off & (gap < 0), is_off, is_near], list(_SIDES)[:3], "Unsettled")
+
+
+def _by_side(parts: pd.DataFrame, words: Words) -> str:
+    clauses = []
+    for side, what in _SIDES.items():
+        if len(own := parts[parts["side"] == side]):
+            many = (
+                "every part" if len(own) == len(parts) else f"{len(own):,} of {len(parts):,} parts"
+            )
+            are_few = len(own) <= _MOST_NAMED and len(own) < len(parts)
+            clauses.append(f"{what} in {listed(own.index) if are_few else many}")
+    return f"Lists of {words.k} gave {words.minority} {'; '.join(clauses)}."
+
+
+def _account(parts: pd.DataFrame, words: Words, is_in_order: bool) -> Account:
+    heading = sentence(f"{words.phrase('mv')}, against each part's own people")[:-1]
+    if len(parts) > _MOST_LINES:
+        heading += f": the {_MOST_LINES} largest gaps of {counted(len(parts), 'part')}"
+        parts = parts[parts["gap"].abs().rank(method="first", ascending=False) <= _MOST_LINES]
+    parts = parts if is_in_order else parts.sort_values("gap")
+    return Account(heading, [Line(row["side"], _of_a_part(n, row)) for n, row in parts.iterrows()])
+
+
+def _of_a_part(name: Any, row: pd.Series) -> str:
+    told = f"{name}: {amount(row['mv'], 'mv')} of places, and {amount(row['mr'], 'mr')} of people"
+    if row["side"] in ("In line", "Unsettled") and row["error"] >= _LEAST:
+        told += f" (standard error {difference(row['error'], 'mv', signed=False)})"
+    if "vd_random" not in row:
+        return f"{told}."
+    disparity, chance = amount(row["vd"], "vd"), amount(row["vd_random"], "vd")
+    return f"{told}. Visibility disparity is {disparity}, and {chance} in its random lists."
+
+
+def _trends(table: pd.DataFrame, series: pd.Series, words: Words) -> Iterator[str]:
+    """`table` is in time order, and under the names of its times."""
+    runs = {name: own for name, own in table.groupby(series.to_numpy(), sort=False) if len(own) > 1}
+    # The share of a single list could be anything.
+    fits = (trend(own["mv"].to_numpy(), own["error"].fillna(1).to_numpy()) for own in runs.values())
+    slopes = pd.DataFrame(list(fits), list(runs), ["rise", "p"], dtype=float)
+    slopes["stands"] = discoveries(slopes["p"].to_numpy()) & (slopes["rise"].abs() >= _LEAST)
+    if (count := len(slopes)) > _MOST_NAMED:
+        slopes = slopes[slopes["stands"]].sort_values("rise", key=abs, ascending=False)
+        fell, rose = (slopes["rise"] < 0).sum(), (slopes["rise"] > 0).sum()
+        ways = f"fell in {fell:,} of {count:,} series, and rose in {rose:,}"
+        yield f"Over time, {words.phrase('mv')} {ways}."
+    for name, slope in slopes.head(_MOST_NAMED).iterrows():
+        own, ends = runs[name], runs[name].iloc[[0, -1]]
+        start, end = (f"{amount(value, 'mv')} ({time})" for time, value in ends["mv"].items())
+        people = " and then ".join(dict.fromkeys(amount(value, "mr") for value in ends["mr"]))
+        verb = "went" if not slope["stands"] else "rose" if slope["rise"] > 0 else "fell"
+        subject = f"in {name}, " * bool(name) + words.phrase("mv")
+        told = [sentence(f"{subject} {verb} from {start} to {end}, against {people} of people")]
+        told += ["That is no established trend."] * (not slope["stands"])
+        if np.ptp(own["mv"]) - np.ptp(ends["mv"]) >= _NOTABLE:
+            told.append(f"On the way it was {extremes(own['mv'], 'mv')}.")
+        yield " ".join(told)
+
+
+def _at_the_top(metrics: pd.DataFrame, by: list[str], words: Words) -> Iterator[str]:
+    """A fair share of a long list can hide who is at its top."""
+    top, whole = (metrics[metrics["k"] == k] for k in (metrics["k"].min(), words.k))
+    top, whole = (each.set_index(part_names(each, by)) for each in (top, whole))
+    if (gaps := (top["mv"] - whole["mv"]).abs()).max() >= _NOTABLE:
+        at = gaps.argmax()
+        short, long = (
+            f"{amount(t['mv'].iloc[at], 'mv')} of the first {t['k'].iloc[0]}" for t in (top, whole)
+        )
+        where = f", most of all in {top.index[at]}" * (len(top) > 1)
+        yield f"The top of the lists differs{where}: {words.minority} had {short}, and {long}."

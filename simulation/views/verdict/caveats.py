@@ -1,0 +1,127 @@
+"""What a reader must know before acting on the answer."""
+
+from collections.abc import Iterator
+
+from simulation.views.labels import counted, listed
+from simulation.views.quantities import percent
+from simulation.views.verdict import costs
+from simulation.views.verdict.evidence import Evidence
+from simulation.views.verdict.moves import HARMED, IMPROVED
+
+_OFFERS_THAT_MEET = {"stranger_rate": "of strangers", "cross_group_rate": "across groups"}
+_OF_THE_MINORITY = ["offered_minority", "mv", "deg_mr"]
+
+
+def caveats(evidence: Evidence) -> Iterator[str]:
+    """Those that belong to the answer itself."""
+    if told := [*_idle_rates(evidence), *_free_quota(evidence)]:
+        yield " ".join(told)
+    yield from _idle_keys(evidence)
+    if evidence.has_feedback and evidence.steps == 1:
+        yield "Feedback had no effect on the network: its links count from the next step."
+    yield from _held_still(evidence)
+    yield from _what_fair_means(evidence)
+
+
+def notes(evidence: Evidence) -> Iterator[str]:
+    swept = [key for key in evidence.results.swept if key.startswith("network")]
+    if evidence.goal and swept:
+        yield f"The choice also picks {listed(swept)}, which a policy may not be able to set."
+    baseline, arms = evidence.results.baseline, {s.arm for s in evidence.settings if s.feedback}
+    if evidence.has_rerank and arms and baseline not in arms:
+        yield (
+            f"As {baseline} has no feedback, a quota's effects include those of feedback, and "
+            "offers are not compared. A baseline with feedback would show the quota's own."
+        )
+    if (short := evidence.all_users["short_lists"].max()) > 0:
+        yield f"Up to {short:,.0f} lists were shorter than {evidence.k}, and count as they are."
+    yield " ".join(_method(evidence))
+
+
+def _free_quota(evidence: Evidence) -> Iterator[str]:
+    reranked, overall = {each.arm for each in evidence.settings if each.rerank}, evidence.overall
+    has_recall = (overall["arm"].isin(reranked) & (overall["measure"] == "recall")).any()
+    if not reranked or not (blind := costs.indifferent(evidence)):
+        return
+    under, why = evidence.words.under(blind), "people accept as much whatever they are shown"
+    if has_recall:
+        yield from [f"Offers cannot show a quota's cost{under}: {why}."] * evidence.has_feedback
+        return
+    why = why if evidence.has_feedback else "nobody responds to the lists"
+    no_truth = "there are no hidden links to find. Set network.holdout or feedback.cross_group_rate"
+    if evidence.schema.kind == "ratings":
+        no_truth = "no list can miss a held-out item. Set network.holdout, and candidates to all"
+    yield f"Nothing in this scenario could give a quota a cost{under}: {why}, and {no_truth}."
+
+
+def _idle_rates(evidence: Evidence) -> Iterator[str]:
+    for rate, shares in costs.idle_rates(evidence).items():
+        if len(shares):
+            under, most = evidence.words.under(shares.index), shares.max()
+            few = f"at most {percent(most)} of offers" if most >= 0.0005 else "next to no offers"
+            effect, few = ("next to no", few) if most else ("no", "no offers")
+            yield f"The {rate} had {effect} effect{under}: {few} were {_OFFERS_THAT_MEET[rate]}."
+
+
+def _idle_keys(evidence: Evidence) -> Iterator[str]:
+    overall = evidence.results.overall
+    keys = [*evidence.results.keys, "k", *evidence.schema.parts, "measure"]
+    for key in evidence.results.swept:
+        rows = overall[overall["arm"].isin({s.arm for s in evidence.settings if key in s.point})]
+        alike = rows.groupby([other for other in keys if other != key], dropna=False)["value"]
+        is_same = (alike.transform("nunique") <= 1) & (alike.transform("size") > 1)
+        is_idle = is_same.groupby(rows["recommender"], sort=False).all()
+        if is_idle.any():
+            under = evidence.words.under(is_idle.index[is_idle])
+            yield f"The setting {key} had no effect{under}: all its values gave the same numbers."
+
+
+def _held_still(evidence: Evidence) -> Iterator[str]:
+    arms = {each.arm for each in evidence.settings if each.network.get("kind") == "replay"}
+    table = evidence.all_users[evidence.all_users["arm"].isin(arms)]
+    but = " other than by accepted offers" * evidence.has_feedback
+    if evidence.schema.kind == "ratings" and evidence.steps > 1:
+        yield f"The data is one snapshot, held still: nobody joins, and nothing is rated{but}."
+    if not table["step"].any():
+        return
+    # A replay without times numbers its steps, and one with times repeats its last period.
+    is_numbered = (table["time"].astype(str) == table["step"].astype(str)).all()
+    read = (str(each.get("snapshots", "")) for each in evidence.results.manifest["inputs"].values())
+    is_untimed = is_numbered and any(told.startswith("one,") for told in read)
+    runs = table.groupby([*evidence.results.keys, "replicate"], dropna=False)
+    repeats = table[(table["step"] > 0) & (is_untimed | (table["time"] == runs["time"].shift()))]
+    if len(repeats):
+        end = "is one snapshot" if is_untimed else f"ends at {repeats['time'].iloc[0]}"
+        yield (
+            f"The data {end}, and from step {repeats['step'].min()} the network was held still: "
+            f"nobody joins, and no link forms{but}. Those steps are no forecast."
+        )
+
+
+def _what_fair_means(evidence: Evidence) -> Iterator[str]:
+    """Where the judgement and the minority's own interest part ways."""
+    if evidence.results.effects is None or not evidence.has_rerank:
+        return
+    rows, minority = evidence.effects, evidence.words.minority
+    rows = rows[rows["measure"].isin(_OF_THE_MINORITY) & (rows["relation"] != "")]
+    rows = rows[rows["arm"].isin({each.arm for each in evidence.settings if each.rerank})]
+    told = []
+    if ((rows["standing"] == IMPROVED) & (rows["effect"] < 0) & (rows["gap_before"] > 0)).any():
+        told.append(f"{minority} had more than its share, so a fairer share is a loss for it")
+    if ((rows["standing"] == HARMED) & (rows["effect"] > 0) & (rows["gap_after"] > 0)).any():
+        told.append(f"a gain for {minority} beyond its share counts as less fair")
+    if told:
+        yield f"Fair here means in proportion: {'; and '.join(told)}."
+
+
+def _method(evidence: Evidence) -> Iterator[str]:
+    replicates = evidence.results.manifest["seeds"]["replicates"]
+    if evidence.steps > 1 and len(evidence.settings) > 1:
+        what = "Offers and lists" if evidence.has_feedback else "Lists"
+        yield f"{what} are over all {evidence.steps:,} steps, and the network is at the last."
+    if replicates == 1:
+        yield "With one replicate there are no intervals, so any difference may be chance."
+        return
+    yield f"Numbers are means of {counted(replicates, 'replicate')}; brackets hold 95% intervals."
+    if any(each.network.get("kind") in ("replay", "ratings") for each in evidence.settings):
+        yield "Replicates share the data, so they say nothing of other data."

@@ -1,0 +1,83 @@
+"""Putting a verdict together, by the kind of study."""
+
+from simulation.study.results import Results
+from simulation.views.labels import listed
+from simulation.views.verdict import caveats, course, goal, spread
+from simulation.views.verdict.audit import audit_verdict
+from simulation.views.verdict.comparison import MOST_POLICIES, Comparison
+from simulation.views.verdict.evidence import Evidence, evidence_of
+from simulation.views.verdict.verdict import Verdict
+
+_MOST_ACCOUNTS = 3
+
+
+def verdict_of(results: Results) -> Verdict:
+    if results.schema.kind == "audit":
+        return audit_verdict(results)
+    asked = results.settings().get("question")
+    if results.whole.empty:
+        return Verdict(
+            asked or results.name, ["There is no answer: nothing has all its replicates."]
+        )
+    evidence = evidence_of(results)
+    verdict = Verdict(asked or _question(evidence))
+    if results.failed:
+        verdict.answer.append("Some runs failed, and this leaves out whatever lacks a replicate.")
+    verdict.answer += [goal.aim(evidence)] if evidence.goal else []
+    choices = goal.choices(evidence) if evidence.goal else {}
+    if evidence.is_comparison and len(evidence.effects):
+        _compare(verdict, evidence, choices)
+    else:
+        verdict.answer += (each.reasons for each in choices.values())
+        _describe(verdict, evidence)
+    verdict.answer += caveats.caveats(evidence)
+    verdict.notes += caveats.notes(evidence)
+    verdict.accounts = [account for account in verdict.accounts if account.lines]
+    return verdict
+
+
+def _compare(verdict: Verdict, evidence: Evidence, choices: dict[str, goal.Choice]) -> None:
+    comparison = Comparison(evidence)
+    if len(policies := comparison.policies) <= MOST_POLICIES and not choices:
+        verdict.answer += map(comparison.headline, policies)
+        verdict.accounts += map(comparison.account, policies)
+        verdict.answer += course.drift(evidence, evidence.results.baseline)
+        return
+    compared = set(zip(evidence.effects["policy"], evidence.effects["recommender"], strict=True))
+    for recommender in evidence.recommenders:
+        policy, told = choices.get(recommender, (None, ""))
+        if (policy, recommender) in compared:
+            told += comparison.price(str(policy), recommender)
+        elif policy is None and recommender in evidence.effects["recommender"].array:
+            of_many, policy = comparison.of_many(recommender)
+            told = f"{told} {of_many}".strip()
+        verdict.answer += filter(None, [told])
+        if (policy, recommender) in compared and len(verdict.accounts) < _MOST_ACCOUNTS:
+            verdict.accounts.append(comparison.account(str(policy), recommender))
+
+
+def _describe(verdict: Verdict, evidence: Evidence) -> None:
+    if evidence.results.effects is not None and not evidence.is_comparison:
+        verdict.answer.append(
+            "There are no effects: no recommender has all its replicates both in "
+            f"{evidence.results.baseline} and in another arm."
+        )
+    answer = spread.across_settings if len(evidence.settings) > 1 else course.over_time
+    told, accounts = answer(evidence)
+    verdict.answer += told
+    verdict.accounts += accounts
+
+
+def _question(evidence: Evidence) -> str:
+    """For a scenario that asks none of its own."""
+    results = evidence.results
+    if evidence.goal:
+        return "Which policy meets the goal at the least cost?"
+    if evidence.is_comparison:
+        arms = list(evidence.overall["arm"][evidence.overall["pairs"] > 0].unique())
+        cost = ", and at what cost" * evidence.has_rerank
+        does = "does" if len(arms) == 1 else "do"
+        return f"What {does} {listed(arms, 4)} change against {results.baseline}{cost}?"
+    if results.swept:
+        return f"How does fairness vary with {listed(results.swept)}?"
+    return f"How fair are the recommendations{' over time' * (evidence.steps > 1)}?"

@@ -1,0 +1,66 @@
+"""The answer where one arm is followed over time."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from simulation.views.verdict.accounts import fairness_lines
+from simulation.views.verdict.evidence import Evidence
+from simulation.views.verdict.group_size import by_group_size
+from simulation.views.verdict.levels import levels
+from simulation.views.verdict.moves import HARMED, established
+from simulation.views.verdict.verdict import Account, Line
+from simulation.views.verdict.words import outcome
+
+
+def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
+    """Of a study of one setting: from its first step to its last, and how it ends."""
+    rows, runs = evidence.trends, evidence.all_users
+    if rows.empty:
+        return [" ".join(_at_the_end(evidence, runs))], []
+    first, last = (runs[runs["step"] == step] for step in (0, runs["step"].max()))
+    period = f"From {_when(first)} to {_when(last)}"
+    told = [f"{period}, {clause}." for clause in by_group_size(evidence, first, last)]
+    opening = "Allowing for group size," if told else f"{period},"
+    subject = "the system" if evidence.has_feedback else "the recommendations"
+    outcomes = rows[[evidence.is_outcome(name) for name in rows["measure"]]]
+    change = [f"{opening} {subject} {outcome(outcomes, 'grew')}."]
+    told.append(" ".join([*change, *evidence.words.gains_and_harms(outcomes)]))
+    told.append(" ".join(_at_the_end(evidence, runs)))
+    return told, [Account(period, fairness_lines(rows, evidence))]
+
+
+def drift(evidence: Evidence, arm: str) -> Iterator[str]:
+    """What feedback did to the network in the baseline, which effects alone do not tell."""
+    own = [each for each in evidence.settings if each.arm == arm]
+    if len(own) != 1 or not own[0].feedback or evidence.steps == 1:
+        return
+    setting = evidence.setting_names[evidence.all_users["arm"] == arm].iloc[0]
+    rows = established(evidence.trends[evidence.trends["setting"] == setting])
+    network = [n for n in evidence.judged if evidence.schema[n].of == "network" and n != "mr"]
+    for found in (rows[rows["standing"] == HARMED], rows):
+        if measure := next((name for name in network if name in found["measure"].array), ""):
+            # With any that moved the other way, or one recommender would stand for all.
+            told = evidence.words.moved(rows[rows["measure"] == measure], with_fair=False)
+            yield f"Over the run of {arm} itself, {told}."
+            return
+
+
+def each_on_its_own(evidence: Evidence) -> Iterator[Account]:
+    """How each arm and sweep point changed over time, and how it ended."""
+    for setting, runs in evidence.all_users.groupby(evidence.setting_names, sort=False):
+        lines = fairness_lines(evidence.trends[evidence.trends["setting"] == setting], evidence)
+        lines += (Line("Level", told) for told in _at_the_end(evidence, runs))
+        period = ", from the first step to the last" * bool(runs["step"].any())
+        yield Account(f"{setting}{period}", lines)
+
+
+def _at_the_end(evidence: Evidence, runs: pd.DataFrame) -> Iterator[str]:
+    last = runs[runs["step"] == runs["step"].max()]
+    when = f"At {_when(last)}, " if runs["step"].any() else ""
+    return levels(evidence.means(last), evidence.words, when)
+
+
+def _when(rows: pd.DataFrame) -> str:
+    step, time = rows["step"].iloc[0], str(rows["time"].iloc[0])
+    return f"step {step}" if time == str(step) else time

@@ -1,0 +1,97 @@
+"""The answer to a scenario's goal."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import pandas as pd
+
+from simulation.study.choice import rankings
+from simulation.views.quantities import amount, interval, span
+from simulation.views.verdict.evidence import Evidence
+
+
+class Choice(NamedTuple):
+    policy: str | None
+    """None if nothing meets the goal."""
+    reasons: str
+
+
+def aim(evidence: Evidence) -> str:
+    goal, words = evidence.goal, evidence.words
+    assert goal and goal.cost
+    bounds = {"at least": goal.at_least, "at most": goal.at_most}
+    told = [f"{side} {amount(at, goal.measure)}" for side, at in bounds.items() if at is not None]
+    return (
+        f"The goal is to have {words.phrase(goal.measure)} {' and '.join(told)}, "
+        f"at the least cost in {words.phrase(goal.cost)}."
+    )
+
+
+def choices(evidence: Evidence) -> dict[str, Choice]:
+    """By recommender."""
+    results, found = evidence.results, {}
+    assert evidence.goal and results.choice is not None
+    for name, ranking in rankings(results, evidence.goal):
+        ranking = ranking.assign(policy=evidence.policy_names(ranking))
+        meeting = ranking[ranking["meets"] & ranking["cost_value"].notna()]
+        row = results.choice.set_index("recommender").loc[name]
+        reasons = (
+            _chosen(ranking, meeting, row, evidence)
+            if len(meeting)
+            else _none(ranking, row, evidence)
+        )
+        under = evidence.words.under([name]).strip()
+        told = f"{under}, " * bool(under) + " ".join([*reasons, *_unpriced(ranking, row, evidence)])
+        found[name] = Choice(next(iter(meeting["policy"]), None), told[0].upper() + told[1:])
+    return found
+
+
+def _chosen(
+    ranking: pd.DataFrame, meeting: pd.DataFrame, choice: pd.Series, evidence: Evidence
+) -> Iterator[str]:
+    best, measure, count = meeting.iloc[0], choice["measure"], len(meeting)
+    which = f"the cheapest of {count:,} that meet it" if count > 1 else "the only one that meets it"
+    yield f"choose {best['policy']}: it gives {_value(best, measure)}, and is {which}."
+    if count > 1:
+        second, cost = meeting["policy"].iloc[1], evidence.words.phrase(choice["cost"])
+        lead = interval(choice["lead_low"], choice["lead_high"], choice["cost"])
+        if choice["separated"]:
+            yield f"Its lead over {second} in {cost} is {lead}."
+        elif choice["lead_low"] == choice["lead_high"] == 0:
+            yield f"It costs just as much as {second}, so the cost cannot separate the two."
+        else:
+            yield f"The replicates cannot separate it from {second}: its lead in {cost} is {lead}."
+    cheaper = ranking[: meeting.index[0]]
+    for _, row in cheaper[cheaper["may_meet"]].head(1).iterrows():
+        yield (
+            f"More replicates might show that {row['policy']}, which is cheaper, meets it too: "
+            f"it gives {_value(row, measure)}."
+        )
+
+
+def _none(ranking: pd.DataFrame, choice: pd.Series, evidence: Evidence) -> Iterator[str]:
+    if ranking["value"].isna().all():
+        yield f"none meets the goal, as {evidence.words.phrase(choice['measure'])} is undefined."
+        return
+    nearest = ranking.loc[ranking["shortfall"].idxmin()]
+    told = f"{nearest['policy']} comes nearest, with {_value(nearest, choice['measure'])}"
+    if ranking["meets"].any():
+        yield "there is no choice."
+    elif ranking["value_low"].isna().all():
+        yield "none can be shown to meet the goal, as one replicate gives no interval."
+    elif nearest["may_meet"]:
+        yield f"none is shown to meet the goal; {told}. More replicates might settle it."
+    else:
+        yield f"none meets the goal; {told}."
+
+
+def _unpriced(ranking: pd.DataFrame, choice: pd.Series, evidence: Evidence) -> Iterator[str]:
+    cost = evidence.words.phrase(choice["cost"])
+    for policy in ranking["policy"][ranking["meets"] & ranking["cost_value"].isna()].head(1):
+        yield f"The goal is met by {policy}, but it has no {cost} to compare."
+
+
+def _value(row: pd.Series, measure: str) -> str:
+    value = amount(row["value"], measure)
+    ends = span(amount(row[end], measure) for end in ("value_low", "value_high"))
+    return value if pd.isna(row["value_low"]) or ends == value else f"{value} ({ends})"

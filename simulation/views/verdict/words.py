@@ -1,0 +1,169 @@
+"""Measures and their moves, in the groups' own names."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import pandas as pd
+
+from metrics.scale import negligible
+from simulation.study.results import Results
+from simulation.views.labels import in_a_sentence, listed
+from simulation.views.quantities import amount, range_of
+from simulation.views.verdict.moves import HARMED, IMPROVED, for_all_users
+
+_PHRASES = {  # as the subject of a sentence, and as a topic among others
+    "mr": ("the share of {minority} among people", "group size"),
+    "hr": ("the share of links within a group", "mixing"),
+    "deg_mr": ("the relative degree of {minority}", "relative degree"),
+    "degree_gini": ("inequality of degree (Gini)", "degree inequality"),
+    "popularity_gini": ("inequality of popularity (Gini)", "popularity inequality"),
+    "offered_minority": ("the share of {minority} in offers", "share of offers"),
+    "accepted_minority": ("the share of {minority} in accepted offers", "accepted offers"),
+    "mv": ("the share of {minority} in lists of {k}", "share of lists"),
+    "mv_minority_users": ("the share of {minority} in its own lists of {k}", "its own lists"),
+    "mv_majority_users": ("the share of {minority} in others' lists of {k}", "others' lists"),
+    "exposure": ("the share of {minority} in the exposure of lists of {k}", "exposure"),
+    "vd": ("visibility disparity in lists of {k}", "visibility disparity"),
+    "rvd": ("relative disparity in lists of {k}", "relative disparity"),
+    "vd_excess": ("visibility disparity above that of random lists of {k}", "visibility disparity"),
+    "rvd_excess": ("relative disparity above that of random lists of {k}", "relative disparity"),
+    "exposure_gini": ("inequality of exposure (Gini) in lists of {k}", "exposure inequality"),
+    "coverage": ("the share of {items} in any list of {k}", "coverage"),
+    "delta_gap": ("the popularity lift of lists of {k}", "popularity lift"),
+    "hits_gap": ("the majority's lead over {minority} in hit rate at {k}", "hit rates"),
+    "kept": ("the share of the plain top {k} that is kept", "what is kept"),
+    "accepted": ("accepted offers", "accepted offers"),
+    "recall": ("recall at {k}", "recall"),
+    "mae_listed": ("the error of predicted ratings in lists of {k}", "error"),
+}
+_ZERO_MEANS = {"vd": "half for each group", "rvd": "every list in proportion"}
+_FAIR_IS = {"mr": "its share of people", "hr_random": "what chance would give"}
+_UNNAMED = (None, "minority", "true")
+_MOST_TOLD_APART = 2
+
+
+class Words:
+    def __init__(self, results: Results, k: int) -> None:
+        self.schema, self.k = results.schema, k
+        read = {each.get("minority") for each in results.manifest["inputs"].values()} - {None}
+        label = results.manifest.get("minority", read.pop() if len(read) == 1 else None)
+        self.minority = "the minority" if label in _UNNAMED else f'"{label}"'
+        self._items = "items" if self.schema.kind == "ratings" else "people"
+        self._recommenders = len(set(results.metrics.get("recommender", ())))
+
+    def phrase(self, measure: str) -> str:
+        """A measure as the subject of a sentence."""
+        if measure in _PHRASES:
+            return _PHRASES[measure][0].format(minority=self.minority, k=self.k, items=self._items)
+        at_k = f" in lists of {self.k}" * (self.schema[measure].of == "lists")
+        return in_a_sentence(measure, self.schema) + at_k
+
+    def topics(self, rows: pd.DataFrame) -> str:
+        """The measures of some `moves`, in a word or two each, by whose they are."""
+        alike: dict[str, list[str]] = {}
+        for name, own in rows.groupby("measure", sort=False):
+            topic = _PHRASES[name][1] if name in _PHRASES else in_a_sentence(name, self.schema)
+            everyones = for_all_users(own)
+            if len(everyones):
+                alike.setdefault(self.under(everyones["recommender"]), []).append(topic)
+            if len(some := own[~own["recommender"].isin(everyones["recommender"])]):
+                alike.setdefault(self.under(some["recommender"]), []).append(f"some users' {topic}")
+        return "; ".join(listed(alike[under]) + under for under in sorted(alike, key=bool))
+
+    def gains_and_harms(self, rows: pd.DataFrame) -> Iterator[str]:
+        """Every measure of some `moves` that improved, and every one that was harmed."""
+        for side, own in zip(("Fairer", "Less fair"), gains_and_harms(rows), strict=True):
+            yield from [f"{side}: {self.topics(own)}."] if len(own) else []
+
+    @contextmanager
+    def among(self, recommenders: list[str]) -> Iterator[None]:
+        """For sentences under a heading that has named these."""
+        before, self._recommenders = self._recommenders, len(recommenders)
+        yield
+        self._recommenders = before
+
+    def under(self, recommenders: Any) -> str:
+        """Nothing, if they are all that there are."""
+        names = list(dict.fromkeys(recommenders))
+        return f" under {listed(names, 7)}" * (len(names) < self._recommenders)
+
+    def each(self, rows: pd.DataFrame, told: Callable[[Any], str], size: pd.Series) -> str:
+        """Something of each recommender's row; or, if they are many, of the largest in `size`."""
+        texts = pd.Series([told(row) for row in rows.itertuples()], rows.index)
+        if texts.nunique() == 1:
+            return texts.iloc[0] + self.under(rows["recommender"])
+        if len(rows) <= _MOST_TOLD_APART:
+            return " and ".join(texts + " under " + rows["recommender"])
+        most = size.idxmax()
+        others = listed(rows["recommender"].drop(most), 7)
+        return f"{texts[most]} under {rows['recommender'][most]} (and less so under {others})"
+
+    @staticmethod
+    def verb(rows: pd.DataFrame, is_established: bool) -> str:
+        """Only what is established rose or fell."""
+        ways = {(rows["effect"] > 0).all(): "rose", (rows["effect"] < 0).all(): "fell"}
+        return ways.get(True, "went") if is_established else "went"
+
+    def moved(self, rows: pd.DataFrame, is_established: bool = True, with_fair: bool = True) -> str:
+        """From and to, for `moves` of one measure."""
+        measure, group = rows["measure"].iloc[0], rows.iloc[0].get("user_group", "all")
+        subject = self.phrase(measure) + f" for users of {group} mainstreaminess" * (group != "all")
+        ways = [rows["relation"] if with_fair else rows["measure"], rows["effect"] > 0]
+        told = []
+        for (relation, _), own in (
+            rows.groupby(ways, sort=False) if is_established else [(("", 0), rows)]
+        ):
+            values = self.each(own, from_to, (own["gap_after"] - own["gap_before"]).abs())
+            fair = self.fair(own, relation) * with_fair
+            told.append(f"{self.verb(own, is_established)} {values}{fair}")
+        return f"{subject} {'; and '.join(told)}"
+
+    def fair(self, rows: pd.DataFrame, relation: str = "") -> str:
+        """The end of a sentence on some `moves`, which says what would be fair."""
+        measure, relation = self.schema[rows["measure"].iloc[0]], relation or "against"
+        if measure.name in _ZERO_MEANS:
+            return f" (0 is {_ZERO_MEANS[measure.name]})"
+        if not isinstance(measure.fair, str):
+            is_told = measure.fair is not None and not measure.better
+            return f", {relation} the fair {measure.fair:g}" if is_told else ""
+        before, after = (range_of(values, measure.name) for values in _fair_values(rows))
+        level = f"{before}, then {after}" if fair_moved(rows) else after
+        return f", {relation} {_FAIR_IS.get(measure.fair, 'its fair value')} ({level})"
+
+
+def gains_and_harms(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A harm to some users counts, while a gain must be one for all."""
+    return for_all_users(rows[rows["standing"] == IMPROVED]), rows[rows["standing"] == HARMED]
+
+
+def outcome(rows: pd.DataFrame, verb: str) -> str:
+    """What some `moves` come to, after their subject."""
+    if rows.empty:
+        return "cannot be judged, as no measure of fairness is defined on both sides"
+    if rows["low"].isna().all():
+        return "cannot be judged with one replicate"
+    gains, harms = (bool(len(each)) for each in gains_and_harms(rows))
+    if gains and harms:
+        return f"{verb} fairer on some counts, and less fair on others"
+    if gains or harms:
+        return f"{verb} {'fairer' if gains else 'less fair'}"
+    return "showed no established difference in fairness"
+
+
+def fair_moved(rows: pd.DataFrame) -> bool:
+    """Whether what is fair differs between the two sides of some `moves`."""
+    before, after = _fair_values(rows)
+    return bool((after - before).abs().max() >= negligible(rows["measure"].iloc[0], after.mean()))
+
+
+def from_to(row: Any) -> str:
+    return f"from {amount(row.before, row.measure)} to {amount(row.after, row.measure)}"
+
+
+def sentence(clause: str) -> str:
+    return f"{clause[0].upper()}{clause[1:]}."
+
+
+def _fair_values(rows: pd.DataFrame) -> list[pd.Series]:
+    return [rows[side] - rows[f"gap_{side}"] for side in ("before", "after")]
