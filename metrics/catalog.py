@@ -97,7 +97,10 @@ add(
     better="lower",
 )
 add(
-    "rvd_excess", "Relative VD above random", "The same for the relative disparity.", better="lower"
+    "rvd_excess",
+    "Relative VD above random",
+    "Relative disparity minus that of lists drawn by lot.",
+    better="lower",
 )
 add("mv_minority_users", "Minority share, own lists", "In the minority's lists.", fair="mr")
 add("mv_majority_users", "Minority share, others' lists", "In the majority's lists.", fair="mr")
@@ -122,8 +125,8 @@ add(
     "How far the top parts of a list are from the groups' shares; 0 is fair.",
     better="lower",
 )
+add("mv_error", "Standard error of the share", "From how much lists differ.", fair=None, of=None)
 OF_VISIBILITY = tuple(BUILT_IN)[list(BUILT_IN).index("vd") :]
-add("mv_error", "Standard error of that share", "From how much lists differ.", fair=None, of=None)
 
 add = _family(popularity.of_the_lists)
 add("exposure_gini", "Gini of exposure", "How unequally places are shared.", better="lower")
@@ -132,7 +135,7 @@ add("list_popularity", "Popularity of lists", "The mean share of users who rated
 add(
     "profile_popularity",
     "Popularity of profiles",
-    "The same for what users rated.",
+    "The mean share of users who rated an item of a profile.",
     of="network",
     over_steps="last",
 )
@@ -159,7 +162,11 @@ add("future_links", "Links to find", "In the ground truth.", of=None, better=Non
 
 add = _family(ratings.prediction_errors, better="lower")
 add("mae", "Mean absolute error", "How far predictions are from the hidden ratings.")
-add("mae_listed", "Error of listed items", "The same, among the hidden ratings that are listed.")
+add(
+    "mae_listed",
+    "Error of listed items",
+    "How far predictions are from the hidden ratings of listed items.",
+)
 add("listed_held_out", "Hidden ratings listed", "How many.", of=None, better=None, is_count=True)
 
 add = _family(responses, by_k=False, of=None, over_steps="sum", is_count=True)

@@ -1,7 +1,7 @@
 # What do 20 rounds of accepted recommendations do to a network, and what does a quota change?
 #
-# Three arms start from the same network. Compare `hr` and `deg_mr` for the network, `mv` for the
-# lists, and `accepted` for the quota's cost. effects.csv has each difference with its interval.
+# Three arms start from the same network. overall.csv has each difference with its interval. The
+# quota can have a cost only under gcn, since adamic_adar offers no strangers.
 
 steps: 21                   # step t shows t rounds of feedback
 replicates: 3

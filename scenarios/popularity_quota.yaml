@@ -3,6 +3,7 @@
 # Wundervald's cluster quota, in a feedback loop. Compare `exposure_gini` for the lists,
 # `degree_gini` for the network, and `accepted` for the cost. `delta_gap` sets lists against users'
 # own friends, so without a quota it starts high and falls as those friends come to be the hubs.
+# A quota can have a cost only under popularity, since adamic_adar offers no strangers.
 
 steps: 21                   # step t shows t rounds of feedback
 replicates: 3

@@ -1,6 +1,6 @@
 # How much accuracy does a quota cost as its target rises, and how much fairness does it buy?
 #
-# figures/frontier.png sets the one against the other. effects.csv has each target's difference
+# figures/frontier.png sets the one against the other. overall.csv has each target's difference
 # from the control, with an interval.
 
 steps: 1

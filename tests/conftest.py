@@ -67,9 +67,9 @@ def lastfm(real_data):
 
 @pytest.fixture
 def quickly(monkeypatch, request):
-    """Without a folder's figures, or unless it is marked `report` its page: they outlast small runs."""
+    """Without a folder's figures and page, which take longer than small runs."""
     monkeypatch.setattr(figures, "figures_of", without_stored_figures)
-    if not request.node.get_closest_marker("report") and not os.environ.get("ALLPAGES"):
+    if not request.node.get_closest_marker("report"):
         monkeypatch.setattr(page, "report_page", lambda results: "No page")
 
 

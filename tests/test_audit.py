@@ -145,7 +145,7 @@ def test_the_command_keeps_weeks_apart_and_their_names_as_text(weekly, capsys):
     with (folder / "metrics.csv").open() as file:
         assert "'=2+8" in [row["week"] for row in csv.DictReader(file)]
     assert results.manifest["inputs"]["lists"]["rows_read"] == 8
-    assert len(list((folder / "figures").iterdir())) == 4
+    assert len(list((folder / "figures").iterdir())) == 6
 
 
 def test_a_folder_of_other_results_is_not_written_into():

@@ -258,6 +258,7 @@ def files_with_ids(folder):
     return [path.name for path in files if b"x.org" in path.read_bytes().lower()]
 
 
+@pytest.mark.report
 def test_only_the_terminal_names_people(run, caplog):
     network = {"kind": "replay", "edges": EDGES, "people": PEOPLE}
     results = run(scenario(network=network, recommenders=["random", Nosy()], steps=1), "out/a")
@@ -270,6 +271,7 @@ def test_only_the_terminal_names_people(run, caplog):
     assert "1 people in neither group" in Path("out/a/report.html").read_text()
 
 
+@pytest.mark.report
 def test_a_report_made_again_takes_ids_out_of_an_older_folder():
     shutil.copytree(ROOT / "tests/format_1/audit", "old")
     manifest = json.loads(Path("old/manifest.json").read_text())

@@ -15,7 +15,8 @@ from helpers import ROOT, scenario
 from nbclient import NotebookClient
 from playwright.sync_api import expect
 
-from simulation.views.notebook.live_session import Controls, Session
+from simulation.views.notebook.live_controls import Controls
+from simulation.views.notebook.live_session import Session
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.stem)
@@ -78,11 +79,12 @@ def press(page, *buttons):
 
 
 def reset_with_a_quota(page):
-    page.get_by_text("none", exact=True).click()
+    page.get_by_text("proportional", exact=True).click()
     page.get_by_text("parity", exact=True).click()
+    expect(page.get_by_text("Press Reset to apply")).to_be_visible()
     press(page, "Reset")
     shows_step(page, "0")
-    expect(page.get_by_text("Running with quota parity, minority ratio 0.30")).to_be_visible()
+    expect(page.get_by_text("adamic_adar with quota parity, minority ratio 0.30")).to_be_visible()
 
 
 def test_the_live_view_steps_plays_and_resets_for_each_visitor_and_tells_nobody(browser, serve):
@@ -99,6 +101,14 @@ def test_the_live_view_steps_plays_and_resets_for_each_visitor_and_tells_nobody(
     shows_step(browser, r"[3-9]|\d\d")
     press(browser, "❚❚", "Step", "▶", "❚❚", "Step")
     assert pictures.first.screenshot() != first
+    browser.get_by_label("Person").click(force=True)
+    person = browser.get_by_role("option").nth(3)
+    heading = f"The list of {person.inner_text()}"
+    person.click()
+    expect(browser.get_by_text(heading, exact=True)).to_be_visible()
+    expect(browser.get_by_text("with the quota: before")).to_be_visible()
+    pictures.last.scroll_into_view_if_needed()
+    expect(browser.locator(".v-btn").get_by_text("Step")).to_be_in_viewport()
     for label in ("Minority ratio", "Homophily ratio", "Acceptance", "Recommender", "Quota"):
         expect(browser.get_by_text(label, exact=True)).to_be_visible()
 
@@ -108,7 +118,7 @@ def test_the_live_view_steps_plays_and_resets_for_each_visitor_and_tells_nobody(
     shows_step(visitor, "0")
     shows_step(browser, r"[5-9]|\d\d")
     reset_with_a_quota(browser)
-    expect(visitor.get_by_text("Running with quota none")).to_be_visible()
+    expect(visitor.get_by_text("with quota proportional")).to_be_visible()
     expect(browser.get_by_text(re.compile("Traceback|Error"))).to_have_count(0)
     assert browser.errors == browser.outside == []
     assert serve.sent() is None
@@ -121,7 +131,7 @@ def test_reset_works_in_jupyterlab(browser, serve):
     options = ["--ip=127.0.0.1", "--no-browser", "--allow-root", "--IdentityProvider.token=test"]
     quiet = ["--LabApp.news_url=", "--LabApp.extension_manager=readonly"]
     quiet += ["--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate"]
-    browser.set_viewport_size({"width": 1400, "height": 1200})
+    browser.set_viewport_size({"width": 1400, "height": 800})
     browser.goto(f"{serve('jupyterlab', *options, *quiet)}/lab/tree/live.ipynb?token=test")
     expect(browser.get_by_text("| Idle")).to_be_visible(timeout=90_000)
     browser.locator(".jp-Cell .cm-content").press("Shift+Enter")
@@ -129,6 +139,8 @@ def test_reset_works_in_jupyterlab(browser, serve):
     press(browser, "Step")
     shows_step(browser, "1")
     reset_with_a_quota(browser)
+    browser.locator("img[src^='blob:']").last.scroll_into_view_if_needed()
+    expect(browser.locator(".v-btn").get_by_text("Step")).to_be_in_viewport()
     press(browser, "▶")
     shows_step(browser, r"[2-9]|\d\d")
     expect(browser.get_by_text(re.compile("Traceback|Error"))).to_have_count(0)
@@ -136,18 +148,40 @@ def test_reset_works_in_jupyterlab(browser, serve):
     assert serve.sent() is None
 
 
-def test_the_live_views_controls_change_the_chosen_arm_and_a_failure_is_one_line():
+def test_controls_change_all_arms_but_not_what_tells_them_apart_and_a_failure_is_one_line():
     arms = {"plain": {}, "own": {"network.minority_ratio": 0.2, "rerank": "fa_ir"}}
     study = scenario(arms=arms, feedback="top", sweep={"network.nodes": [150, 90]})
-    session = Session(controls := Controls(study, "own"))
+    shown = []
+    session = Session(controls := Controls(study, None), shown.append)
     session.reset(values := controls.first_values())
-    assert session.simulation.metrics.loc[0, ["nodes", "mr"]].tolist() == [150, 0.2]
-    assert len(values) == 5 and values["quota"] == "as in the scenario"
-    changed = dict(zip(values, ["random", "parity", 0.4, 1.0, 0.0], strict=True))
-    session.reset(changed)
-    row = session.simulation.metrics.iloc[-1]
-    assert row[["recommender", "mr", "mv", "accepted"]].tolist() == ["random", 0.4, 0.5, 0]
-    assert row["hr"] > 0.85
-    refused = session.reset(changed | {"minority_ratio": 2})
-    assert "network.minority_ratio" in refused.problem and not refused.can_step
+    assert list(values) == ["recommender", "quota", "homophily_ratio", "rate"]
+    assert values["quota"] == "as in the scenario"
+    assert "Working on step 0, own" in [view.doing for view in shown] and not shown[-1].doing
+    session.reset(changed := dict(zip(values, ["random", "parity", 1.0, 0.0], strict=True)))
+    view = session.step()
+    plain, own = (sim.metrics.iloc[-1] for sim in session.simulations.values())
+    assert own[["step", "recommender", "nodes", "mr", "mv"]].tolist() == [
+        1,
+        "random",
+        150,
+        0.2,
+        0.5,
+    ]
+    assert plain[["step", "mr", "kept", "accepted"]].tolist() == [1, 0.3, 1, 0] and own["hr"] > 0.85
+    assert (view.step, view.last_step) == (1, 2) and f"{plain['hr']:.1%}" in view.values
+    refused = session.reset(changed | {"homophily_ratio": 2})
+    assert "network.homophily_ratio" in refused.problem and not refused.can_step
     assert session.reset(changed).problem is None
+
+
+def test_a_lone_arm_is_shown_beside_itself_without_its_quota_with_a_persons_lists():
+    study = scenario(rerank={"kind": "group_quota", "target": "parity"}, feedback="top")
+    session = Session(controls := Controls(study, None))
+    session.reset(controls.first_values())
+    assert list(session.simulations) == ["without a quota", "with the quota"]
+    cells = re.findall(r"(◆|●)</span> (\d+)", session.pick("7").lists)
+    own = session.simulations["with the quota"].recommendations(7, k=8)
+    assert [int(id) for _, id in cells] == own[
+        ["before", "before", "after"]
+    ].to_numpy().ravel().tolist()
+    assert [mark == "◆" for mark, _ in cells[2::3]] == own["after_minority"].tolist()

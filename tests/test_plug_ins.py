@@ -82,7 +82,7 @@ def test_a_users_measure_is_everywhere_and_the_report_needs_none_of_its_code(par
     assert {"bridging", "taken"} <= set(results.summary())
 
     first = Path("out/report.html").read_text("utf-8")
-    for words in ("Entries from the other group.", "Bridging at step 3 was", "would be fair"):
+    for words in ("Entries from the other group.", "Bridging was", "would be fair"):
         assert words in first
     assert "&lt;b&gt;Taken" in first and Path("out/figures/chosen_measures.png").exists()
     Path("project/plug_parts.py").unlink()

@@ -282,7 +282,7 @@ def test_on_lastfm_quotas_lower_delta_gap_for_all_four_and_change_no_prediction(
     assert len(effects.loc["delta_gap"]) == 4 * 4 and (effects.loc["delta_gap", "effect"] < 0).all()
     assert (effects.loc["mae", "effect"] == 0).all()
     figures = {path.stem for path in (results.path / "figures").iterdir()}
-    assert figures == {"clusters", "delta_gap", "effects", "frequency", "mae"}
+    assert figures == {"clusters", "delta_gap", "effects", "frequency", "mae", "verdict"}
 
 
 def test_a_sweep_with_feedback_on_ratings_has_its_figures():
@@ -294,6 +294,7 @@ def test_a_sweep_with_feedback_on_ratings_has_its_figures():
         "phase",
         "sweep",
         "frontier",
+        "verdict",
         "clusters",
         "delta_gap",
         "frequency",

@@ -10,8 +10,13 @@ from helpers import MR, ROOT, bba, frame, on_ratings, scenario
 import simulation
 from simulation.cli import main
 
+pytestmark = pytest.mark.report
+
 HOSTILE = "<img src=x onerror=alert(1)>&{{7*7}}"
-RISING = bba(mode="regenerate", nodes=150, homophily_ratio={"start": 0.5, "end": 0.95})
+QUOTA_FROM_4 = {"kind": "group_quota", "target": "parity", "start": 4}
+RISING = bba(
+    mode="regenerate", nodes=150, minority_ratio=0.5, homophily_ratio={"start": 0.5, "end": 0.95}
+)
 
 
 def text_of(folder):
@@ -40,7 +45,7 @@ def test_the_page_is_whole_offline_and_users_names_stay_text(browser):
     assert browser.errors == browser.outside == []
     assert HOSTILE in browser.inner_text("body") and not browser.query_selector_all("script")
     widths = browser.eval_on_selector_all("img", "all => all.map(each => each.naturalWidth)")
-    assert len(widths) == len(list(folder.glob("figures/*.svg"))) == 7 and min(widths) > 500
+    assert len(widths) == len(list(folder.glob("figures/*.svg"))) == 8 and min(widths) > 400
     browser.set_viewport_size({"width": 390, "height": 800})
     assert browser.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -55,15 +60,32 @@ def test_the_findings_state_the_tables_own_numbers(run):
     vd = results.metrics.query("k == 20 and recommender == 'adamic_adar'")
     vd = vd.groupby(["arm", "step"])["vd"].mean()
     assert f"rose from {vd['rising', 0]:.3f} to {vd['rising', 4]:.3f} under adamic_adar" in text
-    effect = vd["rising", 4] - vd["flat", 4]
-    told = f"{effect:.3f} higher under adamic_adar; not significantly different under random"
-    assert f"at step 4 was {told}" in text
+    assert (
+        f"Over the run, visibility disparity in lists of 20 rose from {vd['flat'].mean():.3f}"
+        in text
+    )
     assert "homophily_ratio from 0.5 to 0.95" in text and "saw different lists" in text
+    assert "The scenario varies the homophily ratio" in text and "power-law" not in text
+    assert "Left out as flat or undefined: 3 of 4 series" in text
+    assert "of 1 case where the disparity is not flat" in text
+    is_flat = results.forecast(k=20).groupby(["arm", "recommender"])["flat"].all()
+    assert list(is_flat.index[~is_flat]) == [("rising", "adamic_adar")]
+    pairs = results.correlations().query("network_measure == 'hr' and list_measure == 'vd'")
+    assert set(pairs.query("not flat")[["arm", "recommender"]].itertuples(False, None)) == {
+        ("rising", "adamic_adar")
+    }
+
+
+def test_without_a_schedule_correlations_are_counted_where_nothing_is_flat(run):
+    results = run(
+        scenario(steps=8, feedback={"kind": "top", "active_share": 1}, rerank=QUOTA_FROM_4)
+    )
     levels = results.correlations().query(
-        "k == 20 and list_measure == 'vd' and series == 'levels' and network_measure in"
+        "k == 20 and list_measure == 'vd' and series == 'levels' and not flat and "
+        "network_measure in"
         "['mr', 'hr', 'deg', 'deg_mr', 'pe', 'pe_mr', 'cc', 'cc_mr', 'ed_intra', 'ed_inter']"
     )["spearman_p"]
-    assert f"over time, {(levels < 0.05).sum()} of {levels.count()} are significant" in text
+    assert f"over time, {(levels < 0.05).sum()} of {levels.count()} are" in text_of(results.path)
 
 
 @pytest.mark.parametrize(
@@ -73,12 +95,12 @@ def test_the_findings_state_the_tables_own_numbers(run):
         ({"steps": 5}, ["There are no correlations", "There is no forecast"]),
         (
             {"replicates": 1, "arms": {"a": {}, "b": {"rerank": "group_quota"}}},
-            ["With one replicate there are no intervals", "in the one replicate"],
+            ["With one replicate there are no intervals", "cannot be judged with one replicate"],
         ),
-        ({"steps": 5, "network": RISING}, ["step-to-step changes cannot be judged"]),
+        ({"steps": 5, "feedback": "top", "replicates": 1}, ["changes cannot be judged"]),
         ({"network": bba(nodes=2, edges_per_node=1)}, ["there were no lists to measure"]),
         ({"arms": {"a": {}, "b": {"recommenders": "random"}}}, ["There are no effects"]),
-        ({"arms": {"a": {}, "b": {}}}, ["no significant difference in visibility disparity"]),
+        ({"arms": {"a": {}, "b": {}}}, ["The arm b had no effect"]),
     ],
 )
 def test_too_little_to_go_on_gives_a_sentence(run, settings, sentences):
@@ -91,8 +113,10 @@ def test_each_number_stands_under_its_own_arm_and_step(run):
     rerank = {"kind": "group_quota", "target": "parity"}
     results = run(scenario(steps=4, arms=arms, rerank=rerank, sweep={"rerank.target": [0.8]}))
     text = text_of(results.path)
-    assert "long compared with default, where rerank.target is 0.8" in text
-    assert "Visibility disparity at step 1 was" in text and "default From the first step" in text
+    assert "From default to long (target 0.8)" in text
+    shared = results.metrics.query("arm == 'default' and k == 20")["mv"].mean()
+    assert f"in lists of 20 rose from {shared:.1%} to 80.0%" in text
+    assert "default, from the first step" in text
     assert "target parity" not in text
     legend = results.figures()["visibility"].legends[0]
     assert "default" in [each.get_text() for each in legend.get_texts()]
@@ -104,27 +128,26 @@ def test_a_replay_is_judged_where_it_last_has_a_future_and_shows_no_folders(run)
     network = {"kind": "replay", "edges": "links.csv", "people": "people.csv", "every": "year"}
     arms = {"plain": {}, "quota": {"rerank": "group_quota"}}
     results = run(scenario(network=network, steps=None, arms=arms))
-    rate = results.metrics.query("arm == 'plain' and step == 5 and k == 20")["hits_eligible"].mean()
+    recall = results.metrics.query("arm == 'plain' and k == 20").groupby("step")["recall"].mean()
     text = text_of(results.path)
-    assert f"The hit rate at step 5 was {rate:.3f}" in text and "ecall at step 5" in text
+    assert f"Recall at 20, last known at 2005, was {recall[5]:.2%}" in text
+    assert re.search(rf"Recall at 20 \(known at 6 of 7 steps\) \w+ from {recall.mean():.2%}", text)
     assert str(Path.cwd()) not in (results.path / "report.html").read_text()
 
 
 def test_a_large_sweep_is_told_by_its_extremes(run):
     sweep = {MR: [0.1, 0.2, 0.3, 0.4], "network.homophily_ratio": [0.2, 0.5, 0.8]}
     results = run(scenario(steps=1, replicates=1, network=bba(nodes=60), sweep=sweep))
-    vd = results.metrics.query("k == 20").set_index(list(sweep))["vd"]
-    worst = "minority_ratio {}, homophily_ratio {}".format(*vd.idxmax())
-    assert f"and {vd.max():.3f} ({worst})" in text_of(results.path)
+    excess = results.metrics.query("k == 20").set_index(list(sweep))["rvd_excess"]
+    worst = "minority_ratio {}, homophily_ratio {}".format(*excess.idxmax())
+    assert f"least fair, at {excess.max():.3f}, with {worst}" in text_of(results.path)
 
 
 def test_ratings_are_told_in_their_own_terms(run):
     results = run(on_ratings(arms={"top": {}, "quota": {"rerank": "cluster_quota"}}))
-    text = text_of(results.path)
-    assert "quota compared with top" in text and "Popularity lift" in text
-    assert "inority" not in text
-    low = results.metrics.query("arm == 'quota' and k == 5 and user_group == 'low'")["delta_gap"]
-    assert f"the lift was {low.mean():.1f} for low".replace("-", "\N{MINUS SIGN}") in text
+    text, table = text_of(results.path), results.metrics.query("k == 5 and user_group == 'all'")
+    assert "From top to quota" in text and "Popularity lift" in text and "inority" not in text
+    assert f"The error of all predicted ratings was {table['mae'].mean():.2f}" in text
 
 
 def test_when_every_run_fails_the_page_says_why(run):
@@ -137,7 +160,7 @@ def test_a_stored_folder_gets_a_report_and_keeps_its_tables(name, quickly):
     shutil.copytree(ROOT / "tests/format_1" / name, "out")
     before = {p: p.read_bytes() for p in Path("out").iterdir() if p.name != "manifest.json"}
     assert main(["report", "out"]) == 0
-    assert "Main findings" in text_of("out")
+    assert "What the words mean" in text_of("out")
     assert all(path.read_bytes() == content for path, content in before.items())
     assert "report.html" in simulation.load_results("out").manifest["files"]
 
@@ -160,4 +183,4 @@ def test_the_tables_open_even_if_the_report_is_interrupted(run, monkeypatch):
         run(scenario(), "out", overwrite=True)
     stored = simulation.load_results("out")
     again = run(scenario(), "out")
-    assert again.manifest["timings"] == stored.manifest["timings"] and "Main" in text_of("out")
+    assert again.manifest["timings"] == stored.manifest["timings"] and "How fair" in text_of("out")

@@ -17,14 +17,15 @@ def test_figures_show_each_points_own_mean(run):
     results = run(study)
     table, figures = results.metrics, results.figures()
     assert {"phase", "sweep", "frontier", "visibility"} <= figures.keys()
-    means = table.query("k == 20 and step == 1").groupby([MR, TARGET])[["vd", "rvd", "kept"]].mean()
+    means = table.query("k == 20 and step == 1").groupby([MR, TARGET])[["vd"]].mean()
     assert np.allclose(figures["phase"].axes[0].images[0].get_array(), means["vd"].unstack())
+    whole_run = table.query("k == 20").groupby([MR, TARGET])[["rvd", "kept"]].mean()
     line = next(
         line
         for line in figures["frontier"].axes[0].lines
         if line.get_label() == "quota, minority_ratio 0.4"
     )
-    assert np.allclose(line.get_xydata(), means.xs(0.4, level=MR)[["rvd", "kept"]])
+    assert np.allclose(line.get_xydata(), whole_run.xs(0.4, level=MR))
 
 
 def test_a_point_that_lacks_a_replicate_is_left_out_of_every_mean(run):
@@ -55,14 +56,14 @@ def test_a_retry_leaves_no_figure_of_the_attempt_that_failed(monkeypatch):
         first = simulation.run(study, "out", workers=1, progress=False)
     assert "figures/network.png" in first.manifest["files"]
     simulation.run(study, "out", workers=1, progress=False)
-    assert {path.stem for path in Path("out/figures").iterdir()} == {"sweep"}
+    assert {path.stem for path in Path("out/figures").iterdir()} == {"sweep", "verdict"}
 
 
 def test_a_crowded_frontier_marks_the_points_that_none_beats():
     rng = np.random.default_rng(0)
-    means = pd.DataFrame({"rvd": rng.random(80), "recall": rng.random(80), "kept": 0.5})
+    means = pd.DataFrame({"x": rng.random(80), "y": rng.random(80), "margin": 0.01})
     means = means.assign(arm="a", recommender="gcn", one=np.arange(80) // 8, two=np.arange(80) % 8)
-    points = means[["rvd", "recall"]].to_numpy().tolist()
+    points = means[["x", "y"]].to_numpy().tolist()
     unbeaten = [[x, y] for x, y in points if not any(a < x and b > y for a, b in points)]
-    lines = frontier(means, PEOPLE, "one", ["two"], "study").axes[0].lines
+    lines = frontier(means, PEOPLE, "recall", "one", ["two"], "study").axes[0].lines
     assert lines[-1].get_xydata().tolist() == sorted(unbeaten) and len(lines[0].get_xdata()) == 80

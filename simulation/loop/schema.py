@@ -119,7 +119,7 @@ RATINGS = Schema(
 )
 AUDIT = Schema(
     "audit",
-    (*OF_THE_NETWORK, "lists", *OF_VISIBILITY, *_OF_POPULARITY, "short_lists", "mv_error"),
+    (*OF_THE_NETWORK, "lists", *OF_VISIBILITY, *_OF_POPULARITY, "short_lists"),
     summary=_names("lists mr mv exposure vd vd_excess rvd mrrd exposure_gini delta_gap"),
     sweep=_names("mv exposure vd rvd same_group exposure_gini"),
 )

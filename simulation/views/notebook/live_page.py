@@ -3,11 +3,13 @@
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import solara
 import solara.checks
+from PIL import Image
 from solara.server import settings, telemetry
 
 from simulation.views.notebook.live_controls import Controls
@@ -107,7 +109,7 @@ def _Arms(view: View, pick: Callable[[str], Any]) -> None:
     # It scrolls by itself, so that the controls stay in sight, in a notebook's cell too.
     with solara.Column(gap="0", style="max-height: max(20rem, 100vh - 11rem); overflow: auto"):
         with solara.Row(style="flex-wrap: wrap; align-items: flex-start"):
-            _picture(view.networks, "flex: 1 1 28rem; max-width: 52rem")
+            _picture(view.networks, "1 1 36rem")
             with solara.Column(gap="6px", style="flex: 0 1 auto; padding-top: .6rem"):
                 solara.HTML(unsafe_innerHTML=view.values)
                 if view.people:
@@ -120,10 +122,11 @@ def _Arms(view: View, pick: Callable[[str], Any]) -> None:
                         style="flex: none; margin: .8rem 0 -1.2rem",
                     )
                 solara.HTML(unsafe_innerHTML=view.lists)
-        _picture(view.measures, "flex: none; max-width: 78rem")
+        _picture(view.measures, "none")
 
 
-def _picture(png: bytes | None, style: str) -> None:
+def _picture(png: bytes | None, flex: str) -> None:
+    """It may shrink, but is never stretched beyond its own width."""
     if png:
-        with solara.Column(style=style):
+        with solara.Column(style=f"flex: {flex}; max-width: {Image.open(BytesIO(png)).width}px"):
             solara.Image(png, format="png", width="100%")

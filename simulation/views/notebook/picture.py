@@ -123,7 +123,7 @@ def network_legend(figure: Figure | SubFigure, axes: Sequence[Axes], columns: in
         fontsize=9,
     )
     for line in legend.get_lines():
-        line.set_alpha(1)
+        line.set(alpha=1, linewidth=1.5)
     return legend
 
 

@@ -35,10 +35,10 @@ def networks(sims: Sims, person: str) -> bytes | None:
         return None
     columns = len(sims) if len(sims) <= 3 else -(-len(sims) // 2)
     rows = -(-len(sims) // columns)
-    figure = new_figure(max(3.7 * columns, 6), 3.5 * rows + 0.75, layout="constrained")
+    figure = new_figure(max(3.1 * columns, 6.6), 3.2 * rows + 0.75, layout="constrained")
     for place, (name, sim) in enumerate(sims.items(), 1):
         ax = figure.add_subplot(rows, columns, place)
-        who = draw_network(ax, sim, person, scale=0.45)
+        who = draw_network(ax, sim, person, scale=0.6)
         ax.set_title(literal(name), fontweight="bold", fontsize=11)
     network_legend(figure, figure.axes, columns=4).set_title(who, FontProperties(size=9))
     return _png(figure)

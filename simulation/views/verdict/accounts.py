@@ -78,7 +78,8 @@ def _at_worst(rows: pd.DataFrame, evidence: Evidence) -> str:
     measure = evidence.measure(rows["measure"].iloc[0])
     low, high = rows["gap_low"].min(), rows["gap_high"].max()
     if pd.isna(low):
-        return ""
+        has_more = evidence.results.manifest["seeds"]["replicates"] > 1
+        return "; only one replicate has it, so that may be chance" * has_more
     way, size = ("fall", -low) if measure.better == "higher" else ("rise", high)
     if measure.better and size > 0:
         return f"; a {way} of up to {difference(size, measure.name, False)} cannot be ruled out"

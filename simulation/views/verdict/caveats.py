@@ -50,7 +50,7 @@ def _free_quota(evidence: Evidence) -> Iterator[str]:
     why = why if evidence.has_feedback else "nobody responds to the lists"
     no_truth = "there are no hidden links to find. Set network.holdout or feedback.cross_group_rate"
     if evidence.schema.kind == "ratings":
-        no_truth = "no list can miss a held-out item. Set network.holdout, and candidates to all"
+        no_truth = "no list can miss a held-out item. Set candidates to all, with a holdout"
     yield f"Nothing in this scenario could give a quota a cost{under}: {why}, and {no_truth}."
 
 

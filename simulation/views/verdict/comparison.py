@@ -6,18 +6,17 @@ from typing import Any
 
 import pandas as pd
 
-from simulation.views.labels import counted
-from simulation.views.quantities import amount, interval, percent, range_of
+from simulation.views.quantities import amount, interval, range_of
 from simulation.views.verdict import costs
 from simulation.views.verdict.accounts import fairness_lines
 from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.group_size import by_group_size
-from simulation.views.verdict.moves import HARMED, IMPROVED, established, for_all_users
+from simulation.views.verdict.moves import HARMED, established, for_all_users
 from simulation.views.verdict.verdict import Account, Line
-from simulation.views.verdict.words import fair_moved, outcome, sentence
+from simulation.views.verdict.words import fair_moved, sentence
 
 MOST_POLICIES = 3
-"""Beyond so many, only those that stand out get an account."""
+"""Beyond so many, each gets only a short headline, or in a sweep none."""
 
 _NOTABLY = 0.4
 """By how much of itself an effect must differ at the last step, for that to be told too."""
@@ -25,43 +24,46 @@ _NOTABLY = 0.4
 
 class Comparison:
     def __init__(self, evidence: Evidence) -> None:
-        self._evidence, self._words, self._moves = evidence, evidence.words, evidence.effects
-        self._baseline, self._costs = evidence.results.baseline, costs.cost_rows(evidence)
+        self.evidence, self._words, self._moves = evidence, evidence.words, evidence.effects
+        self._baseline, self.costs = evidence.results.baseline, costs.cost_rows(evidence)
         fair = [name for name in evidence.judged if evidence.is_outcome(name)]
-        self._fairness = self._moves[self._moves["measure"].isin(fair)]
+        self.fairness = self._moves[self._moves["measure"].isin(fair)]
         reranked = self._moves["arm"].isin([each.arm for each in evidence.settings if each.rerank])
         self.policies = list(
             dict.fromkeys([*self._moves["policy"][reranked], *self._moves["policy"]])
         )
         """Those that re-rank come first."""
 
-    def headline(self, policy: str) -> str:
+    def headline(self, policy: str, is_brief: bool = False) -> str:
         """One policy in a paragraph: the first measure that moved, the cost, gains and harms."""
-        rows, words = _of(self._fairness, policy), self._words
+        rows, words = _of(self.fairness, policy), self._words
         recommenders = set(_of(self._moves, policy)["recommender"])
         unchanged = [
-            name for name in self._evidence.recommenders if (policy, name) in self._unchanged
+            name for name in self.evidence.recommenders if (policy, name) in self._unchanged
         ]
         if recommenders <= set(unchanged):
             return f"The arm {policy} had no effect: its numbers are those of {self._baseline}."
         moved = established(rows)
-        told = [f"Against {self._baseline}, {policy} {outcome(rows, 'was')}."]
+        at_a_cost = ", at a cost" * bool((_of(self.costs, policy)["standing"] == HARMED).any())
+        told = [f"Against {self._baseline}, {policy} {words.outcome(rows, 'was')}{at_a_cost}."]
         told += [f"It had no effect at all{words.under(unchanged)}."] * bool(unchanged)
         at_last = list(self._at_the_end(policy)) if self._is_told_first(policy) else []
-        if len(lead := self._first(for_all_users(moved))):
+        if len(lead := self.evidence.of_the_first_measure(for_all_users(moved))):
             told.append(sentence("over the run, " * bool(at_last) + words.moved(lead)))
-        told += at_last
-        if cost := costs.cost_clause(_of(self._costs, policy), self._evidence):
+        told += () if is_brief else at_last
+        if cost := costs.cost_clause(_of(self.costs, policy), self.evidence):
             told.append(f"It {cost}.")
+        if is_brief:
+            return " ".join(told)
         told += words.gains_and_harms(rows) if len(moved) > len(lead) else ()
         return " ".join([*told, *self._by_group_size(policy)])
 
     def account(self, policy: str, recommender: str | None = None) -> Account:
-        rows, lost = (_of(each, policy, recommender) for each in (self._moves, self._costs))
-        evidence, recommenders = self._evidence, list(rows["recommender"].unique())
+        rows, lost = (_of(each, policy, recommender) for each in (self._moves, self.costs))
+        evidence, recommenders = self.evidence, list(rows["recommender"].unique())
         with self._words.among([recommender] if recommender else evidence.recommenders):
             lines = [*self._offers_alone(rows), *fairness_lines(rows, evidence)]
-            if recommender or not self._is_told_first(policy):
+            if recommender or len(self.policies) > MOST_POLICIES or not self._is_told_first(policy):
                 lines += (Line("At last", told) for told in self._at_the_end(policy, recommender))
             lines += costs.cost_lines(lost, evidence)
             unmeasured = [name for name in recommenders if name not in lost["recommender"].array]
@@ -71,81 +73,44 @@ class Comparison:
         which = f", whose target is {target}" * (target is not None and str(target) not in policy)
         return Account(f"From {self._baseline} to {policy}{which}{under}", lines)
 
-    def price(self, policy: str, recommender: str) -> str:
+    def price(self, policy: str, recommender: str) -> Iterator[str]:
         """Sentences to follow the choice of a policy: its cost, and its harms."""
+        rows = _of(self.fairness, policy, recommender)
         with self._words.among([recommender]):
-            cost = costs.cost_clause(_of(self._costs, policy, recommender), self._evidence)
-            rows = _of(self._fairness, policy, recommender)
-            harms = self._words.gains_and_harms(rows[rows["standing"] == HARMED])
-            return "".join(
-                f" {each}"
-                for each in [f"Against {self._baseline} it {cost}."] * bool(cost) + list(harms)
-            )
-
-    def of_many(self, recommender: str) -> tuple[str, str | None]:
-        """What a recommender's many policies come to, and the one that does most for fairness."""
-        rows, lost = (t[t["recommender"] == recommender] for t in (self._fairness, self._costs))
-        words, best = self._words, None
-        opening = f"Of {counted(len(self.policies), 'setting')}{words.under([recommender])}"
-        told = [f"{opening}, none is established as fairer than {self._baseline}."]
-        if len(gains := self._first(for_all_users(rows[rows["standing"] == IMPROVED]))):
-            gains = gains.loc[[gains["gain"].round(9).idxmax()]]
-            best = gains["policy"].iloc[0]
-            with words.among([recommender]):
-                told = [f"{opening}, {best} did most for fairness: {words.moved(gains)}."]
-                if cost := costs.cost_clause(_of(lost, best), self._evidence):
-                    told.append(f"It {cost}.")
-        if harmful := rows["policy"][rows["standing"] == HARMED].nunique():
-            told.append(
-                f"Some measure was less fair than in {self._baseline} in {harmful:,} of them."
-            )
-        return " ".join([*told, *self._dearest(lost)]), best
-
-    def _dearest(self, lost: pd.DataFrame) -> Iterator[str]:
-        if len(dear := lost[(lost["standing"] == HARMED) & lost["loss"].notna()]):
-            worst, count = dear.loc[dear["loss"].idxmax()], dear["policy"].nunique()
-            most = f"{percent(worst['loss'])} of {self._words.phrase(worst['measure'])}"
-            largest = f"the largest is {most}, with {worst['policy']}"
-            yield f"A cost is established in {count:,}; {largest}."
-        elif lost["most"].max() > 0:
-            worst = lost.loc[lost["most"].idxmax()]
-            most = f"{percent(worst['most'])} of {self._words.phrase(worst['measure'])}"
-            yield f"No cost is established in any, but a loss of up to {most} cannot be ruled out."
-
-    def _first(self, rows: pd.DataFrame) -> pd.DataFrame:
-        """Those of the first measure that has any."""
-        return rows[rows["measure"].isin(self._evidence.in_order(rows)[:1])]
+            cost = costs.cost_clause(_of(self.costs, policy, recommender), self.evidence)
+            harms = list(self._words.gains_and_harms(rows[rows["standing"] == HARMED]))
+        yield from [f"Against {self._baseline} it {cost}."] * bool(cost) + harms
 
     @cached_property
     def _unchanged(self) -> set[tuple[str, str]]:
         """Policies and recommenders under which no measure differs at any k."""
-        rows = self._evidence.results.overall.query("pairs > 0")
+        rows = self.evidence.results.overall.query("pairs > 0")
         reach = rows[["low", "effect", "high"]].abs().max(axis="columns")
-        policies = pd.Series(self._evidence.policy_names(rows), rows.index)
+        policies = pd.Series(self.evidence.policy_names(rows), rows.index)
         most = reach.groupby([policies, rows["recommender"]]).max()
         return set(most.index[most == 0])
 
     def _rerank(self, policy: str) -> Mapping[str, Any]:
         row = _of(self._moves, policy).iloc[0]
-        own = (s for s in self._evidence.settings if s.arm == row["arm"])
+        own = (s for s in self.evidence.settings if s.arm == row["arm"])
         return next(s for s in own if all(row[key] == v for key, v in s.point.items())).rerank
 
     def _stop(self, policy: str) -> int | None:
         """The step from which its re-ranker is off, if that is within the run."""
         stop = self._rerank(policy).get("stop")
-        return stop if stop is not None and stop < self._evidence.steps else None
+        return stop if stop is not None and stop < self.evidence.steps else None
 
     def _is_told_first(self, policy: str) -> bool:
         """Whether the last step is what the scenario is about."""
-        return not self._evidence.has_feedback or self._stop(policy) is not None
+        return not self.evidence.has_feedback or self._stop(policy) is not None
 
     def _at_the_end(self, policy: str, recommender: str | None = None) -> Iterator[str]:
         """A mean over the run hides an effect that built up, or one that has worn off."""
-        evidence, words, stop = self._evidence, self._words, self._stop(policy)
-        rows = for_all_users(_of(self._fairness, policy, recommender))
+        evidence, words, stop = self.evidence, self._words, self._stop(policy)
+        rows = for_all_users(_of(self.fairness, policy, recommender))
         of_lists = [n for n in evidence.judged if evidence.schema[n].over_steps == "mean"]
         averaged = rows[rows["measure"].isin(of_lists)]
-        averaged = self._first(averaged if stop else established(averaged))
+        averaged = self.evidence.of_the_first_measure(averaged if stop else established(averaged))
         if evidence.steps == 1 or averaged.empty:
             return
         name = averaged["measure"].iloc[0]
@@ -165,10 +130,10 @@ class Comparison:
 
     def _offers_alone(self, rows: pd.DataFrame) -> Iterator[Line]:
         """Where the baseline has no feedback, offers have a value but no effect."""
-        overall, first = self._evidence.overall, rows.iloc[0]
+        overall, first = self.evidence.overall, rows.iloc[0]
         own = overall[(overall["measure"] == "offered_minority") & (overall["arm"] == first["arm"])]
         own = own[own["recommender"].isin(rows["recommender"]) & (own["pairs"] == 0)]
-        for key in self._evidence.results.swept:
+        for key in self.evidence.results.swept:
             own = own[own[key].isna() | (own[key] == first[key])]
         if len(own):
             told = self._words.each(own, lambda row: amount(row.value, "mv"), own["value"])
@@ -178,7 +143,7 @@ class Comparison:
             )
 
     def _by_group_size(self, policy: str) -> Iterator[str]:
-        evidence, row = self._evidence, _of(self._moves, policy).iloc[0]
+        evidence, row = self.evidence, _of(self._moves, policy).iloc[0]
         runs = evidence.all_users
         for key in evidence.results.swept:
             runs = runs[runs[key].isna() | (runs[key] == row[key])]

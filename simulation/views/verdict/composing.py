@@ -2,12 +2,13 @@
 
 from simulation.study.results import Results
 from simulation.views.labels import listed
-from simulation.views.verdict import caveats, course, goal, spread
+from simulation.views.verdict import caveats, course, goal, many_policies, spread
 from simulation.views.verdict.audit import audit_verdict
 from simulation.views.verdict.comparison import MOST_POLICIES, Comparison
 from simulation.views.verdict.evidence import Evidence, evidence_of
 from simulation.views.verdict.verdict import Verdict
 
+_MOST_ARMS = 6
 _MOST_ACCOUNTS = 3
 
 
@@ -38,21 +39,27 @@ def verdict_of(results: Results) -> Verdict:
 
 def _compare(verdict: Verdict, evidence: Evidence, choices: dict[str, goal.Choice]) -> None:
     comparison = Comparison(evidence)
-    if len(policies := comparison.policies) <= MOST_POLICIES and not choices:
-        verdict.answer += map(comparison.headline, policies)
-        verdict.accounts += map(comparison.account, policies)
+    policies, chosen = comparison.policies, {each.policy for each in choices.values()}
+    tells_of_each = len(policies) <= (MOST_POLICIES if evidence.results.swept else _MOST_ARMS)
+    if tells_of_each:
+        verdict.accounts += map(comparison.account, sorted(policies, key=lambda p: p not in chosen))
+    if tells_of_each and not choices:
+        verdict.answer += (comparison.headline(p, len(policies) > MOST_POLICIES) for p in policies)
         verdict.answer += course.drift(evidence, evidence.results.baseline)
         return
     compared = set(zip(evidence.effects["policy"], evidence.effects["recommender"], strict=True))
+    verdict.answer += many_policies.level_of_the_baseline(evidence)
     for recommender in evidence.recommenders:
-        policy, told = choices.get(recommender, (None, ""))
+        policy, reasons = choices.get(recommender, (None, ""))
+        told = [reasons]
         if (policy, recommender) in compared:
             told += comparison.price(str(policy), recommender)
         elif policy is None and recommender in evidence.effects["recommender"].array:
-            of_many, policy = comparison.of_many(recommender)
-            told = f"{told} {of_many}".strip()
-        verdict.answer += filter(None, [told])
-        if (policy, recommender) in compared and len(verdict.accounts) < _MOST_ACCOUNTS:
+            others, policy = many_policies.standing_out(comparison, recommender)
+            told.append(others)
+        verdict.answer += filter(None, [" ".join(told).strip()])
+        has_room = not tells_of_each and len(verdict.accounts) < _MOST_ACCOUNTS
+        if has_room and (policy, recommender) in compared:
             verdict.accounts.append(comparison.account(str(policy), recommender))
 
 

@@ -103,7 +103,9 @@ def without_a_cost(policy: str, recommenders: list[str], evidence: Evidence) -> 
     if len(errors := rows[rows["measure"] == "mae_listed"]):
         told = words.each(errors, from_to, errors["effect"].abs())
         moved = sentence(f"{words.phrase('mae_listed')} {words.verb(errors, False)} {told}")
-        yield Line("Accuracy", f"{moved} That is selection: re-ranking changes no prediction.")
+        of_all = range_of(overall["value"][overall["measure"] == "mae"], "mae")
+        why = f"That is selection: no prediction changes, and the error of all is {of_all}."
+        yield Line("Accuracy", f"{moved} {why}")
 
 
 def _name(rows: pd.DataFrame, evidence: Evidence) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from simulation.views.quantities import extremes
 from simulation.views.verdict.accounts import fairness_lines
 from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.group_size import by_group_size
 from simulation.views.verdict.levels import levels
 from simulation.views.verdict.moves import HARMED, established
 from simulation.views.verdict.verdict import Account, Line
-from simulation.views.verdict.words import outcome
+from simulation.views.verdict.words import sentence
 
 
 def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
@@ -24,8 +25,12 @@ def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
     opening = "Allowing for group size," if told else f"{period},"
     subject = "the system" if evidence.has_feedback else "the recommendations"
     outcomes = rows[[evidence.is_outcome(name) for name in rows["measure"]]]
-    change = [f"{opening} {subject} {outcome(outcomes, 'grew')}."]
-    told.append(" ".join([*change, *evidence.words.gains_and_harms(outcomes)]))
+    change = [f"{opening} {subject} {evidence.words.outcome(outcomes, 'grew')}."]
+    if len(moved := evidence.of_the_first_measure(established(outcomes))):
+        change.append(sentence(evidence.words.moved(moved)))
+    if len(established(outcomes)) > len(moved):
+        change += evidence.words.gains_and_harms(outcomes)
+    told.append(" ".join(change))
     told.append(" ".join(_at_the_end(evidence, runs)))
     return told, [Account(period, fairness_lines(rows, evidence))]
 
@@ -58,7 +63,15 @@ def each_on_its_own(evidence: Evidence) -> Iterator[Account]:
 def _at_the_end(evidence: Evidence, runs: pd.DataFrame) -> Iterator[str]:
     last = runs[runs["step"] == runs["step"].max()]
     when = f"At {_when(last)}, " if runs["step"].any() else ""
-    return levels(evidence.means(last), evidence.words, when)
+    yield from levels(evidence.means(last), evidence.words, when)
+    # A replay's last snapshots have no later links to be judged on.
+    for name in ("recall", "mae"):
+        if name in runs and len(known := runs[runs[name].notna()]):
+            latest = known[known["step"] == known["step"].max()]
+            values, at = evidence.means(latest)[name], ""
+            if latest["step"].max() < runs["step"].max():
+                at = f", last known at {_when(latest)},"
+            yield sentence(f"{evidence.words.phrase(name)}{at} was {extremes(values, name)}")
 
 
 def _when(rows: pd.DataFrame) -> str:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from metrics.catalog import BUILT_IN
 from metrics.measure import Measure
 from metrics.scale import negligible
 from metrics.series import mean_of_all
@@ -75,6 +76,9 @@ class Evidence:
         names = dict.fromkeys([*self.judged, *self._judged(self._shares_vary)])
         return [name for name in names if name in rows["measure"].array]
 
+    def of_the_first_measure(self, rows: pd.DataFrame) -> pd.DataFrame:
+        return rows[rows["measure"].isin(self.in_order(rows)[:1])]
+
     def is_outcome(self, measure: str) -> bool:
         """Without feedback the network is given, and no recommender or policy has a part in it."""
         return measure != "mr" and (self.has_feedback or self.schema[measure].of != "network")
@@ -112,7 +116,7 @@ class Evidence:
 
     def means(self, runs: pd.DataFrame) -> pd.DataFrame:
         """Of every measure, by recommender."""
-        measures = runs.filter(self.schema.names).astype(float)
+        measures = runs.filter(BUILT_IN | self.schema.extra).astype(float)
         return mean_of_all(measures.groupby(runs["recommender"], sort=False))
 
     def policy_names(self, rows: pd.DataFrame) -> list[str]:

@@ -34,7 +34,9 @@ def verdict_figure(results: Results) -> Figure:
         measures += [name for name in evidence.judged[1:2] if evidence.is_outcome(name)]
     elif evidence.sizes_differ and is_over_time:
         measures.append("vd")
-    values = _values(evidence, evidence.lead)
+    elif evidence.sizes_differ and measures == ["mv"] and not evidence.goal:
+        measures = ["rvd_excess"]  # since each setting has a fair share of its own
+    values = _values(evidence, measures[0])
     key = narrow.numeric_key(values, results.swept)
     heights = [2.0 if is_over_time or key else _height(values)] * len(measures)
     heights += [2.0 if key else _height(costs)] * bool(len(costs))
@@ -100,7 +102,7 @@ def _references(ax: Axes, rows: pd.DataFrame, key: str | None, evidence: Evidenc
     elif rows["fair"].notna().all() and rows["fair"].max() - rows["fair"].min() < 0.005:
         line(rows["fair"].mean(), **DOTTED)
         legend["Fair"] = DOTTED
-    keep_noise_small(ax, evidence.lead, "y" if key else "x")
+    keep_noise_small(ax, next(iter(rows["measure"]), ""), "y" if key else "x")
     if not key:
         ax.set_ylim(len(ax.get_yticks()) - 0.5, -0.5)
     return legend

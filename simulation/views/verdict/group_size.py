@@ -24,8 +24,10 @@ def by_group_size(evidence: Evidence, before: pd.DataFrame, after: pd.DataFrame)
             *(e if is_plain else e.replace(" to ", "\N{EN DASH}") for e in ends)
         )
 
-    words = evidence.words
+    words, change = evidence.words, last - first
+    is_size = change["vd_excess"].abs().max() < change["vd_random"].abs().min() / 2
     yield (
         f"{words.phrase('mr')} went {told('mr')}. {words.phrase('vd').capitalize()} went "
-        f"{told('vd')}, and that of random lists, by group size alone, {told('vd_random')}"
+        f"{told('vd')}, and that of random lists {told('vd_random')}"
+        + (": so that is mostly group size" if is_size else ", by group size alone")
     )

@@ -16,6 +16,8 @@ ESTABLISHED = (IMPROVED, HARMED, MOVED)
 UNSETTLED, STEADY = "Unsettled", "Steady"
 
 _ROUNDING = 1e-12
+_SLIGHT = 4
+"""Times what is negligible."""
 
 
 def moves(
@@ -55,8 +57,9 @@ def moves(
     )
     reach = gap[["low", "effect", "high"]].abs().max(axis="columns")
     stands = discoveries(np.where(reach > _ROUNDING, p_values(gap), np.nan))
-    rows = rows.join(_directions(rows, measures))
+    rows = rows.join(_directions(rows, measures, least))
     rows["is_large"] = gap["effect"].abs() >= least
+    rows["is_slight"] = gap["effect"].abs() < _SLIGHT * least
     cases = [stands & rows["is_large"], reach < least]
     return rows.assign(standing=np.select(cases, [rows["if_so"], STEADY], UNSETTLED))
 
@@ -74,7 +77,9 @@ def _gap(table: pd.DataFrame, name: str, measure: Measure) -> pd.Series:
     return table[name] - (0 if measure.fair is None else fair_values(table, measure))
 
 
-def _directions(rows: pd.DataFrame, measures: Mapping[str, Measure]) -> pd.DataFrame:
+def _directions(
+    rows: pd.DataFrame, measures: Mapping[str, Measure], least: pd.Series
+) -> pd.DataFrame:
     """What each move would be if it were established, by how much, and how it lies to fair."""
     own = [measures[name] for name in rows["measure"]]
     sign = np.array([{"higher": 1, "lower": -1, None: 0}[each.better] for each in own], int)
@@ -84,7 +89,9 @@ def _directions(rows: pd.DataFrame, measures: Mapping[str, Measure]) -> pd.DataF
     ends = (before + rows["gap_low"]).fillna(after), (before + rows["gap_high"]).fillna(after)
     # To overshoot is to start well on one side of fair, and to end surely and well on the other.
     overshot = has_fair & (before * ends[0] < 0) & (before * ends[1] < 0)
-    overshot &= np.minimum(before.abs(), after.abs()) > 0.1 * (after - before).abs()
+    overshot &= np.minimum(before.abs(), after.abs()) > np.maximum(
+        0.1 * (after - before).abs(), least
+    )
     is_even = overshot & ((ends[0].abs() - before.abs()) * (ends[1].abs() - before.abs()) <= 0)
     further = np.where(after > 0, "further above", "further below")
     further = np.where(before * after > 0, further, np.where(after > 0, "above", "below"))

@@ -35,6 +35,7 @@ _PHRASES = {  # as the subject of a sentence, and as a topic among others
     "kept": ("the share of the plain top {k} that is kept", "what is kept"),
     "accepted": ("accepted offers", "accepted offers"),
     "recall": ("recall at {k}", "recall"),
+    "mae": ("the error of all predicted ratings", "error"),
     "mae_listed": ("the error of predicted ratings in lists of {k}", "error"),
 }
 _ZERO_MEANS = {"vd": "half for each group", "rvd": "every list in proportion"}
@@ -75,6 +76,21 @@ class Words:
         """Every measure of some `moves` that improved, and every one that was harmed."""
         for side, own in zip(("Fairer", "Less fair"), gains_and_harms(rows), strict=True):
             yield from [f"{side}: {self.topics(own)}."] if len(own) else []
+
+    def outcome(self, rows: pd.DataFrame, verb: str) -> str:
+        """What some `moves` come to, after their subject."""
+        if rows.empty:
+            return "cannot be judged, as no measure of fairness is defined on both sides"
+        if rows["low"].isna().all():
+            return "cannot be judged with one replicate"
+        gains, harms = gains_and_harms(rows)
+        if (moved := pd.concat([gains, harms])).empty:
+            return "showed no established difference in fairness"
+        slightly = "slightly " * bool(moved["is_slight"].all())
+        ways = {"fairer": gains, "less fair": harms}
+        told = " on some counts, and ".join(slightly + way for way in ways if len(ways[way]))
+        told += " on others" * bool(len(gains) and len(harms))
+        return f"{verb} {told}{self.under(moved['recommender'])}"
 
     @contextmanager
     def among(self, recommenders: list[str]) -> Iterator[None]:
@@ -135,20 +151,6 @@ class Words:
 def gains_and_harms(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """A harm to some users counts, while a gain must be one for all."""
     return for_all_users(rows[rows["standing"] == IMPROVED]), rows[rows["standing"] == HARMED]
-
-
-def outcome(rows: pd.DataFrame, verb: str) -> str:
-    """What some `moves` come to, after their subject."""
-    if rows.empty:
-        return "cannot be judged, as no measure of fairness is defined on both sides"
-    if rows["low"].isna().all():
-        return "cannot be judged with one replicate"
-    gains, harms = (bool(len(each)) for each in gains_and_harms(rows))
-    if gains and harms:
-        return f"{verb} fairer on some counts, and less fair on others"
-    if gains or harms:
-        return f"{verb} {'fairer' if gains else 'less fair'}"
-    return "showed no established difference in fairness"
 
 
 def fair_moved(rows: pd.DataFrame) -> bool:
