@@ -110,7 +110,7 @@ def test_the_live_view_steps_plays_and_resets_for_each_visitor_and_tells_nobody(
     pictures.last.scroll_into_view_if_needed()
     expect(browser.locator(".v-btn").get_by_text("Step")).to_be_in_viewport()
     for label in ("Minority ratio", "Homophily ratio", "Acceptance", "Recommender", "Quota"):
-        expect(browser.get_by_text(label, exact=True)).to_be_visible()
+        expect(browser.locator("label").get_by_text(label, exact=True)).to_be_visible()
 
     visitor = browser.context.browser.new_page()
     visitor.route(lambda url: not url.startswith(address), lambda route: route.abort())
@@ -160,13 +160,8 @@ def test_controls_change_all_arms_but_not_what_tells_them_apart_and_a_failure_is
     session.reset(changed := dict(zip(values, ["random", "parity", 1.0, 0.0], strict=True)))
     view = session.step()
     plain, own = (sim.metrics.iloc[-1] for sim in session.simulations.values())
-    assert own[["step", "recommender", "nodes", "mr", "mv"]].tolist() == [
-        1,
-        "random",
-        150,
-        0.2,
-        0.5,
-    ]
+    assert own[["step", "recommender", "nodes", "mr"]].tolist() == [1, "random", 150, 0.2]
+    assert own["mv"] == pytest.approx(0.5, abs=0.01)  # some lack ten minority candidates
     assert plain[["step", "mr", "kept", "accepted"]].tolist() == [1, 0.3, 1, 0] and own["hr"] > 0.85
     assert (view.step, view.last_step) == (1, 2) and f"{plain['hr']:.1%}" in view.values
     refused = session.reset(changed | {"homophily_ratio": 2})

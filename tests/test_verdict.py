@@ -144,7 +144,7 @@ def test_a_sweep_is_not_free_because_its_last_step_happens_to_be():
     summary = results.summary().xs(0.3, level=TARGET)
     assert summary["accepted"].item() == totals[0.3] and summary["accepted_high"].item() < 0
     (frontier,) = results.figures()["frontier"].axes
-    assert frontier.lines[0].get_ydata() == pytest.approx(totals.dropna().to_numpy())
+    assert frontier.lines[0].get_ydata() == pytest.approx(totals.to_numpy()[:4])
     assert len(frontier.collections[0].get_segments()) == 5
 
 

@@ -36,7 +36,7 @@ def paper_plot(results: Results, names: Sequence[str], k: int | None, width: str
         label = (
             measure.label
             + suffix
-            + f" at {table['k'].iloc[0]}" * (measure.of == "lists" and not suffix)
+            + f"@{table['k'].iloc[0]}" * (measure.of == "lists" and not suffix)
         )
         if is_over_time:
             legend |= narrow.over_steps(ax, parts[suffix], measure)

@@ -10,7 +10,7 @@ from typing import Any
 import solara
 import solara.checks
 from PIL import Image
-from solara.server import settings, telemetry
+from solara.server import kernel_context, settings, telemetry
 
 from simulation.views.notebook.live_controls import Controls
 from simulation.views.notebook.live_session import Session, View
@@ -107,7 +107,8 @@ def _Status(view: View, is_changed: bool) -> None:
 @solara.component
 def _Arms(view: View, pick: Callable[[str], Any]) -> None:
     # It scrolls by itself, so that the controls stay in sight, in a notebook's cell too.
-    with solara.Column(gap="0", style="max-height: max(20rem, 100vh - 11rem); overflow: auto"):
+    around = "10rem" if kernel_context.has_current_context() else "22rem"  # a page, or a notebook
+    with solara.Column(gap="0", style=f"max-height: max(20rem, 100vh - {around}); overflow: auto"):
         with solara.Row(style="flex-wrap: wrap; align-items: flex-start"):
             _picture(view.networks, "1 1 36rem")
             with solara.Column(gap="6px", style="flex: 0 1 auto; padding-top: .6rem"):

@@ -14,7 +14,7 @@ from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.words import sentence
 
 _MOST_ROWS = 300
-_MOST_MEASURES = 5
+_MOST_MEASURES = 4
 
 
 class Table(NamedTuple):
