@@ -68,10 +68,14 @@ def intervals(keys: pd.DataFrame, values: pd.DataFrame) -> pd.DataFrame:
     return table.assign(mean=centre, low=centre - margin, high=centre + margin, count=count)
 
 
-def p_values(effects: pd.DataFrame) -> Any:
-    """Two-sided, of the t-tests behind rows of `effect`, `high` and `pairs`."""
+def p_values(effects: pd.DataFrame, least_spread: Any = 0.0) -> Any:
+    """Two-sided, of the t-tests behind rows of `effect`, `high` and `pairs`.
+
+    `least_spread` is a floor for the standard deviation of each row's differences.
+    """
     freedom = effects["pairs"].to_numpy(float) - 1
     error = (effects["high"] - effects["effect"]) / stdtrit(freedom, _QUANTILE)
+    error = np.maximum(error, least_spread / np.sqrt(freedom + 1))
     return 2 * stdtr(freedom, -(effects["effect"].abs() / error))
 
 

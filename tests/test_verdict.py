@@ -273,3 +273,9 @@ def test_the_readme_shows_its_examples_own_verdict_first(quickly, capsys, monkey
     assert capsys.readouterr().out.strip().startswith(shown.strip())
     cost = pd.read_csv(Path("out/overall.csv")).query("arm == 'quota' and measure == 'accepted'")
     assert (cost["high"] < -0.05 * cost["baseline_value"]).all()
+
+
+def test_two_small_counts_that_happen_to_differ_alike_establish_nothing():
+    results = in_memory(scenario(steps=1, feedback=CHOOSY, arms={"control": {}, "quota": {}}))
+    table = results.metrics.eval("accepted = accepted - 2 * (arm == 'quota')")
+    assert "It may cost up to" in told(replace(results, metrics=table).against("control"))

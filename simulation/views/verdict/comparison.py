@@ -69,8 +69,11 @@ class Comparison:
             unmeasured = [name for name in recommenders if name not in lost["recommender"].array]
             lines += costs.without_a_cost(policy, unmeasured, evidence)
         under = self._words.under(recommenders) if recommender else ""
-        target = self._rerank(policy).get("target")
-        which = f", whose target is {target}" * (target is not None and str(target) not in policy)
+        target, is_named = (
+            self._rerank(policy).get("target"),
+            "rerank.target" in evidence.results.swept,
+        )
+        which = f", whose target is {target}" * (target is not None and not is_named)
         return Account(f"From {self._baseline} to {policy}{which}{under}", lines)
 
     def price(self, policy: str, recommender: str) -> Iterator[str]:

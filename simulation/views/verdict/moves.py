@@ -16,6 +16,8 @@ ESTABLISHED = (IMPROVED, HARMED, MOVED)
 UNSETTLED, STEADY = "Unsettled", "Steady"
 
 _ROUNDING = 1e-12
+_OF_WHOLE_NUMBERS = 6**-0.5
+"""The standard deviation that rounding two numbers gives their difference."""
 _SLIGHT = 4
 """Times what is negligible."""
 
@@ -56,7 +58,9 @@ def moves(
         dtype=float,
     )
     reach = gap[["low", "effect", "high"]].abs().max(axis="columns")
-    stands = discoveries(np.where(reach > _ROUNDING, p_values(gap), np.nan))
+    # A few small counts can differ by just the same by chance, which would pass for certainty.
+    spread = np.array([_OF_WHOLE_NUMBERS * measures[name].is_count for name in rows["measure"]])
+    stands = discoveries(np.where(reach > _ROUNDING, p_values(gap, spread), np.nan))
     rows = rows.join(_directions(rows, measures, least))
     rows["is_large"] = gap["effect"].abs() >= least
     rows["is_slight"] = gap["effect"].abs() < _SLIGHT * least
