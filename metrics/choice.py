@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from metrics.catalog import BUILT_IN
 from metrics.effects import intervals
 from metrics.measure import Measure
 from metrics.overall import whole_runs
@@ -25,7 +26,7 @@ def ranked(
     bounds: tuple[float, float],
     cost: Measure,
 ) -> pd.DataFrame:
-    """Each setting of one recommender at one k, cheapest first.
+    """Each setting of one recommender at one k: the cheapest first, and of equals the mildest.
 
     A setting is a value of the columns `settings`. It `meets` the goal if its whole interval
     lies within the bounds, and `may_meet` it if any of it does. `utilities` has each replicate's
@@ -33,7 +34,9 @@ def ranked(
     """
     table = table.sort_values("step", kind="stable")
     table = table.assign(**{_COST: _where_comparable(table, settings, cost)})
-    runs, totals = whole_runs(table, settings, {measure.name: measure, _COST: cost})
+    runs, totals = whole_runs(
+        table, settings, {measure.name: measure, _COST: cost, "kept": BUILT_IN["kept"]}
+    )
     setting = runs.groupby(settings, sort=False, dropna=False).ngroup()
     values, costs = (
         totals[name].set_axis([setting, runs["replicate"]]).unstack()
@@ -52,7 +55,8 @@ def ranked(
         utilities=list(utilities.to_numpy()),
     )
     dearness = -utilities.mean(axis="columns", skipna=False).round(9)
-    return rows.take(dearness.to_numpy().argsort(kind="stable")).reset_index(drop=True)
+    replaced = -totals["kept"].groupby(setting).mean().round(9)
+    return rows.take(np.lexsort([replaced, dearness])).reset_index(drop=True)
 
 
 def chosen(ranking: pd.DataFrame, names: pd.Series, settings: list[str]) -> dict[str, Any]:

@@ -1,23 +1,37 @@
 """Whether a short series of measurements rises or falls."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import ndtr, stdtr
 
 _TINY = 1e-12
 
 
-def trend(values: np.ndarray, errors: np.ndarray) -> tuple[float, float]:
-    """The rise of a fitted line from the first value's place to the last's, and its two-sided p.
+class Trend(NamedTuple):
+    rise: float
+    """From the first value to the last."""
+    p: float
+    """Two-sided, for the ends or the line, whichever is surer, and doubled for that."""
+    is_steady: bool
+    """Whether a straight line fits, or no value goes against the rise."""
 
-    Its error follows from the values' standard `errors`; or, with four values or more, from their
-    scatter about the line, if that is larger. A line that goes against the two ends has a p of 1.
+
+def trend(values: np.ndarray, errors: np.ndarray) -> Trend:
+    """Of evenly spaced values with their standard errors.
+
+    The line's error follows from those; or, with four values or more, from their scatter about it,
+    if that is larger. A line that goes against the two ends does not count.
     """
-    places = np.linspace(-0.5, 0.5, len(values))
+    rise, places = values[-1] - values[0], np.linspace(-0.5, 0.5, len(values))
+    of_ends = 2 * ndtr(-abs(rise) / max(np.hypot(errors[0], errors[-1]), _TINY))
     weights = places / (places**2).sum()
-    rise = weights @ values
-    p = 2 * ndtr(-abs(rise) / max(np.linalg.norm(weights * errors), _TINY))
+    slope = weights @ values
+    of_line = 2 * ndtr(-abs(slope) / max(np.linalg.norm(weights * errors), _TINY))
     if (freedom := len(values) - 2) > 1:
-        misses = values - values.mean() - rise * places
+        misses = values - values.mean() - slope * places
         error = np.sqrt((misses**2).sum() / freedom * (weights**2).sum())
-        p = max(p, 2 * stdtr(freedom, -abs(rise) / max(error, _TINY)))
-    return rise, p if rise * (values[-1] - values[0]) > 0 else 1.0
+        of_line = max(of_line, 2 * stdtr(freedom, -abs(slope) / max(error, _TINY)))
+    of_line = of_line if slope * rise > 0 else 1.0
+    setbacks = -np.sign(rise) * np.diff(values) > 2 * np.hypot(errors[1:], errors[:-1])
+    return Trend(rise, min(1.0, 2 * min(of_ends, of_line)), of_line < 0.05 or not setbacks.any())

@@ -66,6 +66,18 @@ def test_a_falling_share_is_told_in_time_order_and_by_name(quickly):
         assert figures[name].axes[0].lines[0].get_ydata() == approx(list(WEEKS.values()))
 
 
+def test_a_sudden_fall_is_a_fall_and_a_rise_that_lags_the_people_loses_ground(quickly):
+    assert (
+        " fell from 28.0% " in audited(*by_week({1: 0.28, 2: 0.13, 3: 0.11, 4: 0.1}), by="week")[1]
+    )
+    people = {1: people_with(0.2), 2: people_with(0.45)}
+    lists = pd.concat(
+        lists_with(people[w], s).assign(week=w) for w, s in {1: 0.19, 2: 0.24}.items()
+    )
+    text = audited(lists, pd.concat(p.assign(week=w) for w, p in people.items()), by="week")[1]
+    assert '"women" lost ground. The share of "women" in lists of 10 rose from 19.0%' in text
+
+
 def test_noise_is_no_trend_and_an_unknown_order_has_none(quickly):
     text = audited(*by_week({1: 0.305, 2: 0.29, 3: 0.295}), by="week")[1]
     assert "no established trend" in text and "about its share in every part" in text
@@ -106,6 +118,8 @@ def test_each_country_stands_against_its_own_people_and_a_missing_glyph_is_one_l
         ("month", ["January", "February", "April"]),
         ("served", ["week 2", "week 10", "week 11"]),
         ("week", ["2", "10", "11"]),
+        ("month", ["03.2024", "02.2025"]),
+        ("week", ["202352", "202401"]),
         ("date", ["2024-01-09 23:00", "2024-01-10 01:00"]),
     ],
 )
@@ -123,6 +137,12 @@ def test_times_are_put_in_order(title, in_order):
         ("week", ["51", "52", "1"], "may cross a new year"),
         ("month", ["Nov", "Dec", "Jan"], "may cross a new year"),
         ("date", ["13/11/23", "04/12/23"], "not in a known form"),
+        ("quarter", ["Q3", "Q4", "Q1"], "may cross a new year"),
+        ("month", ["9", "10", "11", "12", "1", "2", "3", "4", "5", "6"], "may cross a new year"),
+        ("week", ["2023.9", "2023.10"], "could be decimals"),
+        ("date", ["30102023", "13112023"], "not in a known form"),
+        ("weeks_ago", ["2", "1"], ""),
+        ("birth_year", ["1970", "1980"], ""),
         ("period", ["before", "after"], "not in a known form"),
     ],
 )

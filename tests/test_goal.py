@@ -15,6 +15,7 @@ from simulation.scenario.yaml_text import to_yaml
 
 # Each of 200 people is shown one offer a step, and accepts it at their arm's rate.
 PLANTED = {"weak": (0.2, 0.9), "dear": (0.4, 0.5), "cheap": (0.5, 0.7), "dearest": (0.6, 0.3)}
+CHOOSY = {"kind": "top", "cross_group_rate": 0.5}
 GOAL = {"measure": "mv", "at_least": 0.4, "cost": "accepted"}
 
 
@@ -66,7 +67,7 @@ def test_policies_rank_by_their_planted_costs_and_the_goal_picks_the_cheapest_th
     assert (row.arm, row.meeting, row.runner_up, row.separated) == ("cheap", 3, "dear", True)
     assert (row.value, row.cost_value) == approx((0.5, costs.at["cheap", "value"]))
     assert "Choose cheap: it gives 50.0%, and is the cheapest of 3" in answer(results)
-    assert f"it cost {-costs.at['cheap', 'effect'] / 400:.1%}" in answer(results)
+    assert f"cheap cost {-costs.at['cheap', 'effect'] / 400:.1%}" in answer(results)
 
 
 def test_an_upper_bound_a_band_and_a_baseline_that_is_good_enough(results):
@@ -142,7 +143,7 @@ def test_the_cost_has_a_default_and_the_command_can_change_a_goal(capsys):
     plain = {"measure": "kept", "at_least": 1}
     studies = [
         scenario(goal=plain, **own)
-        for own in ({}, {"feedback": "top"}, {"network": bba(holdout=0.1)})
+        for own in ({"feedback": "top"}, {"feedback": CHOOSY}, {"network": bba(holdout=0.1)})
     ]
     assert [each.goal.cost for each in [*studies, on_ratings(goal=plain)]] == [
         "kept",
@@ -152,3 +153,20 @@ def test_the_cost_has_a_default_and_the_command_can_change_a_goal(capsys):
     ]
     assert main(["choose_quota", "--set", "goal.k=3", "--dry-run"]) == 2
     assert "add 3 to the scenario's k" in capsys.readouterr().err
+
+
+def test_a_cost_that_cannot_differ_chooses_nothing_and_of_equals_the_mildest_wins(run):
+    sweep = {"rerank": "group_quota", "sweep": {TARGET: [0.9, 0.5, 0.7]}, "arms": None}
+    blind = run(planted(**sweep, replicates=2), False)
+    assert "the goal is met by" in answer(blind).lower() and "Choose" not in answer(blind)
+    assert blind.choice[TARGET].item() == 0.5 and not blind.choice["separated"].item()
+
+
+def test_the_choice_comes_with_what_people_are_offered_and_a_met_bound_excuses_no_harm(results):
+    offers = results.overall.query("measure == 'offered_minority' and arm == 'cheap'")["value"]
+    assert f"the share of the minority in offers is {offers.item():.1%}" in answer(results)
+    labels = {}
+    for goal in ({"at_least": 0.1}, {"at_least": 0.55}):
+        accounts = dict(asking(results, measure="mv", **goal).verdict.accounts)
+        labels[goal["at_least"]] = accounts["From control to dearest, whose target is 0.6"][0].label
+    assert labels == {0.1: "Harmed", 0.55: "Improved"}

@@ -114,11 +114,13 @@ def test_a_series_is_flat_if_it_hardly_moves_or_no_more_than_its_replicates():
     assert set(flat["arm"][flat["vd"]]) == {"noise", "slight"}
 
 
-def test_a_trend_is_scipys_regression_unless_the_values_own_errors_are_larger():
-    values = np.linspace(0.3, 0.2, 8) + np.random.default_rng(0).normal(0, 0.02, 8)
+def test_a_trend_stands_by_its_line_or_by_its_ends():
+    values = np.array([0.27, 0.33, 0.28, 0.29, 0.24, 0.25, 0.2, 0.26])
     line = stats.linregress(np.arange(8), values)
-    assert trend(values, np.zeros(8)) == approx((7 * line.slope, line.pvalue))
-    assert trend(values, np.full(8, 0.2))[1] > 0.5
+    assert trend(values, np.full(8, 0.01)).p == approx(2 * line.pvalue)
+    assert trend(values, np.full(8, 0.2)).p > 0.5
+    cliff = trend(np.array([0.28, 0.13, 0.11, 0.1]), np.full(4, 0.05))
+    assert cliff == approx((-0.18, 4 * stats.norm.sf(0.18 / 0.05 / 2**0.5), True))
 
 
 def test_the_file_and_the_summary_hold_the_whole_run(run):

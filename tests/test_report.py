@@ -140,7 +140,7 @@ def test_a_large_sweep_is_told_by_its_extremes(run):
     results = run(scenario(steps=1, replicates=1, network=bba(nodes=60), sweep=sweep))
     excess = results.metrics.query("k == 20").set_index(list(sweep))["rvd_excess"]
     worst = "minority_ratio {}, homophily_ratio {}".format(*excess.idxmax())
-    assert f"least fair, at {excess.max():.3f}, with {worst}" in text_of(results.path)
+    assert f"worst, at {excess.max():.3f}, with {worst}" in text_of(results.path)
 
 
 def test_ratings_are_told_in_their_own_terms(run):

@@ -221,6 +221,18 @@ def test_with_no_planted_effect_about_19_verdicts_in_20_claim_none():
         ({"steps": 1, "feedback": "top"}, "Feedback had no effect on the network"),
         ({"arms": quota("parity")}, "could give a quota a cost: nobody responds to the lists"),
         ({"arms": quota("parity", stop=1), "feedback": "top"}, "off from step 1. At the last step"),
+        (
+            {"feedback": {"kind": "top", "start": 9}},
+            "Feedback had no effect: it applied at no step",
+        ),
+        (
+            {"arms": quota("parity"), "sweep": {"feedback": ["top", CHOOSY]}},
+            "In 1 setting people accept as much whatever they are shown",
+        ),
+        (
+            {"feedback": "top", "arms": {"a": {}, "b": {"feedback.active_share": 0.4}}},
+            "Not all arms made as many offers, which moves the accepted ones too: 720 in b",
+        ),
         ({}, "the recommendations showed no established difference"),
     ],
 )
@@ -241,6 +253,7 @@ def test_it_says_when_the_network_was_held_still_and_uses_the_groups_names(every
     network = {"kind": "replay", "edges": edges, "people": people, "every": every}
     text = told(in_memory(scenario(network=network, steps=4, feedback="top")))
     assert f"{words} network was held still" in text and 'the share of "women" in lists' in text
+    assert ("step 3 (2 beyond the data)" in text) == bool(every)
     assert "held still" not in told(in_memory(scenario(network=network, steps=None)))
 
 
@@ -279,3 +292,44 @@ def test_two_small_counts_that_happen_to_differ_alike_establish_nothing():
     results = in_memory(scenario(steps=1, feedback=CHOOSY, arms={"control": {}, "quota": {}}))
     table = results.metrics.eval("accepted = accepted - 2 * (arm == 'quota')")
     assert "It may cost up to" in told(replace(results, metrics=table).against("control"))
+
+
+def test_among_many_recommenders_a_gain_does_not_stand_for_a_loss():
+    names = ["random", "popularity", "adamic_adar"]
+    results = in_memory(
+        scenario(
+            steps=1,
+            replicates=3,
+            recommenders=names,
+            feedback=CHOOSY,
+            arms={"control": {}, "quota": {}},
+        )
+    )
+    table = results.metrics
+    change = table["recommender"].map(dict(zip(names, [0, 40, -15], strict=True))) + 20 * (
+        table["replicate"] - 1
+    )
+    table = table.assign(accepted=100 + change * (table["arm"] == "quota"))
+    results = replace(results, metrics=table).against("control")
+    assert re.match(
+        r"Accepted offers went from 100 to 85 .* under adamic_adar", lines(results, "Cost")
+    )
+    assert re.search(r"may cost up to \S+ of accepted offers under adamic_adar", told(results))
+
+
+def test_without_a_baseline_it_tells_all_that_the_settings_move():
+    sweep = {"network.homophily_ratio": [0.5, 0.95]}
+    results = in_memory(
+        scenario(network=bba(minority_ratio=0.5), replicates=3, feedback="top", sweep=sweep)
+    )
+    worst = results.overall.query("measure == 'rvd' and k == 5")["value"].max()
+    assert f"was worst, at {worst:.3f}, with homophily_ratio 0.95" in told(results)
+    apart = in_memory(scenario(replicates=3, arms={"old": {}, "new": {"recommenders": "random"}}))
+    assert "was worst" in told(apart) and "with old under adamic_adar" in told(apart)
+
+
+def test_runs_of_other_lengths_say_so_wherever_their_totals_stand():
+    results = in_memory(scenario(feedback="top", arms={"control": {}, "long": {"steps": 5}}))
+    assert "Runs have from 3 to 5 steps" in told(results)
+    assert results.summary()["run_steps"].tolist() == [3, 5]
+    assert results.table("accepted").index.get_level_values("run_steps").tolist() == [3, 5]

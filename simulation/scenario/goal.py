@@ -1,7 +1,7 @@
 """The setting `goal`: what a policy must achieve, and what to count as its cost."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -13,6 +13,9 @@ from simulation.loop.schema import Schema
 from simulation.scenario.arm import Arm
 from simulation.validation import construct
 
+BY_RANK_ALONE = ("position_biased", "top", "uniform")
+"""Feedback models under which only a rate makes people care whom they are offered."""
+
 _Bound = Annotated[float, Field(strict=True)]
 
 
@@ -21,7 +24,7 @@ class Goal(Configurable):
     at_least: _Bound | None = None
     at_most: _Bound | None = None
     cost: str | None = None
-    """By default `accepted` with feedback, else `recall` with a ground truth, else `kept`."""
+    """By default the first that could differ of `accepted`, `recall` and `kept`."""
     k: Count | None = None
     """By default the largest."""
 
@@ -31,7 +34,7 @@ class Goal(Configurable):
         return least, math.inf if self.at_most is None else self.at_most
 
 
-def checked_goal(given: Any, schema: Schema, k: list[int], arms: Iterable[Arm]) -> Goal:
+def checked_goal(given: Any, schema: Schema, k: list[int], arms: Collection[Arm]) -> Goal:
     """With its defaults filled in. A goal that the runs could not answer is refused."""
     if not isinstance(given, Mapping):
         raise InputError("should be such as {measure: mv, at_least: 0.3, cost: accepted}")
@@ -43,7 +46,7 @@ def checked_goal(given: Any, schema: Schema, k: list[int], arms: Iterable[Arm]) 
     goal.k = goal.k or k[-1]
     if goal.k not in k:
         raise InputError(f"lists are measured only at {k}; add {goal.k} to the scenario's k", "k")
-    usual = "accepted" if "accepted" in schema.names else "recall" if has_truth else "kept"
+    usual = "accepted" if _offers_can_cost(arms) else "recall" if has_truth else "kept"
     goal.cost = goal.cost or usual
     for key, name in {"measure": goal.measure, "cost": goal.cost}.items():
         if name not in schema.names:
@@ -60,6 +63,16 @@ def checked_goal(given: Any, schema: Schema, k: list[int], arms: Iterable[Arm]) 
             f"neither more nor less of {goal.cost!r} is better; choose from {directed}", "cost"
         )
     return goal
+
+
+def _offers_can_cost(arms: Collection[Arm]) -> bool:
+    models = [arm.description()["feedback"] for arm in arms if arm.feedback]
+    return any(arm.feedback and arm.agent for arm in arms) or any(
+        each != models[0]
+        or each["kind"] not in BY_RANK_ALONE
+        or (each["cross_group_rate"], each["stranger_rate"]) != (1, 1)
+        for each in models
+    )
 
 
 def _has_truth(arm: Arm) -> bool:

@@ -115,8 +115,9 @@ class Results:
     @cached_property
     def overall(self) -> pd.DataFrame:
         """`overall.csv`: each measure over the whole run, and its effect with a 95% interval."""
+        table = self.whole
         measures = {name: self.schema[name] for name in self._measures or [self.schema.main]}
-        table = self.whole.reindex(columns=[*self._keys_of_rows, *measures])
+        table = table.reindex(columns=[*self._keys_of_rows, *measures])
         by = ["recommender", "k", *self.schema.parts]
         return overall(table, self.baseline, by, measures, self.swept)
 

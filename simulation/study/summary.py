@@ -36,6 +36,9 @@ def summary_of(results: "Results") -> pd.DataFrame:
         return results.metrics.set_index([*results.settings()["by"], "k"]).filter(shown)
     summary, overall = at_the_end(results), results.overall
     keys, overall = summary.index.to_frame(index=False), overall[overall["k"] == overall["k"].max()]
+    runs = results.whole.groupby(list(keys), sort=False, dropna=False)["step"]
+    if runs.max().nunique() > 1:  # so that a longer run's total does not pass for a gain
+        summary["run_steps"] = runs.max().to_numpy() + 1
     for measure in ("offered_minority", *COSTS):
         rows = overall[overall["measure"] == measure]
         if len(rows):

@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 from simulation.loop.schema import Schema
 from simulation.views.labels import label_of, literal, names_of, spelled, wrapped
 from simulation.views.style import finished, keep_noise_small, line_styles, panel_for_each
-from simulation.views.verdict.costs import indifferent
 from simulation.views.verdict.evidence import Evidence
+from simulation.views.verdict.indifference import Indifference
 
 _FAIRNESS = {"people": ("rvd", "proportional"), "ratings": ("delta_gap", "no bias")}
 _MOST_LINES = 5
@@ -23,7 +23,7 @@ def sweep_frontier(evidence: Evidence) -> Figure | None:
     if not (rows["value"][rows["measure"] == "kept"] < 1).any():
         return None
     fairness, costs = _FAIRNESS[evidence.schema.kind][0], evidence.costs
-    if indifferent(evidence) and not evidence.goal:
+    if Indifference(evidence).everywhere() and not evidence.goal:
         costs = sorted(costs, key=lambda name: name == "accepted")
     settings = rows[rows["measure"] == "kept"][results.keys]
     found = {

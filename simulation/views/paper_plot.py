@@ -13,6 +13,7 @@ from simulation.views.style import new_figure
 
 _INCHES = {"column": 3.3, "page": 7.0}
 _POINTS = 8
+_MOST_SETTINGS = 40
 
 
 def paper_plot(results: Results, names: Sequence[str], k: int | None, width: str) -> Figure:
@@ -29,7 +30,14 @@ def paper_plot(results: Results, names: Sequence[str], k: int | None, width: str
     columns = min(len(panels), 1 if width == "column" else 2)
     rows = -(-len(panels) // columns)
     entries = table["recommender"].nunique() + table["arm"].nunique() * is_over_time
-    height = 1.85 * rows + 0.2 + 0.085 * entries
+    first = _values(results, names[0], k)
+    is_a_list = not (is_over_time or narrow.numeric_key(first, results.swept))
+    if is_a_list and (count := first["setting"].nunique()) > _MOST_SETTINGS:
+        raise InputError(
+            f"cannot hold {count:,} settings that no number orders; use table()", "width"
+        )
+    listed = 0.5 + narrow.row_inches(first) * first["setting"].nunique() if is_a_list else 0
+    height = max(1.85, listed) * rows + 0.2 + 0.085 * entries
     figure, legend = new_figure(_INCHES[width], height, layout="constrained"), narrow.Legend()
     for place, (name, suffix) in enumerate(panels, 1):
         ax, measure = figure.add_subplot(rows, columns, place), results.schema[name]
@@ -44,10 +52,10 @@ def paper_plot(results: Results, names: Sequence[str], k: int | None, width: str
             continue
         values = _values(results, name, k)
         if key := narrow.numeric_key(values, results.swept):
-            legend |= narrow.along(ax, values, key, name)
+            legend |= narrow.along(ax, values, key, name, results.swept)
             ax.set_ylabel(wrapped(label, 24))
         else:
-            legend |= narrow.by_setting(ax, values.assign(setting=names_of(values, settings)), name)
+            legend |= narrow.by_setting(ax, values, name)
             ax.set_xlabel(wrapped(label, 36))
     return narrow.finished(figure, legend, _POINTS)
 
@@ -55,4 +63,8 @@ def paper_plot(results: Results, names: Sequence[str], k: int | None, width: str
 def _values(results: Results, name: str, k: int | None) -> pd.DataFrame:
     rows = results.schema.headline(results.overall, k)
     rows = rows[rows["measure"] == name]
-    return rows.assign(low=rows["value_low"], high=rows["value_high"])
+    return rows.assign(
+        low=rows["value_low"],
+        high=rows["value_high"],
+        setting=names_of(rows, ["arm", *results.swept]),
+    )

@@ -91,6 +91,9 @@ def paper_table(
     for name in names:
         found = index.merge(rows[rows["measure"] == name], "left", results.keys)
         table |= {name + end: found[c] for c, end in zip(columns, _ENDINGS, strict=True)}
+    lengths = runs.groupby(results.keys, sort=False, dropna=False)["step"].nunique()
+    if lengths.nunique() > 1 and not effects:  # or a longer run's total would pass for a gain
+        index["run_steps"] = lengths.to_numpy()
     index = index.drop(columns="arm") if set(index["arm"]) == {"default"} else index
     frame = PaperTable(index.assign(**table).set_index(list(index)))
     at_k = f"@{runs['k'].iloc[0]}"

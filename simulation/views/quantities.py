@@ -49,7 +49,8 @@ def difference(size: float, measure: str, signed: bool = True) -> str:
 
 def interval(low: float, high: float, measure: str) -> str:
     """Of a difference."""
-    return f"{difference(low, measure).removesuffix(' points')} to {difference(high, measure)}"
+    least, most = difference(low, measure), difference(high, measure)
+    return most if least == most else f"{least.removesuffix(' points')} to {most}"
 
 
 def percent(share: float, signed: bool = False) -> str:

@@ -12,11 +12,15 @@ from simulation.data.tables.times import as_dates
 _UNITS = ("year", "quarter", "month", "week", "date", "day")
 """From the coarsest."""
 _LIKE_A_TIME = re.compile(
-    rf"(^|[\W_])({'|'.join(_UNITS)}|time|timestamp|period|wave|step|round|snapshot)s?($|[\W_])"
+    rf"(^|[\W_])({'|'.join(_UNITS)}|time|timestamp|period|wave|step|round|snapshot)($|[\W_])"
+)
+_OF_A_PERSON_OR_BACKWARDS = re.compile(
+    r"(^|[\W_])(birth|born|join|sign|cohort|age|ago|since|before|until)"
 )
 _COUNTED_TIME = re.compile(r"[#\W_]*(w|wk|kw|q|week|day|month|quarter|year)[#\W_]*")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_CYCLES = {"week": 52, "month": 12}
+_UNKNOWN = "are not in a known form of date. `time_format` can give their pattern"
+_CYCLES = {"week": 52, "month": 12, "quarter": 4, " w#": 52, " q#": 4}
 
 
 class Timeline(NamedTuple):
@@ -57,13 +61,11 @@ def _order(
 ) -> pd.Series | None:
     """Something to sort the values by, or None if they are no times."""
     is_titled = bool(_LIKE_A_TIME.search(title.lower()))
-    if len(values) < 2:
+    if len(values) < 2 or _OF_A_PERSON_OR_BACKWARDS.search(title.lower()):
         return None
-    if (numbers := pd.to_numeric(values, errors="coerce")).notna().all():
-        is_stated = is_titled and time_format and (dates := _dates(values, time_format)) is not None
-        if is_stated:
-            return dates
-        return _within_a_year(numbers, title, has_coarser) if is_titled else None
+    numbers = pd.to_numeric(values, errors="coerce")
+    if numbers.notna().all() and not values.str.fullmatch(r"[0-9]{1,2}\.[0-9]{4}").all():
+        return _of_numbers(title, values, numbers, time_format, has_coarser) if is_titled else None
     if (dates := _dates(values, time_format)) is not None:
         return dates
     months = values.str.lower().str[:3].map({name: at for at, name in enumerate(_MONTHS, 1)})
@@ -78,8 +80,21 @@ def _order(
         if counts.shape[1] == 2 and len(years) == 1:  # such as 2023-W46 or Q1 2024
             return counts[years[0]] * 1_000 + counts[1 - years[0]]
     if is_titled:
-        raise _Unordered("are not in a known form of date. `time_format` can give their pattern")
+        raise _Unordered(_UNKNOWN)
     return None
+
+
+def _of_numbers(
+    title: str, values: pd.Series, numbers: pd.Series, time_format: str | None, has_coarser: bool
+) -> pd.Series:
+    if (dates := _dates(values, time_format)) is not None:
+        return dates
+    if values.str.fullmatch(r"[0-9]{4}\.[0-9]{1,2}").all() and values.str.len().nunique() > 1:
+        # A spreadsheet makes 2023.1 of 2023.10.
+        raise _Unordered("could be decimals. Write them such as 2023-W09 or 2023-09")
+    if numbers.max() >= 100_000 and not values.str.match("19|20").all():  # such as 13112023
+        raise _Unordered(_UNKNOWN)
+    return _within_a_year(numbers, title, has_coarser)
 
 
 def _dates(values: pd.Series, time_format: str | None) -> pd.Series | None:
@@ -99,10 +114,15 @@ def _dates(values: pd.Series, time_format: str | None) -> pd.Series | None:
 
 
 def _within_a_year(numbers: pd.Series, title: str, has_coarser: bool) -> pd.Series:
-    """Weeks 51, 52 and 1 may well cross a new year."""
+    """Weeks 51, 52 and 1 may well cross a new year: a gap within is wider than that around."""
     cycle = next((length for unit, length in _CYCLES.items() if unit in title.lower()), 0)
     gap = numbers.sort_values().diff().max()
     around = numbers.min() + cycle - numbers.max()
-    if not has_coarser and numbers.max() <= cycle + 1 and gap > cycle / 2 and around <= cycle / 6:
+    if (
+        not has_coarser
+        and numbers.max() <= cycle + 1
+        and around < gap
+        and around <= max(1, cycle / 6)
+    ):
         raise _Unordered("may cross a new year. Write the year too")
     return numbers

@@ -88,7 +88,7 @@ def whole_run_cells(results: Results) -> pd.DataFrame:
             cells[f"{name} change"] = (
                 effect + (" (" + low + " to " + high + ")").fillna("")
             ).fillna("-")
-    return pd.DataFrame(cells)
+    return summary.filter(["run_steps"]).assign(**cells) if cells else pd.DataFrame()
 
 
 def _table(caption: str, keys: pd.DataFrame, columns: list[str], cells: list[list[str]]) -> Table:

@@ -10,8 +10,8 @@ from simulation.views.verdict.moves import IMPROVED, STEADY, UNSETTLED, establis
 from simulation.views.verdict.verdict import Line
 from simulation.views.verdict.words import fair_moved, sentence
 
-_ALIKE = [{"offered_minority", "mv"}, {"vd", "rvd"}]
-"""Where two of these say the same, only the first is told."""
+_ALIKE = [("offered_minority", "mv"), ("vd", "rvd"), ("rvd", "vd")]
+"""The second is left out where the first has been told, and says the same."""
 
 
 def fairness_lines(rows: pd.DataFrame, evidence: Evidence) -> list[Line]:
@@ -24,7 +24,7 @@ def fairness_lines(rows: pd.DataFrame, evidence: Evidence) -> list[Line]:
         if not evidence.is_outcome(name):
             lines += _given(established(everyones), evidence)
             continue
-        twins = [other for other in names[:place] if {name, other} in _ALIKE]
+        twins = [other for other in names[:place] if (other, name) in _ALIKE]
         lines += _established(_unlike(everyones, rows[rows["measure"].isin(twins)]), evidence)
         if evidence.schema.parts:
             of_some = _unlike(own.drop(everyones.index), everyones)
@@ -68,7 +68,9 @@ def _open(rows: pd.DataFrame, evidence: Evidence, is_first: bool) -> Iterator[Li
         told = words.moved(unsettled, is_established=False) + _at_worst(unsettled, evidence)
         yield Line(UNSETTLED, sentence(told))
     if is_asked and len(steady):
-        levels = words.each(steady, lambda row: f"at {amount(row.after, measure)}", steady["after"])
+        levels = words.each(
+            steady, lambda row: f"at {amount(row.after, measure)}", steady["after"], "lower"
+        )
         told = f"{words.phrase(measure)} stayed {levels}{words.fair(steady)}"
         yield Line(STEADY, sentence(words.moved(steady, False) if fair_moved(steady) else told))
 

@@ -9,7 +9,7 @@ from scipy.special import stdtr
 
 from metrics.effects import discoveries
 from metrics.scale import negligible
-from metrics.trend import trend
+from metrics.trend import Trend, trend
 from simulation.study.results import Results
 from simulation.views.labels import counted, listed
 from simulation.views.parts import part_names, timeline_of
@@ -102,26 +102,57 @@ def _of_a_part(name: Any, row: pd.Series) -> str:
 def _trends(table: pd.DataFrame, series: pd.Series, words: Words) -> Iterator[str]:
     """`table` is in time order, and under the names of its times."""
     runs = {name: own for name, own in table.groupby(series.to_numpy(), sort=False) if len(own) > 1}
-    # The share of a single list could be anything.
-    fits = (trend(own["mv"].to_numpy(), own["error"].fillna(1).to_numpy()) for own in runs.values())
-    slopes = pd.DataFrame(list(fits), list(runs), ["rise", "p"], dtype=float)
-    slopes["stands"] = discoveries(slopes["p"].to_numpy()) & (slopes["rise"].abs() >= _LEAST)
-    if (count := len(slopes)) > _MOST_NAMED:
-        slopes = slopes[slopes["stands"]].sort_values("rise", key=abs, ascending=False)
-        fell, rose = (slopes["rise"] < 0).sum(), (slopes["rise"] > 0).sum()
-        ways = f"fell in {fell:,} of {count:,} series, and rose in {rose:,}"
+    shares, gaps = (_fitted(runs, column) for column in ("mv", "gap"))
+    shown = shares.index
+    if (count := len(shares)) > _MOST_NAMED:
+        sizes = (
+            gaps["rise"]
+            .abs()
+            .where(gaps["stands"])
+            .fillna(shares["rise"].abs().where(shares["stands"]))
+        )
+        shown, rises = sizes.dropna().nlargest(_MOST_NAMED).index, shares["rise"][shares["stands"]]
+        ways = (
+            f"fell in {(rises < 0).sum():,} of {count:,} series, and rose in {(rises > 0).sum():,}"
+        )
         yield f"Over time, {words.phrase('mv')} {ways}."
-    for name, slope in slopes.head(_MOST_NAMED).iterrows():
-        own, ends = runs[name], runs[name].iloc[[0, -1]]
-        start, end = (f"{amount(value, 'mv')} ({time})" for time, value in ends["mv"].items())
-        people = " and then ".join(dict.fromkeys(amount(value, "mr") for value in ends["mr"]))
-        verb = "went" if not slope["stands"] else "rose" if slope["rise"] > 0 else "fell"
-        subject = f"in {name}, " * bool(name) + words.phrase("mv")
-        told = [sentence(f"{subject} {verb} from {start} to {end}, against {people} of people")]
-        told += ["That is no established trend."] * (not slope["stands"])
-        if np.ptp(own["mv"]) - np.ptp(ends["mv"]) >= _NOTABLE:
-            told.append(f"On the way it was {extremes(own['mv'], 'mv')}.")
-        yield " ".join(told)
+    for name in shown:
+        yield " ".join(_of_a_series(name, runs[name], shares.loc[name], gaps.loc[name], words))
+
+
+def _fitted(runs: dict[Any, pd.DataFrame], column: str) -> pd.DataFrame:
+    # The share of a single list could be anything.
+    fits = [
+        trend(own[column].to_numpy(), own["error"].fillna(1).to_numpy()) for own in runs.values()
+    ]
+    trends = pd.DataFrame(fits, list(runs), Trend._fields).astype({"rise": float, "p": float})
+    return trends.assign(
+        stands=discoveries(trends["p"].to_numpy()) & (trends["rise"].abs() >= _LEAST)
+    )
+
+
+def _of_a_series(
+    name: str, own: pd.DataFrame, share: pd.Series, gap: pd.Series, words: Words
+) -> Iterator[str]:
+    ends, where = own.iloc[[0, -1]], f"in {name}, " * bool(name)
+    if has_moved := np.ptp(ends["mr"]) >= _LEAST:
+        way = (
+            "kept pace"
+            if not gap["stands"]
+            else "gained ground"
+            if gap["rise"] > 0
+            else "lost ground"
+        )
+        yield sentence(f"{where}against its share of people, {words.minority} {way}")
+    start, end = (f"{amount(value, 'mv')} ({time})" for time, value in ends["mv"].items())
+    people = " and then ".join(dict.fromkeys(amount(value, "mr") for value in ends["mr"]))
+    verb = "went" if not share["stands"] else "rose" if share["rise"] > 0 else "fell"
+    subject = where * (not has_moved) + words.phrase("mv")
+    yield sentence(f"{subject} {verb} from {start} to {end}, against {people} of people")
+    if not (share["stands"] and share["is_steady"]):
+        yield "It did not do so steadily." if share["stands"] else "That is no established trend."
+    if np.ptp(own["mv"]) - np.ptp(ends["mv"]) >= _NOTABLE:
+        yield f"On the way it was {extremes(own['mv'], 'mv')}."
 
 
 def _at_the_top(metrics: pd.DataFrame, by: list[str], words: Words) -> Iterator[str]:

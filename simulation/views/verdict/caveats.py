@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 
+from simulation.loop.schema import COSTS
 from simulation.views.labels import counted, listed
-from simulation.views.quantities import percent
-from simulation.views.verdict import costs
+from simulation.views.quantities import amount, percent
 from simulation.views.verdict.evidence import Evidence
+from simulation.views.verdict.indifference import Indifference
 from simulation.views.verdict.moves import HARMED, IMPROVED
 
 _OFFERS_THAT_MEET = {"stranger_rate": "of strangers", "cross_group_rate": "across groups"}
-_OF_THE_MINORITY = ["offered_minority", "mv", "deg_mr"]
+_NOTABLY = 0.05
 
 
 def caveats(evidence: Evidence) -> Iterator[str]:
@@ -17,18 +18,23 @@ def caveats(evidence: Evidence) -> Iterator[str]:
     if told := [*_idle_rates(evidence), *_free_quota(evidence)]:
         yield " ".join(told)
     yield from _idle_keys(evidence)
-    if evidence.has_feedback and evidence.steps == 1:
+    yield from _other_numbers_of_offers(evidence)
+    if evidence.has_feedback and "offered" not in evidence.overall["measure"].array:
+        yield "Feedback had no effect: it applied at no step."
+    elif evidence.has_feedback and evidence.steps == 1:
         yield "Feedback had no effect on the network: its links count from the next step."
+    swept = [
+        key for key in evidence.results.swept if key.startswith(("network", "feedback", "agent"))
+    ]
+    if evidence.goal and swept:
+        yield f"The choice also picks {listed(swept)}, which a policy may not be able to set."
     yield from _held_still(evidence)
     yield from _what_fair_means(evidence)
 
 
 def notes(evidence: Evidence) -> Iterator[str]:
-    swept = [key for key in evidence.results.swept if key.startswith("network")]
-    if evidence.goal and swept:
-        yield f"The choice also picks {listed(swept)}, which a policy may not be able to set."
     baseline, arms = evidence.results.baseline, {s.arm for s in evidence.settings if s.feedback}
-    if evidence.has_rerank and arms and baseline not in arms:
+    if evidence.has_rerank and evidence.is_comparison and arms and baseline not in arms:
         yield (
             f"As {baseline} has no feedback, a quota's effects include those of feedback, and "
             "offers are not compared. A baseline with feedback would show the quota's own."
@@ -41,9 +47,16 @@ def notes(evidence: Evidence) -> Iterator[str]:
 def _free_quota(evidence: Evidence) -> Iterator[str]:
     reranked, overall = {each.arm for each in evidence.settings if each.rerank}, evidence.overall
     has_recall = (overall["arm"].isin(reranked) & (overall["measure"] == "recall")).any()
-    if not reranked or not (blind := costs.indifferent(evidence)):
+    has_own_cost = bool(set(evidence.costs) - {*COSTS, "kept"})
+    if not reranked or has_own_cost:
         return
-    under, why = evidence.words.under(blind), "people accept as much whatever they are shown"
+    indifference, why = Indifference(evidence), "people accept as much whatever they are shown"
+    if not (blind := indifference.everywhere()):
+        quotas = [each for each in evidence.settings if each.rerank and each.feedback]
+        if count := sum(indifference.holds(each, evidence.recommenders[0]) for each in quotas):
+            yield f"In {counted(count, 'setting')} {why}, so there offers cannot show a cost."
+        return
+    under = evidence.words.under(blind)
     if has_recall:
         yield from [f"Offers cannot show a quota's cost{under}: {why}."] * evidence.has_feedback
         return
@@ -55,12 +68,26 @@ def _free_quota(evidence: Evidence) -> Iterator[str]:
 
 
 def _idle_rates(evidence: Evidence) -> Iterator[str]:
-    for rate, shares in costs.idle_rates(evidence).items():
+    for rate, shares in Indifference(evidence).idle_rates.items():
         if len(shares):
             under, most = evidence.words.under(shares.index), shares.max()
             few = f"at most {percent(most)} of offers" if most >= 0.0005 else "next to no offers"
             effect, few = ("next to no", few) if most else ("no", "no offers")
             yield f"The {rate} had {effect} effect{under}: {few} were {_OFFERS_THAT_MEET[rate]}."
+
+
+def _other_numbers_of_offers(evidence: Evidence) -> Iterator[str]:
+    rows = evidence.overall[evidence.overall["measure"] == "offered"]
+    change = (rows["effect"] / rows["baseline_value"]).abs()
+    if change.max() > _NOTABLY:
+        most = rows.loc[[change.idxmax()]]
+        made, usual = (
+            amount(most[side].item(), "offered") for side in ("paired_value", "baseline_value")
+        )
+        yield (
+            f"Not all arms made as many offers, which moves the accepted ones too: {made} in "
+            f"{evidence.policy_names(most)[0]}, against {usual} in {evidence.results.baseline}."
+        )
 
 
 def _idle_keys(evidence: Evidence) -> Iterator[str]:
@@ -103,7 +130,8 @@ def _what_fair_means(evidence: Evidence) -> Iterator[str]:
     if evidence.results.effects is None or not evidence.has_rerank:
         return
     rows, minority = evidence.effects, evidence.words.minority
-    rows = rows[rows["measure"].isin(_OF_THE_MINORITY) & (rows["relation"] != "")]
+    seen = "offered_minority" if "offered_minority" in rows["measure"].array else "mv"
+    rows = rows[(rows["measure"] == seen) & (rows["relation"] != "")]
     rows = rows[rows["arm"].isin({each.arm for each in evidence.settings if each.rerank})]
     told = []
     if ((rows["standing"] == IMPROVED) & (rows["effect"] < 0) & (rows["gap_before"] > 0)).any():
@@ -118,7 +146,14 @@ def _method(evidence: Evidence) -> Iterator[str]:
     replicates = evidence.results.manifest["seeds"]["replicates"]
     if evidence.steps > 1 and len(evidence.settings) > 1:
         what = "Offers and lists" if evidence.has_feedback else "Lists"
-        yield f"{what} are over all {evidence.steps:,} steps, and the network is at the last."
+        lengths = evidence.all_users.groupby(evidence.setting_names)["step"].max()
+        if lengths.nunique() == 1:
+            yield f"{what} are over all {evidence.steps:,} steps, and the network is at the last."
+        else:
+            yield (
+                f"Runs have from {lengths.min() + 1:,} to {evidence.steps:,} steps. A comparison "
+                "is over those that both have, while a run's own total is over all of its steps."
+            )
     if replicates == 1:
         yield "With one replicate there are no intervals, so any difference may be chance."
         return

@@ -82,7 +82,7 @@ class Comparison:
         with self._words.among([recommender]):
             cost = costs.cost_clause(_of(self.costs, policy, recommender), self.evidence)
             harms = list(self._words.gains_and_harms(rows[rows["standing"] == HARMED]))
-        yield from [f"Against {self._baseline} it {cost}."] * bool(cost) + harms
+        yield from [f"Against {self._baseline}, {policy} {cost}."] * bool(cost) + harms
 
     @cached_property
     def _unchanged(self) -> set[tuple[str, str]]:
@@ -94,9 +94,7 @@ class Comparison:
         return set(most.index[most == 0])
 
     def _rerank(self, policy: str) -> Mapping[str, Any]:
-        row = _of(self._moves, policy).iloc[0]
-        own = (s for s in self.evidence.settings if s.arm == row["arm"])
-        return next(s for s in own if all(row[key] == v for key, v in s.point.items())).rerank
+        return self.evidence.settings_of(_of(self._moves, policy).head(1))[0].rerank
 
     def _stop(self, policy: str) -> int | None:
         """The step from which its re-ranker is off, if that is within the run."""
@@ -124,7 +122,9 @@ class Comparison:
         change = (ends["effect"] - ends["effect_0"]).abs()
         if len(ends := ends if stop else ends[change > _NOTABLY * ends["effect_0"].abs()]):
             since = f"The quota was off from step {stop}. " * bool(stop)
-            told = words.each(ends, _against, change[ends.index])
+            told = words.each(
+                ends, _against, change[ends.index], "it also differs from the run's mean"
+            )
             told += words.fair(ends) * fair_moved(ends)
             yield f"{since}At the last step, {words.phrase(name)} was {told}."
         lasting = established(rows[~rows["measure"].isin([*of_lists, "offered_minority"])])
@@ -139,7 +139,7 @@ class Comparison:
         for key in self.evidence.results.swept:
             own = own[own[key].isna() | (own[key] == first[key])]
         if len(own):
-            told = self._words.each(own, lambda row: amount(row.value, "mv"), own["value"])
+            told = self._words.each(own, lambda row: amount(row.value, "mv"), own["value"], "lower")
             people = f"against its share of people ({range_of(own['fair'], 'mr')})"
             yield Line(
                 "Offers", sentence(f"{self._words.phrase('offered_minority')} was {told}, {people}")

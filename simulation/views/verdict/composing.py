@@ -66,8 +66,8 @@ def _compare(verdict: Verdict, evidence: Evidence, choices: dict[str, goal.Choic
 def _describe(verdict: Verdict, evidence: Evidence) -> None:
     if evidence.results.effects is not None and not evidence.is_comparison:
         verdict.answer.append(
-            "There are no effects: no recommender has all its replicates both in "
-            f"{evidence.results.baseline} and in another arm."
+            "There are no effects, which pair each recommender with itself: none has whole runs "
+            f"both in {evidence.results.baseline} and in another arm. Their own values follow."
         )
     answer = spread.across_settings if len(evidence.settings) > 1 else course.over_time
     told, accounts = answer(evidence)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from simulation.views.quantities import extremes
+from simulation.views.quantities import extremes, range_of
 from simulation.views.verdict.accounts import fairness_lines
 from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.group_size import by_group_size
@@ -18,9 +18,9 @@ def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
     """Of a study of one setting: from its first step to its last, and how it ends."""
     rows, runs = evidence.trends, evidence.all_users
     if rows.empty:
-        return [" ".join(_at_the_end(evidence, runs))], []
+        return [*_offers(evidence), " ".join(_at_the_end(evidence, runs))], []
     first, last = (runs[runs["step"] == step] for step in (0, runs["step"].max()))
-    period = f"From {_when(first)} to {_when(last)}"
+    period = f"From {_when(first, runs)} to {_when(last, runs)}"
     told = [f"{period}, {clause}." for clause in by_group_size(evidence, first, last)]
     opening = "Allowing for group size," if told else f"{period},"
     subject = "the system" if evidence.has_feedback else "the recommendations"
@@ -32,7 +32,7 @@ def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
         change += evidence.words.gains_and_harms(outcomes)
     told.append(" ".join(change))
     told.append(" ".join(_at_the_end(evidence, runs)))
-    return told, [Account(period, fairness_lines(rows, evidence))]
+    return [*_offers(evidence), *told], [Account(period, fairness_lines(rows, evidence))]
 
 
 def drift(evidence: Evidence, arm: str) -> Iterator[str]:
@@ -60,9 +60,23 @@ def each_on_its_own(evidence: Evidence) -> Iterator[Account]:
         yield Account(f"{setting}{period}", lines)
 
 
+def _offers(evidence: Evidence) -> Iterator[str]:
+    told: list[str] = []
+    for name, rows in evidence.overall.dropna(subset="value").groupby("measure"):
+        values = extremes(rows.set_index("recommender")["value"], str(name))
+        if name == "offered_minority":
+            people = range_of(rows["fair"], "mr")
+            told.insert(
+                0, f"{evidence.words.phrase(name)} was {values}, against {people} of people"
+            )
+        elif name == "accepted":
+            told.append(f"accepted offers came to {values}")
+    yield from [f"Over the whole run, {'; and '.join(told)}."] * bool(told)
+
+
 def _at_the_end(evidence: Evidence, runs: pd.DataFrame) -> Iterator[str]:
     last = runs[runs["step"] == runs["step"].max()]
-    when = f"At {_when(last)}, " if runs["step"].any() else ""
+    when = f"At {_when(last, runs)}, " if runs["step"].any() else ""
     yield from levels(evidence.means(last), evidence.words, when)
     # A replay's last snapshots have no later links to be judged on.
     for name in ("recall", "mae"):
@@ -70,10 +84,12 @@ def _at_the_end(evidence: Evidence, runs: pd.DataFrame) -> Iterator[str]:
             latest = known[known["step"] == known["step"].max()]
             values, at = evidence.means(latest)[name], ""
             if latest["step"].max() < runs["step"].max():
-                at = f", last known at {_when(latest)},"
+                at = f", last known at {_when(latest, runs)},"
             yield sentence(f"{evidence.words.phrase(name)}{at} was {extremes(values, name)}")
 
 
-def _when(rows: pd.DataFrame) -> str:
-    step, time = rows["step"].iloc[0], str(rows["time"].iloc[0])
-    return f"step {step}" if time == str(step) else time
+def _when(rows: pd.DataFrame, runs: pd.DataFrame) -> str:
+    step, time = rows["step"].iloc[0], rows["time"].iloc[0]
+    if beyond := step - runs["step"][runs["time"] == time].min():
+        return f"step {step} ({beyond} beyond the data)"
+    return f"step {step}" if str(time) == str(step) else str(time)

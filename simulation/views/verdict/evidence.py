@@ -7,6 +7,7 @@ import pandas as pd
 
 from metrics.catalog import BUILT_IN
 from metrics.measure import Measure
+from metrics.overall import fair_values
 from metrics.scale import negligible
 from metrics.series import mean_of_all
 from simulation.loop.schema import COSTS
@@ -19,6 +20,8 @@ from simulation.views.verdict.words import Words
 MOST_SETTINGS_OVER_TIME = 7
 
 _OF_THE_NETWORK = ["deg_mr", "hr", "degree_gini", "mr"]
+_NOT_BY_THEIR_ENDS = ("offered_minority", "hits_gap")
+"""One step has few offers; and its own links to find, which replicates may all share."""
 _SAME_SHARE = negligible("mr", 0)
 
 
@@ -65,10 +68,15 @@ class Evidence:
         return [name for name in dict.fromkeys(names) if name and name in self._defined]
 
     def measure(self, name: str) -> Measure:
-        """A goal with one bound says which way is better, in place of the fair value."""
+        """A goal that the fair value would not meet says itself which way is better."""
         measure, goal = copy(self.schema[name]), self.goal
-        if goal and name == goal.measure and None in (goal.at_least, goal.at_most):
-            measure.better = measure.better or ("lower" if goal.at_least is None else "higher")
+        if goal and name == goal.measure and not measure.better:
+            fair, (least, most) = fair_values(self.all_users, measure).mean(), goal.bounds
+            margin = negligible(name, fair)
+            if goal.at_most is None and not fair >= least - margin:
+                measure.better = "higher"
+            elif goal.at_least is None and not fair <= most + margin:
+                measure.better = "lower"
         return measure
 
     def in_order(self, rows: pd.DataFrame) -> list[str]:
@@ -104,8 +112,7 @@ class Evidence:
         last = table.groupby("setting")["step"].transform("max")
         table = table[((table["step"] == 0) | (table["step"] == last)) & (last > 0)]
         table = table.assign(arm=(table["step"] > 0).map({False: "first", True: "last"}), step=0)
-        # Each step has other links to find, which moves hit rates more than replicates can show.
-        names = [name for name in self._judged(self._shares_vary) if name != "hits_gap"]
+        names = [name for name in self._judged(self._shares_vary) if name not in _NOT_BY_THEIR_ENDS]
         measures = {name: self.measure(name) for name in names or [self.lead]}
         return moves(table, "first", ["setting", "recommender"], measures)
 
@@ -118,6 +125,13 @@ class Evidence:
         """Of every measure, by recommender."""
         measures = runs.filter(BUILT_IN | self.schema.extra).astype(float)
         return mean_of_all(measures.groupby(runs["recommender"], sort=False))
+
+    def settings_of(self, rows: pd.DataFrame) -> list[Setting]:
+        """For each row of a table with the results' keys."""
+        keys = {each.arm: list(each.point) for each in self.settings}
+        known = {(each.arm, *each.point.values()): each for each in self.settings}
+        records = rows[["arm", *self.results.swept]].to_dict("records")
+        return [known[row["arm"], *(row[key] for key in keys[row["arm"]])] for row in records]
 
     def policy_names(self, rows: pd.DataFrame) -> list[str]:
         """Such as `quota (target 0.3)`. A swept key may be only the baseline's."""

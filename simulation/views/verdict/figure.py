@@ -38,19 +38,30 @@ def verdict_figure(results: Results) -> Figure:
         measures = ["rvd_excess"]  # since each setting has a fair share of its own
     values = _values(evidence, measures[0])
     key = narrow.numeric_key(values, results.swept)
+    if not key:
+        values, costs = (
+            _shown(values, 2.1 if len(costs) else 5, results),
+            _shown(costs, 2.1, results),
+        )
     heights = [2.0 if is_over_time or key else _height(values)] * len(measures)
     heights += [2.0 if key else _height(costs)] * bool(len(costs))
-    height = min(max(sum(heights) + 0.7, 3.4), 6.6)
+    height = min(max(sum(heights) + 0.7, 3.4), 7)
     figure, legend = new_figure(_INCHES, height, layout="constrained"), narrow.Legend()
     axes = figure.subplots(len(heights), height_ratios=heights, squeeze=False)[:, 0]
     for ax, name in zip(axes, measures, strict=False):
         if is_over_time:
             legend |= narrow.over_steps(ax, runs, evidence.schema[name])
         else:
-            legend |= _draw(ax, values, key, name) | _references(ax, values, key, evidence)
+            legend |= _draw(ax, values, key, name, evidence) | _references(
+                ax, values, key, evidence
+            )
         _name(ax, evidence.words.phrase(name), is_in_percent(name), is_over_time or bool(key))
     if len(costs):
         legend = _draw_costs(axes[-1], costs, key, evidence) | legend
+    if not (key or is_over_time) and (shown := values["setting"].nunique()) < len(
+        evidence.settings
+    ):
+        axes[0].set_xlabel(f"{shown} of {len(evidence.settings):,} settings")
     return narrow.finished(figure, legend, _POINTS)
 
 
@@ -76,24 +87,29 @@ def _costs(evidence: Evidence) -> pd.DataFrame:
     )
 
 
+def _shown(rows: pd.DataFrame, inches: float, results: Results) -> pd.DataFrame:
+    """As many settings as fit, with the baseline and those that the answer names."""
+    names, answer = list(rows["setting"].unique()), " ".join(results.verdict.answer)
+    names.sort(key=lambda name: name not in answer)
+    return rows[rows["setting"].isin(names[: max(2, int(inches / narrow.row_inches(rows)))])]
+
+
 def _height(rows: pd.DataFrame) -> float:
-    per_row = 0.22 + 0.07 * rows["recommender"].nunique()
-    return 0.7 + per_row * min(rows["setting"].nunique(), narrow.MOST_ROWS)
+    return 0.8 + narrow.row_inches(rows) * rows["setting"].nunique()
 
 
-def _draw(ax: Axes, rows: pd.DataFrame, key: str | None, measure: str) -> narrow.Legend:
+def _draw(
+    ax: Axes, rows: pd.DataFrame, key: str | None, measure: str, evidence: Evidence
+) -> narrow.Legend:
     if key:
-        return narrow.along(ax, rows, key, measure)
-    shown = rows["setting"].unique()[: narrow.MOST_ROWS]
-    if len(shown) < (count := rows["setting"].nunique()):
-        ax.set_xlabel(f"The first {len(shown)} of {count:,} settings")
-    return narrow.by_setting(ax, rows[rows["setting"].isin(shown)], measure)
+        return narrow.along(ax, rows, key, measure, evidence.results.swept)
+    return narrow.by_setting(ax, rows, measure)
 
 
 def _references(ax: Axes, rows: pd.DataFrame, key: str | None, evidence: Evidence) -> narrow.Legend:
     """The goal; or the fair value, if all settings share one."""
     line = ax.axhline if key else ax.axvline
-    ax.autoscale()
+    ax.autoscale(axis="y" if key else "x")
     legend = {}
     if goal := evidence.goal:
         for bound in {goal.at_least, goal.at_most} - {None}:
@@ -103,8 +119,6 @@ def _references(ax: Axes, rows: pd.DataFrame, key: str | None, evidence: Evidenc
         line(rows["fair"].mean(), **DOTTED)
         legend["Fair"] = DOTTED
     keep_noise_small(ax, next(iter(rows["measure"]), ""), "y" if key else "x")
-    if not key:
-        ax.set_ylim(len(ax.get_yticks()) - 0.5, -0.5)
     return legend
 
 
@@ -114,11 +128,11 @@ def _draw_costs(
     measure = costs["measure"].iloc[0]
     name = evidence.words.phrase(measure)
     if evidence.results.effects is None:
-        legend = _draw(ax, costs, key, measure)
+        legend = _draw(ax, costs, key, measure, evidence)
         _name(ax, name, is_in_percent(measure), bool(key))
         return legend
     (ax.axhline if key else ax.axvline)(0, color="black", linewidth=0.8)
-    legend = _draw(ax, costs, key, "mv")  # a share, like that one
+    legend = _draw(ax, costs, key, "mv", evidence)  # a share, like that one
     _name(
         ax,
         f"change in {name} from {evidence.results.baseline}, with 95% intervals",

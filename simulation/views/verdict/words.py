@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from metrics.catalog import BUILT_IN
 from metrics.scale import negligible
 from simulation.study.results import Results
 from simulation.views.labels import in_a_sentence, listed
@@ -74,7 +75,7 @@ class Words:
 
     def gains_and_harms(self, rows: pd.DataFrame) -> Iterator[str]:
         """Every measure of some `moves` that improved, and every one that was harmed."""
-        for side, own in zip(("Fairer", "Less fair"), gains_and_harms(rows), strict=True):
+        for side, own in zip((IMPROVED, HARMED), gains_and_harms(rows), strict=True):
             yield from [f"{side}: {self.topics(own)}."] if len(own) else []
 
     def outcome(self, rows: pd.DataFrame, verb: str) -> str:
@@ -87,7 +88,10 @@ class Words:
         if (moved := pd.concat([gains, harms])).empty:
             return "showed no established difference in fairness"
         slightly = "slightly " * bool(moved["is_slight"].all())
-        ways = {"fairer": gains, "less fair": harms}
+        own = (name for name in moved["measure"] if name not in BUILT_IN)
+        is_fairness = all(self.schema[name].fair is not None for name in own)
+        sides = ("fairer", "less fair") if is_fairness else ("better", "worse")
+        ways = dict(zip(sides, (gains, harms), strict=True))
         told = " on some counts, and ".join(slightly + way for way in ways if len(ways[way]))
         told += " on others" * bool(len(gains) and len(harms))
         return f"{verb} {told}{self.under(moved['recommender'])}"
@@ -104,16 +108,25 @@ class Words:
         names = list(dict.fromkeys(recommenders))
         return f" under {listed(names, 7)}" * (len(names) < self._recommenders)
 
-    def each(self, rows: pd.DataFrame, told: Callable[[Any], str], size: pd.Series) -> str:
-        """Something of each recommender's row; or, if they are many, of the largest in `size`."""
+    def each(
+        self,
+        rows: pd.DataFrame,
+        told: Callable[[Any], str],
+        size: pd.Series,
+        others: str = "less so",
+    ) -> str:
+        """Something of each recommender's row; or, if they are many, of the largest in `size`.
+
+        `others` says how the rest stand to that one.
+        """
         texts = pd.Series([told(row) for row in rows.itertuples()], rows.index)
         if texts.nunique() == 1:
             return texts.iloc[0] + self.under(rows["recommender"])
         if len(rows) <= _MOST_TOLD_APART:
             return " and ".join(texts + " under " + rows["recommender"])
         most = size.idxmax()
-        others = listed(rows["recommender"].drop(most), 7)
-        return f"{texts[most]} under {rows['recommender'][most]} (and less so under {others})"
+        rest = listed(rows["recommender"].drop(most), 7)
+        return f"{texts[most]} under {rows['recommender'][most]} (and {others} under {rest})"
 
     @staticmethod
     def verb(rows: pd.DataFrame, is_established: bool) -> str:
@@ -130,7 +143,10 @@ class Words:
         for (relation, _), own in (
             rows.groupby(ways, sort=False) if is_established else [(("", 0), rows)]
         ):
-            values = self.each(own, from_to, (own["gap_after"] - own["gap_before"]).abs())
+            size = (own["gap_after"] - own["gap_before"]).abs()
+            values = self.each(
+                own, from_to, size, "less so" if is_established else "by less, either way,"
+            )
             fair = self.fair(own, relation) * with_fair
             told.append(f"{self.verb(own, is_established)} {values}{fair}")
         return f"{subject} {'; and '.join(told)}"
