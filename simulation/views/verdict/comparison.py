@@ -50,12 +50,19 @@ class Comparison:
         at_last = list(self._at_the_end(policy)) if self._is_told_first(policy) else []
         if len(lead := self.evidence.of_the_first_measure(for_all_users(moved))):
             told.append(sentence("over the run, " * bool(at_last) + words.moved(lead)))
+        of_network = moved[
+            moved["measure"].isin(self.evidence.schema.side("network", self.evidence.judged))
+        ]
+        network = self.evidence.of_the_first_measure(of_network)
+        if len(network) and not is_brief and not network.equals(lead):
+            told.append(sentence(words.moved(network)))
         told += () if is_brief else at_last
         if cost := costs.cost_clause(_of(self.costs, policy), self.evidence):
             told.append(f"It {cost}.")
         if is_brief:
             return " ".join(told)
-        told += words.gains_and_harms(rows) if len(moved) > len(lead) else ()
+        if len(moved) > len(lead) and len(self.policies) * len(recommenders) > 1:
+            told += words.gains_and_harms(rows)  # as the accounts are then too long to take in
         return " ".join([*told, *self._by_group_size(policy)])
 
     def account(self, policy: str, recommender: str | None = None) -> Account:
