@@ -44,6 +44,7 @@ def test_a_case_worked_on_paper():
             "svd": 1 / 5,
             "rvd": (0.1 + 0.6 + 0.1 + 0.4 + 0.4) / 5,
             "mv": 2 / 5,
+            "mv_error": ((2 * 0.1**2 + 0.6**2 + 2 * 0.4**2) / 4 / 5) ** 0.5,
             # Only person 0 has a choice that matters: both of the minority, one time in three.
             "vd_random": (1 / 3 + 1 + 0 + 1 + 1) / 5,
             "rvd_random": (0.8 / 3 + 0.6 + 0.1 + 0.4 + 0.4) / 5,
@@ -109,6 +110,7 @@ def plain_visibility(network, minority, top):
         "svd": average(1 - 2 * x for x in m.values()),
         "rvd": average(abs(mr - x) for x in m.values()),
         "mv": average(m.values()),
+        "mv_error": stats.sem(list(m.values())) if len(m) > 1 else math.nan,
         "vd_random": average(2 * by_chance(user, 0.5) for user in m),
         "rvd_random": average(by_chance(user, mr) for user in m),
         "mv_minority_users": average(x for user, x in m.items() if minority[user]),

@@ -92,7 +92,7 @@ def _of_numbers(
     if values.str.fullmatch(r"[0-9]{4}\.[0-9]{1,2}").all() and values.str.len().nunique() > 1:
         # A spreadsheet makes 2023.1 of 2023.10.
         raise _Unordered("could be decimals. Write them such as 2023-W09 or 2023-09")
-    if numbers.max() >= 100_000 and not values.str.match("19|20").all():  # such as 13112023
+    if numbers.max() >= 100_000 and not values.str.match("(?:19|20)").all():  # such as 13112023
         raise _Unordered(_UNKNOWN)
     return _within_a_year(numbers, title, has_coarser)
 
