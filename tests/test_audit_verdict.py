@@ -119,6 +119,7 @@ def test_each_country_stands_against_its_own_people_and_a_missing_glyph_is_one_l
         ("served", ["week 2", "week 10", "week 11"]),
         ("week", ["2", "10", "11"]),
         ("month", ["03.2024", "02.2025"]),
+        ("week", ["2023-10-30/2023-11-05", "2023-11-06/2023-11-12"]),
         ("week", ["202352", "202401"]),
         ("date", ["2024-01-09 23:00", "2024-01-10 01:00"]),
     ],

@@ -20,6 +20,8 @@ _OF_A_PERSON_OR_BACKWARDS = re.compile(
 _COUNTED_TIME = re.compile(r"[#\W_]*(w|wk|kw|q|week|day|month|quarter|year)[#\W_]*")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _UNKNOWN = "are not in a known form of date. `time_format` can give their pattern"
+_END_OF_A_SPAN = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) ?(?:/|-|to) ?[0-9]{4}-[0-9]{2}-[0-9]{2}$"
+"""As in pandas' weeks, 2023-10-30/2023-11-05."""
 _CYCLES = {"week": 52, "month": 12, "quarter": 4, " w#": 52, " q#": 4}
 
 
@@ -63,6 +65,7 @@ def _order(
     is_titled = bool(_LIKE_A_TIME.search(title.lower()))
     if len(values) < 2 or _OF_A_PERSON_OR_BACKWARDS.search(title.lower()):
         return None
+    values = values.str.replace(_END_OF_A_SPAN, r"\1", regex=True)
     numbers = pd.to_numeric(values, errors="coerce")
     if numbers.notna().all() and not values.str.fullmatch(r"[0-9]{1,2}\.[0-9]{4}").all():
         return _of_numbers(title, values, numbers, time_format, has_coarser) if is_titled else None
