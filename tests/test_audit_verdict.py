@@ -133,6 +133,7 @@ def test_times_are_put_in_order(title, in_order):
     ("title", "values", "doubt"),
     [
         ("shop", ["1001", "1002"], ""),
+        ("warehouse", ["W1", "W2"], ""),
         ("model", ["v1", "v2"], ""),
         ("country", ["May", "Mar"], ""),
         ("week", ["51", "52", "1"], "may cross a new year"),

@@ -170,3 +170,11 @@ def test_the_choice_comes_with_what_people_are_offered_and_a_met_bound_excuses_n
         accounts = dict(asking(results, measure="mv", **goal).verdict.accounts)
         labels[goal["at_least"]] = accounts["From control to dearest, whose target is 0.6"][0].label
     assert labels == {0.1: "Harmed", 0.55: "Improved"}
+
+
+def test_the_figure_draws_the_goal_on_its_own_measure(results):
+    ax = asking(results, measure="accepted", at_least=250, cost="kept").figures()["verdict"].axes[0]
+    assert ax.get_title("left") == "Accepted offers" and list(ax.lines[-1].get_xdata()) == [
+        250,
+        250,
+    ]

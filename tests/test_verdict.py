@@ -233,6 +233,10 @@ def test_with_no_planted_effect_about_19_verdicts_in_20_claim_none():
             {"feedback": "top", "arms": {"a": {}, "b": {"feedback.active_share": 0.4}}},
             "Not all arms made as many offers, which moves the accepted ones too: 720 in b",
         ),
+        (
+            {"arms": quota("parity", start=2), "feedback": "top"},
+            "began at step 2. At the last step",
+        ),
         ({}, "the recommendations showed no established difference"),
     ],
 )

@@ -12,6 +12,7 @@ from simulation.views import analysis, audit, listening, over_time, sweep
 from simulation.views.frontier import sweep_frontier
 from simulation.views.labels import names_of
 from simulation.views.paper_plot import paper_plot
+from simulation.views.verdict.audit_figure import audit_figure
 from simulation.views.verdict.evidence import MOST_SETTINGS_OVER_TIME, evidence_of
 from simulation.views.verdict.figure import verdict_figure
 
@@ -27,7 +28,7 @@ def figure_names(schema: Schema) -> list[str]:
 def figures_of(results: Results, by_rank: Any = None) -> Iterator[tuple[str, Figure]]:
     """`by_rank` is an audit's, which its folder does not hold."""
     if results.schema.kind == "audit":
-        yield "verdict", verdict_figure(results)
+        yield "verdict", audit_figure(results)
         yield from audit.audit_figures(results, by_rank)
     elif not results.whole.empty:
         for figures in (_of_measures(results), _of_analysis(results)):

@@ -17,7 +17,6 @@ from simulation.views.labels import listed, literal, names_of, wrapped
 from simulation.views.over_time import draw_series, label_time
 from simulation.views.style import DASHES, DOTTED, keep_noise_small, line_styles, tidy
 
-MOST_ROWS = 12
 _LETTERS, _MOST_BESIDE = 44, 16
 """In a line across a panel, and in a name at its side."""
 

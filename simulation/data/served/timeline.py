@@ -17,7 +17,8 @@ _LIKE_A_TIME = re.compile(
 _OF_A_PERSON_OR_BACKWARDS = re.compile(
     r"(^|[\W_])(birth|born|join|sign|cohort|age|ago|since|before|until)"
 )
-_COUNTED_TIME = re.compile(r"[#\W_]*(w|wk|kw|q|week|day|month|quarter|year)[#\W_]*")
+_COUNTED_TIME = re.compile(r"(week|day|month|quarter|year)\W*#|#\W*(w|q)#|(w|wk|kw|q)\W*#\W+#")
+"""With # for a number. Without a year, W1 or Q1 could be anything."""
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _UNKNOWN = "are not in a known form of date. `time_format` can give their pattern"
 _END_OF_A_SPAN = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}) ?(?:/|-|to) ?[0-9]{4}-[0-9]{2}-[0-9]{2}$"
@@ -121,11 +122,7 @@ def _within_a_year(numbers: pd.Series, title: str, has_coarser: bool) -> pd.Seri
     cycle = next((length for unit, length in _CYCLES.items() if unit in title.lower()), 0)
     gap = numbers.sort_values().diff().max()
     around = numbers.min() + cycle - numbers.max()
-    if (
-        not has_coarser
-        and numbers.max() <= cycle + 1
-        and around < gap
-        and around <= max(1, cycle / 6)
-    ):
+    may_wrap = numbers.max() <= cycle + 1 and around <= max(1, cycle / 6) and around < gap
+    if may_wrap and not has_coarser:
         raise _Unordered("may cross a new year. Write the year too")
     return numbers

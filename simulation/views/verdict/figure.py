@@ -9,60 +9,70 @@ from matplotlib.figure import Figure
 from simulation.study.results import Results
 from simulation.views import narrow
 from simulation.views.labels import wrapped
-from simulation.views.parts import part_names, timeline_of
 from simulation.views.quantities import MINUS, is_in_percent
-from simulation.views.style import COLOURS, DOTTED, keep_noise_small, line_styles, new_figure, tidy
+from simulation.views.style import DOTTED, keep_noise_small, new_figure
 from simulation.views.verdict.costs import cost_rows
 from simulation.views.verdict.evidence import MOST_SETTINGS_OVER_TIME, Evidence, evidence_of
-from simulation.views.verdict.words import Words, sentence
+from simulation.views.verdict.words import sentence
 
-_INCHES, _POINTS = 4.4, 10
+INCHES, POINTS = 4.4, 10
 _GOAL: dict[str, Any] = {"color": "#B00020", "linewidth": 1.2, "linestyle": "-."}
+_PANEL, _TALLEST = 2.0, 7.0
+"""Inches."""
 
 
 def verdict_figure(results: Results) -> Figure:
     """The measure that the verdict leads with, above what it cost."""
-    if results.schema.kind == "audit":
-        return _of_an_audit(results)
     evidence = evidence_of(results)
     runs = evidence.all_users.assign(arm=evidence.setting_names)
     runs = runs.sort_values("arm", key=lambda arms: arms != results.baseline, kind="stable")
     is_over_time = evidence.steps > 1 and len(evidence.settings) <= MOST_SETTINGS_OVER_TIME
     is_over_time &= narrow.fits_one_panel(runs) and not (results.swept or evidence.goal)
-    measures, costs = [evidence.lead], _costs(evidence)
-    if evidence.has_feedback and is_over_time:
-        measures += [name for name in evidence.judged[1:2] if evidence.is_outcome(name)]
-    elif evidence.sizes_differ and is_over_time:
-        measures.append("vd")
-    elif evidence.sizes_differ and measures == ["mv"] and not evidence.goal:
-        measures = ["rvd_excess"]  # since each setting has a fair share of its own
-    values = _values(evidence, measures[0])
-    key = narrow.numeric_key(values, results.swept)
-    if not key:
-        values, costs = (
-            _shown(values, 2.1 if len(costs) else 5, results),
-            _shown(costs, 2.1, results),
-        )
-    heights = [2.0 if is_over_time or key else _height(values)] * len(measures)
-    heights += [2.0 if key else _height(costs)] * bool(len(costs))
-    height = min(max(sum(heights) + 0.7, 3.4), 7)
-    figure, legend = new_figure(_INCHES, height, layout="constrained"), narrow.Legend()
+    measures = _measures(evidence, is_over_time)
+    values, costs = _values(evidence, measures[0]), _costs(evidence)
+    if not (key := narrow.numeric_key(values, results.swept)):
+        values = _shown(values, _PANEL if len(costs) else 2.5 * _PANEL, results)
+        costs = _shown(costs, _PANEL, results)
+    is_upright = is_over_time or bool(key)
+    heights = [_PANEL if is_upright else _height(values)] * len(measures)
+    heights += [_PANEL if key else _height(costs)] * bool(len(costs))
+    figure = new_figure(INCHES, min(max(sum(heights) + 0.7, 3.4), _TALLEST), layout="constrained")
     axes = figure.subplots(len(heights), height_ratios=heights, squeeze=False)[:, 0]
+    legend = narrow.Legend()
     for ax, name in zip(axes, measures, strict=False):
         if is_over_time:
             legend |= narrow.over_steps(ax, runs, evidence.schema[name])
         else:
-            legend |= _draw(ax, values, key, name, evidence) | _references(
-                ax, values, key, evidence
-            )
-        _name(ax, evidence.words.phrase(name), is_in_percent(name), is_over_time or bool(key))
+            legend |= _draw(ax, values, key, name, evidence)
+            legend |= _references(ax, values, key, evidence)
+        titled(ax, evidence.words.phrase(name), is_in_percent(name), is_upright)
     if len(costs):
         legend = _draw_costs(axes[-1], costs, key, evidence) | legend
-    if not (key or is_over_time) and (shown := values["setting"].nunique()) < len(
-        evidence.settings
-    ):
-        axes[0].set_xlabel(f"{shown} of {len(evidence.settings):,} settings")
-    return narrow.finished(figure, legend, _POINTS)
+    shown, count = values["setting"].nunique(), len(evidence.settings)
+    if not is_upright and shown < count:
+        axes[0].set_xlabel(f"{shown} of {count:,} settings")
+    return narrow.finished(figure, legend, POINTS)
+
+
+def titled(ax: Axes, phrase: str, is_share: bool, is_upright: bool) -> None:
+    """`is_upright` if the values are on the vertical axis."""
+    title = wrapped(sentence(phrase)[:-1], 46 if is_upright else 36)
+    ax.set_title(title, fontsize=POINTS, loc="left", fontweight="bold")
+    if is_share:
+        axis = ax.yaxis if is_upright else ax.xaxis
+        axis.set_major_formatter(lambda share, _: f"{100 * share:zg}%".replace("-", MINUS))
+
+
+def _measures(evidence: Evidence, is_over_time: bool) -> list[str]:
+    if evidence.goal:
+        return [evidence.goal.measure]
+    if (
+        not is_over_time
+    ):  # where each setting has a fair share of its own, no one line could show it
+        return ["rvd_excess" if evidence.sizes_differ and evidence.lead == "mv" else evidence.lead]
+    if evidence.has_feedback:
+        return [evidence.lead, *filter(evidence.is_outcome, evidence.judged[1:2])]
+    return [evidence.lead, *["vd"] * evidence.sizes_differ]
 
 
 def _values(evidence: Evidence, measure: str) -> pd.DataFrame:
@@ -78,13 +88,10 @@ def _costs(evidence: Evidence) -> pd.DataFrame:
             evidence, evidence.costs[0] if evidence.costs and evidence.has_rerank else ""
         )
     rows = cost_rows(evidence).dropna(subset="loss")
-    rows = rows[
-        rows["measure"] == next((n for n in evidence.costs if n in rows["measure"].array), "")
-    ]
+    first = next((name for name in evidence.costs if name in rows["measure"].array), "")
+    rows = rows[rows["measure"] == first]
     shares = rows[["effect", "low", "high"]].div(rows["before"].abs(), axis="index")
-    return rows.assign(
-        value=shares["effect"], low=shares["low"], high=shares["high"], setting=rows["policy"]
-    )
+    return rows.assign(**shares, value=shares["effect"], setting=rows["policy"])
 
 
 def _shown(rows: pd.DataFrame, inches: float, results: Results) -> pd.DataFrame:
@@ -129,80 +136,10 @@ def _draw_costs(
     name = evidence.words.phrase(measure)
     if evidence.results.effects is None:
         legend = _draw(ax, costs, key, measure, evidence)
-        _name(ax, name, is_in_percent(measure), bool(key))
+        titled(ax, name, is_in_percent(measure), bool(key))
         return legend
     (ax.axhline if key else ax.axvline)(0, color="black", linewidth=0.8)
     legend = _draw(ax, costs, key, "mv", evidence)  # a share, like that one
-    _name(
-        ax,
-        f"change in {name} from {evidence.results.baseline}, with 95% intervals",
-        True,
-        bool(key),
-    )
+    title = f"change in {name} from {evidence.results.baseline}, with 95% intervals"
+    titled(ax, title, True, bool(key))
     return {name: look for name, look in legend.items() if name in evidence.recommenders}
-
-
-def _name(ax: Axes, phrase: str, is_share: bool, is_upright: bool) -> None:
-    width = 46 if is_upright else 36
-    ax.set_title(
-        wrapped(sentence(phrase)[:-1], width), fontsize=_POINTS, loc="left", fontweight="bold"
-    )
-    if is_share:
-        (ax.yaxis if is_upright else ax.xaxis).set_major_formatter(
-            lambda share, _: f"{100 * share:zg}%".replace("-", MINUS)
-        )
-
-
-def _of_an_audit(results: Results) -> Figure:
-    table, by = results.schema.headline(results.metrics), list(results.settings()["by"])
-    words, times = Words(results, int(table["k"].max())), timeline_of(results, table)
-    series = part_names(table, [column for column in by if column not in times.columns])
-    is_over_time = bool(times.columns) and series.nunique() <= len(COLOURS)
-    height = 3.4 if is_over_time else 1.5 + 0.34 * min(len(table), narrow.MOST_ROWS)
-    figure = new_figure(_INCHES, height, layout="constrained")
-    ax = figure.subplots()
-    if is_over_time:
-        legend = _parts_over_time(ax, table.assign(place=times.places), series, times.columns)
-    else:
-        legend = _parts_apart(ax, table.set_index(part_names(table, by)))
-    keep_noise_small(ax, "mv", "y" if is_over_time else "x")
-    _name(ax, words.phrase("mv"), True, is_over_time)
-    tidy(ax)
-    return narrow.finished(figure, legend, _POINTS)
-
-
-def _parts_over_time(
-    ax: Axes, table: pd.DataFrame, series: pd.Series, columns: list[str]
-) -> narrow.Legend:
-    styles, legend = line_styles(list(series.unique()), are_recommenders=False), {}
-    for name, own in table.sort_values("place").groupby(series, sort=False):
-        look: dict[str, Any] = {"color": styles[name][0], "marker": "o" if len(own) < 20 else None}
-        ax.plot(own["place"], own["mv"], **look)
-        ax.plot(own["place"], own["mr"], **DOTTED)[0].set_color(look["color"])
-        legend[name or "In lists"] = look
-    times = table.drop_duplicates("place").sort_values("place")
-    times = times.iloc[:: max(1, -(-(len(times) - 1) // 3))]
-    ax.set_xticks(
-        times["place"],
-        [wrapped(" ".join(map(str, row)), 11) for row in times[columns].to_numpy(object)],
-    )
-    ax.set_xlabel(wrapped(", ".join(columns), 40))
-    ax.margins(x=0.1)
-    return legend | {"Among people": DOTTED}
-
-
-def _parts_apart(ax: Axes, table: pd.DataFrame) -> narrow.Legend:
-    gaps = table["mv"] - table["mr"]
-    if len(table) > narrow.MOST_ROWS:
-        ax.set_xlabel(f"The {narrow.MOST_ROWS} largest gaps of {len(table):,} parts")
-        table = table[gaps.abs().rank(method="first", ascending=False) <= narrow.MOST_ROWS]
-    table = table.iloc[(table["mv"] - table["mr"]).to_numpy().argsort(kind="stable")]
-    dot: dict[str, Any] = {"marker": "o", "linestyle": "none", "color": COLOURS[1]}
-    ring: dict[str, Any] = dot | {"color": "black", "fillstyle": "none", "markersize": 10}
-    ax.hlines(range(len(table)), table["mr"], table["mv"], color="0.6")
-    ax.plot(table["mv"].to_numpy(), range(len(table)), **dot)
-    ax.plot(table["mr"].to_numpy(), range(len(table)), **ring)
-    ax.set_yticks(range(len(table)), [wrapped(name, 18) for name in table.index])
-    ax.set_ylim(len(table) - 0.5, -0.5)
-    ax.locator_params(axis="x", nbins=4)
-    return {"In lists": dot, "Among its own people": ring}
