@@ -337,3 +337,10 @@ def test_runs_of_other_lengths_say_so_wherever_their_totals_stand():
     assert "Runs have from 3 to 5 steps" in told(results)
     assert results.summary()["run_steps"].tolist() == [3, 5]
     assert results.table("accepted").index.get_level_values("run_steps").tolist() == [3, 5]
+
+
+def test_a_share_that_was_off_between_two_fair_ends_is_told_at_a_k_that_can_show_it():
+    results = in_memory(scenario(network=bba(nodes=90), steps=4, k=[10, 80], recommenders="random"))
+    table = results.metrics.eval("mv = mr - 0.1 * (0 < step < 3) + 0.001 * replicate")
+    text = told(replace(results, metrics=table))
+    assert re.search(r"had less than its share. The share .* in lists of 10 was 25.[01]%", text)

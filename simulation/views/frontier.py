@@ -7,8 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from simulation.loop.schema import Schema
+from simulation.scenario.goal import Goal
 from simulation.views.labels import label_of, literal, names_of, spelled, wrapped
-from simulation.views.style import finished, keep_noise_small, line_styles, panel_for_each
+from simulation.views.style import GOAL, finished, keep_noise_small, line_styles, panel_for_each
 from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.indifference import Indifference
 
@@ -22,7 +23,8 @@ def sweep_frontier(evidence: Evidence) -> Figure | None:
     results, rows = evidence.results, evidence.overall
     if not (rows["value"][rows["measure"] == "kept"] < 1).any():
         return None
-    fairness, costs = _FAIRNESS[evidence.schema.kind][0], evidence.costs
+    goal, costs = evidence.goal, evidence.costs
+    fairness = goal.measure if goal else _FAIRNESS[evidence.schema.kind][0]
     if Indifference(evidence).everywhere() and not evidence.goal:
         costs = sorted(costs, key=lambda name: name == "accepted")
     settings = rows[rows["measure"] == "kept"][results.keys]
@@ -43,29 +45,38 @@ def sweep_frontier(evidence: Evidence) -> Figure | None:
             "\nBars are 95% intervals" + f" of the difference from {results.baseline}" * is_paired
         )
     others = [other for other in results.swept if other != key]
-    return frontier(points, evidence.schema, utility, key, others, title)
+    return frontier(points, evidence.schema, utility, key, others, title, goal)
 
 
 def frontier(
-    points: pd.DataFrame, schema: Schema, utility: str, key: str, others: list[str], title: str
+    points: pd.DataFrame,
+    schema: Schema,
+    utility: str,
+    key: str,
+    others: list[str],
+    title: str,
+    goal: Goal | None = None,
 ) -> Figure:
     """Utility `y` against fairness `x` along a swept key, which a star discards."""
     fairness, fair = _FAIRNESS[schema.kind]
+    label = label_of(schema[goal.measure]) if goal else f"{schema[fairness].label}; 0 is {fair}"
     points = points.assign(line=names_of(points, ["arm", *others]))
     figure, parts = panel_for_each(points, "recommender", width=5, height=4.2)
     styles = line_styles(list(points["line"].unique()), are_recommenders=False)
     for ax, part in parts:
         if len(styles) > _MOST_LINES:
-            _cloud(ax, part, key)
+            _cloud(ax, part, key, marks_the_best=goal is None)
         else:
             _lines(ax, part, key, styles)
         ax.vlines(
             part["x"], part["y"] - part["margin"], part["y"] + part["margin"], "0.6", lw=1, zorder=1
         )
-        ax.set(xlabel=f"{schema[fairness].label}; 0 is {fair}", ylabel=label_of(schema[utility]))
+        for bound in {goal.at_least, goal.at_most} - {None} if goal else ():
+            ax.axvline(bound or 0, label="Goal", **GOAL)
+        ax.set(xlabel=label, ylabel=label_of(schema[utility]))
         ax.set_title(f"{ax.get_title()}, by {literal(key)}", fontsize=11)
         ax.margins(0.12)
-        keep_noise_small(ax, fairness, "x")
+        keep_noise_small(ax, goal.measure if goal else fairness, "x")
         keep_noise_small(ax, utility)
     return finished(figure, title)
 
@@ -81,13 +92,15 @@ def _lines(ax: Axes, part: pd.DataFrame, key: str, styles: dict[str, tuple[str, 
         _label(ax, line, key)
 
 
-def _cloud(ax: Axes, part: pd.DataFrame, key: str) -> None:
+def _cloud(ax: Axes, part: pd.DataFrame, key: str, marks_the_best: bool) -> None:
     """Too many for lines: every point, and the few that no other beats on both counts."""
     has_key = part[key].notna()
     ax.plot("x", "y", "o", data=part[has_key], ms=4, c="#6699CC", alpha=0.6, label="A sweep point")
     if not has_key.all():
         label = f"Without {literal(key)}"
         ax.plot("x", "y", "*", data=part[~has_key], ms=9, c="#997700", label=label)
+    if not marks_the_best:
+        return
     ordered = part.assign(unfairness=part["x"].abs().round(9)).dropna(subset=["x", "y"])
     ordered = ordered.sort_values(["unfairness", "y"], ascending=[True, False])
     best = ordered[~(ordered["y"] <= ordered["y"].cummax().shift())]

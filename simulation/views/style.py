@@ -17,6 +17,7 @@ COLOURS = ["#555555", "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#5
 MOST_PANELS = 12
 DASHES = ["-", "--", "-.", ":"]
 DOTTED: dict[str, Any] = {"color": "black", "linestyle": (0, (1, 2)), "linewidth": 1.2}
+GOAL: dict[str, Any] = {"color": "#B00020", "linewidth": 1.2, "linestyle": "-."}
 CHANCE: dict[str, Any] = DOTTED | {"label": "Expected by chance"}
 
 # Paul Tol's. Seven hues are about all that stay distinct, so those who take these are dashed.

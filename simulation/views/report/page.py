@@ -153,6 +153,6 @@ def _pictures(results: Results, names: Iterable[str]) -> list[Picture]:
 
 
 def _picture(name: str, svg: bytes) -> Picture:
-    (width,) = map(float, re.findall(rb'viewBox="0 0 ([0-9.]+)', svg)[:1])
+    width = max(map(float, re.findall(rb'viewBox="0 0 ([0-9.]+)', svg)), default=0)
     smallest = min(map(float, re.findall(rb"font[^;\"]*?([0-9.]+)px", svg)), default=10)
     return Picture(name, b64encode(svg).decode(), round(width * _LEAST_PIXELS / smallest))

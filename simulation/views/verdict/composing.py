@@ -48,7 +48,9 @@ def _compare(verdict: Verdict, evidence: Evidence, choices: dict[str, goal.Choic
         verdict.answer += course.drift(evidence, evidence.results.baseline)
         return
     compared = set(zip(evidence.effects["policy"], evidence.effects["recommender"], strict=True))
-    verdict.answer += many_policies.level_of_the_baseline(evidence)
+    levels, accounts = many_policies.level_of_the_baseline(evidence)
+    verdict.answer += levels
+    verdict.accounts += accounts
     for recommender in evidence.recommenders:
         policy, reasons = choices.get(recommender, (None, ""))
         told = [reasons]

@@ -4,21 +4,24 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from simulation.views.quantities import extremes, range_of
+from simulation.views.quantities import amount, extremes, range_of
 from simulation.views.verdict.accounts import fairness_lines
 from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.group_size import by_group_size
 from simulation.views.verdict.levels import levels
 from simulation.views.verdict.moves import HARMED, established
 from simulation.views.verdict.verdict import Account, Line
-from simulation.views.verdict.words import sentence
+from simulation.views.verdict.words import gains_and_harms, sentence
+
+_NOTABLE = 0.02
 
 
 def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
     """Of a study of one setting: from its first step to its last, and how it ends."""
     rows, runs = evidence.trends, evidence.all_users
     if rows.empty:
-        return [*_offers(evidence), " ".join(_at_the_end(evidence, runs))], []
+        ending = " ".join([*_at_the_end(evidence, runs), *_at_the_top(evidence)])
+        return [*_offers(evidence), ending], []
     first, last = (runs[runs["step"] == step] for step in (0, runs["step"].max()))
     period = f"From {_when(first, runs)} to {_when(last, runs)}"
     told = [f"{period}, {clause}." for clause in by_group_size(evidence, first, last)]
@@ -26,13 +29,16 @@ def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
     subject = "the system" if evidence.has_feedback else "the recommendations"
     outcomes = rows[[evidence.is_outcome(name) for name in rows["measure"]]]
     change = [f"{opening} {subject} {evidence.words.outcome(outcomes, 'grew')}."]
-    if len(moved := evidence.of_the_first_measure(established(outcomes))):
+    judged = pd.concat(gains_and_harms(outcomes))
+    if len(moved := evidence.of_the_first_measure(judged)):
         change.append(sentence(evidence.words.moved(moved)))
-    if len(established(outcomes)) > len(moved):
+    if len(judged) > len(moved):
         change += evidence.words.gains_and_harms(outcomes)
     told.append(" ".join(change))
-    told.append(" ".join(_at_the_end(evidence, runs)))
-    return [*_offers(evidence), *told], [Account(period, fairness_lines(rows, evidence))]
+    told.append(" ".join([*_at_the_end(evidence, runs), *_at_the_top(evidence)]))
+    return [*_offers(evidence), *_whole_run_share(evidence), *told], [
+        Account(period, fairness_lines(rows, evidence))
+    ]
 
 
 def drift(evidence: Evidence, arm: str) -> Iterator[str]:
@@ -72,6 +78,34 @@ def _offers(evidence: Evidence) -> Iterator[str]:
         elif name == "accepted":
             told.append(f"accepted offers came to {values}")
     yield from [f"Over the whole run, {'; and '.join(told)}."] * bool(told)
+
+
+def _whole_run_share(evidence: Evidence) -> Iterator[str]:
+    """The first and last steps can both be fair, and all those between them not."""
+    rows, words = evidence.overall[evidence.overall["measure"] == "mv"], evidence.words
+    below, above = rows["fair"] - rows["value_high"], rows["value_low"] - rows["fair"]
+    for side, margin in {"less": below, "more": above}.items():
+        is_off = (margin > 0) & ((rows["value"] - rows["fair"]).abs() >= _NOTABLE)
+        if len(own := rows[is_off]) and not evidence.has_feedback:
+            share = extremes(own.set_index("recommender")["value"], "mv")
+            yield (
+                f"Over the whole run, {words.minority} had {side} than its share"
+                f"{words.under(own['recommender'])}. {sentence(words.phrase('mv'))[:-1]} was "
+                f"{share}, against {range_of(own['fair'], 'mr')} of people."
+            )
+
+
+def _at_the_top(evidence: Evidence) -> Iterator[str]:
+    """A fair share of a long list can hide who is at its top."""
+    shares = evidence.results.overall.query("measure == 'mv'").set_index("recommender")
+    top, whole = (shares["value"][shares["k"] == k] for k in (shares["k"].min(), evidence.k))
+    if (gaps := (top - whole).abs()).max() >= _NOTABLE / 2:
+        name, words = gaps.idxmax(), evidence.words
+        yield (
+            f"Over the run, {words.minority} had {amount(top[name], 'mv')} of the first "
+            f"{shares['k'].min()} places{words.under([name])}, and {amount(whole[name], 'mv')} of "
+            f"the first {evidence.k}."
+        )
 
 
 def _at_the_end(evidence: Evidence, runs: pd.DataFrame) -> Iterator[str]:

@@ -33,9 +33,7 @@ class Evidence:
         self.settings: list[Setting] = settings_of(results)
         self.has_feedback = any(each.feedback for each in self.settings)
         self.has_rerank = any(each.rerank for each in self.settings)
-        # People see only the top of a list.
-        usual = results.whole["k"].agg("min" if self.has_feedback else "max")
-        self.k = int(self.goal.k if self.goal and self.goal.k else usual)
+        self.k = int(self.goal.k if self.goal and self.goal.k else self._usual_k())
         self.words = Words(results, self.k)
         self.all_users = self.schema.headline(results.whole, self.k)
         """The rows of `metrics` at that k, as `overall` has those of that table."""
@@ -147,6 +145,14 @@ class Evidence:
             )
             names.append(arm if not told else told if arm == "default" else f"{arm} ({told})")
         return [names[each] for each in setting]
+
+    def _usual_k(self) -> int:
+        """People see only the top of a list; and a list of nearly everyone cannot be unfair."""
+        table = self.results.whole
+        if self.has_feedback:
+            return table["k"].min()
+        most = table["nodes" if "nodes" in table else "items"].min() / 3
+        return max(table["k"][table["k"] <= most], default=table["k"].min())
 
     @cached_property
     def _shares_vary(self) -> bool:

@@ -1,7 +1,5 @@
 """The one figure beside a verdict. It is narrow, so that a phone can show it whole."""
 
-from typing import Any
-
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -10,13 +8,12 @@ from simulation.study.results import Results
 from simulation.views import narrow
 from simulation.views.labels import wrapped
 from simulation.views.quantities import MINUS, is_in_percent
-from simulation.views.style import DOTTED, keep_noise_small, new_figure
+from simulation.views.style import DOTTED, GOAL, keep_noise_small, new_figure
 from simulation.views.verdict.costs import cost_rows
 from simulation.views.verdict.evidence import MOST_SETTINGS_OVER_TIME, Evidence, evidence_of
 from simulation.views.verdict.words import sentence
 
 INCHES, POINTS = 4.4, 10
-_GOAL: dict[str, Any] = {"color": "#B00020", "linewidth": 1.2, "linestyle": "-."}
 _PANEL, _TALLEST = 2.0, 7.0
 """Inches."""
 
@@ -120,8 +117,8 @@ def _references(ax: Axes, rows: pd.DataFrame, key: str | None, evidence: Evidenc
     legend = {}
     if goal := evidence.goal:
         for bound in {goal.at_least, goal.at_most} - {None}:
-            line(bound, **_GOAL)  # type: ignore[arg-type]
-        legend["Goal"] = _GOAL
+            line(bound or 0, **GOAL)
+        legend["Goal"] = GOAL
     elif rows["fair"].notna().all() and rows["fair"].max() - rows["fair"].min() < 0.005:
         line(rows["fair"].mean(), **DOTTED)
         legend["Fair"] = DOTTED

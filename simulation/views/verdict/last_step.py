@@ -43,7 +43,11 @@ def at_the_last_step(rows: pd.DataFrame, evidence: Evidence) -> Iterator[str]:
         yield f"{when} At the last step, {words.phrase(name)} was {told}{fair}.".strip()
     lasting = established(rows[~rows["measure"].isin([*of_lists, "offered_minority"])])
     if "off" in when and len(lasting):
-        yield f"The network still differed in {words.topics(lasting)}."
+        moved = (lasting["gap_after"] - lasting["gap_before"]).abs()
+        most = lasting[lasting["measure"] == lasting["measure"][moved.idxmax()]]
+        told = words.each(most, _against, moved[most.index])
+        name = words.phrase(most["measure"].iloc[0])
+        yield f"What lasted most in the network: {name} was {told}."
 
 
 def _against(row: Any) -> str:

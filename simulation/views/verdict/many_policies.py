@@ -5,11 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from simulation.views.labels import counted, names_of
-from simulation.views.quantities import extremes, percent
+from simulation.views.quantities import extremes, interval, percent
 from simulation.views.verdict import costs
 from simulation.views.verdict.comparison import Comparison
 from simulation.views.verdict.evidence import Evidence
-from simulation.views.verdict.moves import HARMED, IMPROVED, for_all_users
+from simulation.views.verdict.moves import HARMED, IMPROVED, UNSETTLED, for_all_users
+from simulation.views.verdict.spread import ranges
+from simulation.views.verdict.verdict import Account
 
 
 def standing_out(comparison: Comparison, recommender: str) -> tuple[str, str | None]:
@@ -37,20 +39,29 @@ def standing_out(comparison: Comparison, recommender: str) -> tuple[str, str | N
             told.append(f"{opening}, none is established as fairer, and {less_fair}, {most}.")
         elif not told:
             told.append(f"{opening}, none is established to differ in fairness from {baseline}.")
+            told += _still_open(rows, evidence)
     policy = next(iter([*best["policy"], *worst["policy"]]), None)
     return " ".join([*told, *_dearest(lost, evidence)]), policy
 
 
-def level_of_the_baseline(evidence: Evidence) -> Iterator[str]:
+def level_of_the_baseline(evidence: Evidence) -> tuple[list[str], list[Account]]:
     """Differences alone would hide a recommender that is unfair in every arm."""
-    rows, baseline = evidence.overall, evidence.results.baseline
-    rows = rows[(rows["arm"] == baseline) & (rows["measure"] == evidence.lead)].dropna(
-        subset="value"
-    )
-    if len(rows) > 1 and not evidence.has_rerank:
-        names = names_of(rows, [*evidence.results.swept, "recommender"])
-        level = extremes(rows["value"].set_axis(names), evidence.lead)
-        yield f"In {baseline} itself, {evidence.words.phrase(evidence.lead)} was {level}."
+    rows, baseline, lead = evidence.overall, evidence.results.baseline, evidence.lead
+    rows = rows[(rows["arm"] == baseline) & (rows["measure"] == lead)].dropna(subset="value")
+    if len(rows) < 2 or evidence.has_rerank:
+        return [], []
+    names = names_of(rows, [*evidence.results.swept, "recommender"])
+    level = extremes(rows["value"].set_axis(names), lead)
+    lines = ranges(rows.assign(setting=names_of(rows, evidence.results.swept or ["arm"])), evidence)
+    told = f"In {baseline} itself, {evidence.words.phrase(lead)} was {level}."
+    return [told], [Account(f"In {baseline} itself", lines)]
+
+
+def _still_open(rows: pd.DataFrame, evidence: Evidence) -> Iterator[str]:
+    rows = rows[(rows["measure"] == evidence.lead) & (rows["standing"] == UNSETTLED)]
+    if len(rows := rows.dropna(subset="gap_low")):
+        change = interval(rows["gap_low"].min(), rows["gap_high"].max(), evidence.lead)
+        yield f"In {evidence.words.phrase(evidence.lead)}, changes of {change} cannot be ruled out."
 
 
 def _largest(rows: pd.DataFrame, evidence: Evidence) -> pd.DataFrame:

@@ -102,5 +102,5 @@ def _directions(
     relation = np.select(
         [~has_fair, overshot, gain > 0], ["", "overshooting", "nearer to"], further
     )
-    if_so = np.select([is_even | (gain == 0), gain > 0], [MOVED, IMPROVED], HARMED)
+    if_so = np.select([is_even | (np.abs(gain) < least), gain > 0], [MOVED, IMPROVED], HARMED)
     return pd.DataFrame({"gain": gain, "if_so": if_so, "relation": relation}, rows.index)

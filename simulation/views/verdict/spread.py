@@ -39,7 +39,7 @@ def across_settings(evidence: Evidence) -> tuple[list[str], list[Account]]:
         if name in names and not flat.all() and len(told) < _MOST_IN_THE_ANSWER:
             opening = f"{across}, " * (not told) + words.phrase(name)
             told.append(sentence(f"{opening} was {_best_and_worst(rows[~flat], evidence)}"))
-        lines += _ranges(rows[~flat], evidence)
+        lines += ranges(rows[~flat], evidence)
     told = told or [f"{across}, no measure of fairness is established to differ."]
     return told, [Account(across, lines)]
 
@@ -76,7 +76,8 @@ def _best_and_worst(rows: pd.DataFrame, evidence: Evidence) -> str:
     return "; and ".join(told)
 
 
-def _ranges(rows: pd.DataFrame, evidence: Evidence) -> list[Line]:
+def ranges(rows: pd.DataFrame, evidence: Evidence) -> list[Line]:
+    """Of rows of `overall` with a `setting`: the extremes of each measure and recommender."""
     lines = []
     for (name, recommender), own in rows.groupby(["measure", "recommender"], sort=False):
         subject = evidence.words.phrase(name) + evidence.words.under([recommender])

@@ -11,7 +11,7 @@ from metrics.scale import negligible
 from simulation.study.results import Results
 from simulation.views.labels import in_a_sentence, listed
 from simulation.views.quantities import amount, range_of
-from simulation.views.verdict.moves import HARMED, IMPROVED, for_all_users
+from simulation.views.verdict.moves import HARMED, IMPROVED, MOVED, for_all_users
 
 _PHRASES = {  # as the subject of a sentence, and as a topic among others
     "mr": ("the share of {minority} among people", "group size"),
@@ -21,7 +21,7 @@ _PHRASES = {  # as the subject of a sentence, and as a topic among others
     "popularity_gini": ("inequality of popularity (Gini)", "popularity inequality"),
     "offered_minority": ("the share of {minority} in offers", "share of offers"),
     "accepted_minority": ("the share of {minority} in accepted offers", "accepted offers"),
-    "mv": ("the share of {minority} in lists of {k}", "share of lists"),
+    "mv": ("the share of {minority} in lists of {k}", "share of all lists"),
     "mv_minority_users": ("the share of {minority} in its own lists of {k}", "its own lists"),
     "mv_majority_users": ("the share of {minority} in others' lists of {k}", "others' lists"),
     "exposure": ("the share of {minority} in the exposure of lists of {k}", "exposure"),
@@ -43,6 +43,7 @@ _ZERO_MEANS = {"vd": "half for each group", "rvd": "every list in proportion"}
 _FAIR_IS = {"mr": "its share of people", "hr_random": "what chance would give"}
 _UNNAMED = (None, "minority", "true")
 _MOST_TOLD_APART = 2
+_OTHERS_TOLD_BY_THEIR_ENDS = (2, 3)
 
 
 class Words:
@@ -86,7 +87,9 @@ class Words:
             return "cannot be judged with one replicate"
         gains, harms = gains_and_harms(rows)
         if (moved := pd.concat([gains, harms])).empty:
-            return "showed no established difference in fairness"
+            has_moved = (rows["standing"] == MOVED).any()
+            otherwise = "showed no established difference in fairness"
+            return f"{verb} neither fairer nor less fair" if has_moved else otherwise
         slightly = "slightly " * bool(moved["is_slight"].all())
         own = (name for name in moved["measure"] if name not in BUILT_IN)
         is_fairness = all(self.schema[name].fair is not None for name in own)
@@ -147,6 +150,10 @@ class Words:
             values = self.each(
                 own, from_to, size, "less so" if is_established else "by less, either way,"
             )
+            if len(own) - 1 in _OTHERS_TOLD_BY_THEIR_ENDS:  # a smaller move may well end fairer
+                first, *rest = own.loc[size.sort_values(ascending=False).index].itertuples()
+                ends = listed(f"{amount(r.after, measure)} under {r.recommender}" for r in rest)
+                values = f"{from_to(first)} under {first.recommender} (and to {ends})"
             fair = self.fair(own, relation) * with_fair
             told.append(f"{self.verb(own, is_established)} {values}{fair}")
         return f"{subject} {'; and '.join(told)}"
