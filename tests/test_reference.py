@@ -26,12 +26,12 @@ NORWEGIAN = {"kind": "replay", "dataset": "norwegian"}
 BBA = {"kind": "bba", "nodes": 2303}
 
 
-def means(folder, device, network, recommenders, replicates=3):
+def means(device, network, recommenders, replicates=3):
     study = Scenario(
         steps=1, k=100, network=network, recommenders=recommenders, replicates=replicates
     )
     return (
-        run(study, folder, progress=False, workers=2, device=device)
+        run(study, False, progress=False, workers=2, device=device)
         .metrics.groupby("recommender")
         .mean(numeric_only=True)
     )
@@ -74,9 +74,8 @@ def device(request):
 
 
 @pytest.fixture(scope="module")
-def on_norwegian(device, norwegian, tmp_path_factory):
+def on_norwegian(device, norwegian):
     return means(
-        tmp_path_factory.mktemp("norwegian"),
         device,
         NORWEGIAN | {"first": 62},
         [*LEARNED, "random", "adamic_adar"],
@@ -103,7 +102,7 @@ def test_untrained_models_on_the_last_norwegian_snapshot(on_norwegian):
 @pytest.mark.parametrize("homophily", [0.9, 0.1])
 def test_learned_models_on_bba(device, homophily):
     theirs = REFERENCE.loc[homophily].dropna()
-    ours = means("out", device, BBA | {"homophily_ratio": homophily}, list(theirs.index))
+    ours = means(device, BBA | {"homophily_ratio": homophily}, list(theirs.index))
     assert ours["vd"].to_dict() == approx(theirs.to_dict(), abs=0.07)
 
 
@@ -112,7 +111,7 @@ def test_fairdrop_under_strong_homophily(device):
 
     The tolerance is three standard errors of the difference from a mean of 10.
     """
-    ours = means("out", device, BBA | {"homophily_ratio": 0.9}, "fairdrop", replicates=10)
+    ours = means(device, BBA | {"homophily_ratio": 0.9}, "fairdrop", replicates=10)
     assert ours.at["fairdrop", "vd"] == approx(0.628, abs=0.19)
 
 

@@ -127,7 +127,7 @@ def test_a_replay_is_judged_where_it_last_has_a_future_and_shows_no_folders(run)
     frame("id,group " + " ".join(f"{i},{'FMM'[i % 3]}" for i in range(60))).to_csv("people.csv")
     network = {"kind": "replay", "edges": "links.csv", "people": "people.csv", "every": "year"}
     arms = {"plain": {}, "quota": {"rerank": "group_quota"}}
-    results = run(scenario(network=network, steps=None, arms=arms))
+    results = run(scenario(network=network, steps=None, arms=arms, k=20))
     recall = results.metrics.query("arm == 'plain' and k == 20").groupby("step")["recall"].mean()
     text = text_of(results.path)
     assert f"Recall at 20, last known at 2005, was {recall[5]:.2%}" in text

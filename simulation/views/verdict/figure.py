@@ -11,6 +11,7 @@ from simulation.views.quantities import MINUS, is_in_percent
 from simulation.views.style import DOTTED, GOAL, keep_noise_small, new_figure
 from simulation.views.verdict.costs import cost_rows
 from simulation.views.verdict.evidence import MOST_SETTINGS_OVER_TIME, Evidence, evidence_of
+from simulation.views.verdict.moves import established
 from simulation.views.verdict.words import sentence
 
 INCHES, POINTS = 4.4, 10
@@ -68,7 +69,11 @@ def _measures(evidence: Evidence, is_over_time: bool) -> list[str]:
     ):  # where each setting has a fair share of its own, no one line could show it
         return ["rvd_excess" if evidence.sizes_differ and evidence.lead == "mv" else evidence.lead]
     if evidence.has_feedback:
-        return [evidence.lead, *filter(evidence.is_outcome, evidence.judged[1:2])]
+        others = [name for name in evidence.judged[1:] if evidence.is_outcome(name)]
+        moved = established(evidence.effects if evidence.is_comparison else evidence.trends)
+        moved = moved[moved["measure"].isin(evidence.schema.side("network", others))]
+        most = moved["measure"][moved["effect"].abs().nlargest(1).index]
+        return [evidence.lead, *[*most, *others][:1]]  # of the network, what moved most
     return [evidence.lead, *["vd"] * evidence.sizes_differ]
 
 
