@@ -1,5 +1,6 @@
 """The cheapest way to meet a goal."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from metrics.catalog import BUILT_IN
 from metrics.effects import intervals
 from metrics.measure import Measure
-from metrics.overall import whole_runs
+from metrics.overall import value_intervals, whole_runs
 
 COLUMNS = [
     *("value", "value_low", "value_high", "cost_value", "meeting"),
@@ -38,13 +39,8 @@ def ranked(
         table, settings, {measure.name: measure, _COST: cost, "kept": BUILT_IN["kept"]}
     )
     setting = runs.groupby(settings, sort=False, dropna=False).ngroup()
-    values, costs = (
-        totals[name].set_axis([setting, runs["replicate"]]).unstack()
-        for name in (measure.name, _COST)
-    )
-    rows = intervals(runs[settings], totals[[measure.name]]).drop(columns=["measure", "count"])
-    rows.loc[values.isna().any(axis="columns"), ["mean", "low", "high"]] = np.nan
-    rows = rows.rename(columns={"mean": "value", "low": "value_low", "high": "value_high"})
+    costs = totals[_COST].set_axis([setting, runs["replicate"]]).unstack()
+    rows = value_intervals(runs, totals[[measure.name]]).drop(columns="measure")
     least, most = bounds[0] - _ROUNDING, bounds[1] + _ROUNDING
     utilities = costs * (1 if cost.better == "higher" else -1)
     rows = rows.assign(
@@ -59,9 +55,16 @@ def ranked(
     return rows.take(np.lexsort([replaced, dearness])).reset_index(drop=True)
 
 
-def chosen(ranking: pd.DataFrame, names: pd.Series, settings: list[str]) -> dict[str, Any]:
+def eligible(ranking: pd.DataFrame) -> pd.DataFrame:
+    """The settings that meet the goal, and have a cost to be ranked by."""
+    return ranking[ranking["meets"] & ranking["cost_value"].notna()]
+
+
+def chosen(
+    ranking: pd.DataFrame, name_of: Callable[[pd.Series], str], settings: list[str]
+) -> dict[str, Any]:
     """The first of a ranking that meets the goal, and its paired lead in cost over the second."""
-    meeting = ranking[ranking["meets"] & ranking["cost_value"].notna()]
+    meeting = eligible(ranking)
     row: dict[str, Any] = {"meeting": len(meeting)}
     if len(meeting):
         row |= meeting.iloc[0][[*settings, *COLUMNS[:4]]].to_dict()
@@ -70,7 +73,7 @@ def chosen(ranking: pd.DataFrame, names: pd.Series, settings: list[str]) -> dict
         leads = pd.DataFrame({"lead": first - second, "all": 0})
         lead, low, high = intervals(leads[["all"]], leads[["lead"]]).loc[0, ["mean", "low", "high"]]
         row |= {"lead": lead, "lead_low": low, "lead_high": high, "separated": low > _ROUNDING}
-        row["runner_up"] = names[meeting.index[1]]
+        row["runner_up"] = name_of(meeting[settings].astype(object).iloc[1])
     return row
 
 

@@ -13,15 +13,14 @@ COLUMNS = [
     *("value_low", "value_high", "baseline_value", "paired_value", "fair", "steps_used"),
 ]
 
-Measures = Mapping[str, Measure]
-"""By the name of their column."""
+ByColumn = Mapping[str, Measure]
 
 
 def overall(
     table: pd.DataFrame,
     baseline: str,
     by: list[str],
-    measures: Measures,
+    measures: ByColumn,
     swept: Sequence[str] = (),
 ) -> pd.DataFrame:
     """A row per arm, value of the `swept` and `by` columns, and measure that is defined there.
@@ -33,14 +32,11 @@ def overall(
     table = table.sort_values("step", kind="stable", ignore_index=True)
     keys, values = ["arm", *swept, *by], table[list(measures)].astype(float)
     runs, totals = whole_runs(table, keys, measures)
-    own = intervals(runs[keys], totals)
-    own.loc[own.pop("count") < table["replicate"].nunique(), ["mean", "low", "high"]] = np.nan
-    own = own.rename(columns={"mean": "value", "low": "value_low", "high": "value_high"})
+    own = value_intervals(runs, totals)
     run, is_defined = _runs(table, keys), values.notna()
     fair = pd.DataFrame({name: fair_values(table, each) for name, each in measures.items()})
-    own["fair"] = intervals(runs[keys], _totals(fair.where(is_defined), table, run, measures))[
-        "mean"
-    ]
+    fair = _totals(fair.where(is_defined), table, run, measures)
+    own["fair"] = intervals(runs[keys], fair)["mean"]
     own["steps_used"] = intervals(runs[keys], _steps_used(is_defined, run, measures))["mean"]
     compared = whole_run_effects(table, baseline, by, measures, swept)
     rows = _joined(own, compared, [*by, "measure"], swept)
@@ -49,12 +45,19 @@ def overall(
 
 
 def whole_runs(
-    table: pd.DataFrame, keys: list[str], measures: Measures
+    table: pd.DataFrame, keys: list[str], measures: ByColumn
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each run's `keys` and replicate, and its totals, from rows in the order of their steps."""
     run = _runs(table, keys)
     runs = table[[*keys, "replicate"]][~run.duplicated()].reset_index(drop=True)
     return runs, _totals(table[list(measures)].astype(float), table, run, measures)
+
+
+def value_intervals(runs: pd.DataFrame, totals: pd.DataFrame) -> pd.DataFrame:
+    """Of `whole_runs`: each `value` with its interval, empty unless every replicate has one."""
+    rows = intervals(runs.drop(columns="replicate"), totals)
+    rows.loc[rows.pop("count") < runs["replicate"].nunique(), ["mean", "low", "high"]] = np.nan
+    return rows.rename(columns={"mean": "value", "low": "value_low", "high": "value_high"})
 
 
 def fair_values(table: pd.DataFrame, measure: Measure) -> pd.Series:
@@ -68,7 +71,7 @@ def _runs(table: pd.DataFrame, keys: list[str]) -> pd.Series:
 
 
 def _totals(
-    values: pd.DataFrame, weights: pd.DataFrame, run: pd.Series, measures: Measures
+    values: pd.DataFrame, weights: pd.DataFrame, run: pd.Series, measures: ByColumn
 ) -> pd.DataFrame:
     """Steps at which a measure is undefined do not count. Without weights, pooling is a mean."""
     groups, totals = values.groupby(run, sort=False), {}
@@ -86,7 +89,7 @@ def _totals(
     return pd.DataFrame(totals).reset_index(drop=True)
 
 
-def _steps_used(is_defined: pd.DataFrame, run: pd.Series, measures: Measures) -> pd.DataFrame:
+def _steps_used(is_defined: pd.DataFrame, run: pd.Series, measures: ByColumn) -> pd.DataFrame:
     most = [1 if each.over_steps == "last" else np.inf for each in measures.values()]
     counts = is_defined.groupby(run, sort=False).sum().reset_index(drop=True)
     return np.minimum(counts, most)
@@ -96,7 +99,7 @@ def whole_run_effects(
     table: pd.DataFrame,
     baseline: str,
     by: list[str],
-    measures: Measures,
+    measures: ByColumn,
     swept: Sequence[str],
 ) -> pd.DataFrame:
     """The columns of `overall` that compare, from rows in the order of their steps."""

@@ -33,6 +33,10 @@ class Goal(Configurable):
         least = -math.inf if self.at_least is None else self.at_least
         return least, math.inf if self.at_most is None else self.at_most
 
+    @property
+    def stated_bounds(self) -> set[float]:
+        return set(filter(math.isfinite, self.bounds))
+
 
 def checked_goal(given: Any, schema: Schema, k: list[int], arms: Collection[Arm]) -> Goal:
     """With its defaults filled in. A goal that the runs could not answer is refused."""

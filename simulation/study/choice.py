@@ -25,14 +25,13 @@ def rankings(results: "Results", goal: Goal) -> Iterator[tuple[str, pd.DataFrame
 def choice_table(results: "Results", goal: Goal) -> pd.DataFrame:
     settings, rows = ["arm", *results.swept], []
     for recommender, ranking in rankings(results, goal):
-        names = ranking[settings].astype(object).apply(_name, axis="columns")
         asked = {
             "recommender": recommender,
             "k": goal.k,
             "measure": goal.measure,
             "cost": goal.cost,
         }
-        rows.append(asked | choice.chosen(ranking, names, settings))
+        rows.append(asked | choice.chosen(ranking, _name, settings))
     columns = ["recommender", *settings, "k", "measure", "cost", *choice.COLUMNS]
     return pd.DataFrame(rows, columns=columns).astype({"separated": "boolean"})
 

@@ -279,8 +279,8 @@ class Results:
     def _correlations(self) -> pd.DataFrame:
         measures = (self.schema.side(of, self.metrics) for of in ("network", "lists"))
         table = correlations(self.whole, self._series_keys, *measures)
-        flat = (self._is_flat(table, table[side]) for side in ("network_measure", "list_measure"))
-        return table.assign(flat=next(flat) | next(flat))
+        is_flat = self._is_flat(table, table["network_measure"])
+        return table.assign(flat=is_flat | self._is_flat(table, table["list_measure"]))
 
     @cached_property
     def _flat(self) -> pd.DataFrame:

@@ -71,8 +71,8 @@ def frontier(
         ax.vlines(
             part["x"], part["y"] - part["margin"], part["y"] + part["margin"], "0.6", lw=1, zorder=1
         )
-        for bound in {goal.at_least, goal.at_most} - {None} if goal else ():
-            ax.axvline(bound or 0, label="Goal", **GOAL)
+        for bound in goal.stated_bounds if goal else ():
+            ax.axvline(bound, label="Goal", **GOAL)
         ax.set(xlabel=label, ylabel=label_of(schema[utility]))
         ax.set_title(f"{ax.get_title()}, by {literal(key)}", fontsize=11)
         ax.margins(0.12)

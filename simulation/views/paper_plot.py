@@ -10,6 +10,7 @@ from simulation.study.results import Results
 from simulation.views import narrow
 from simulation.views.labels import names_of, wrapped
 from simulation.views.style import new_figure
+from simulation.views.verdict.evidence import MOST_SETTINGS_OVER_TIME
 
 _INCHES = {"column": 3.3, "page": 7.0}
 _POINTS = 8
@@ -22,7 +23,7 @@ def paper_plot(results: Results, names: Sequence[str], k: int | None, width: str
         raise InputError(f"{width!r} is unknown; {suggestion(width, _INCHES)}", "width")
     table, settings = results.schema.headline(results.whole, k), ["arm", *results.swept]
     table = table.assign(arm=names_of(table, settings))
-    is_over_time = table["step"].any() and table["arm"].nunique() <= 7
+    is_over_time = table["step"].any() and table["arm"].nunique() <= MOST_SETTINGS_OVER_TIME
     parts = {"": table}
     if is_over_time and not narrow.fits_one_panel(table):
         parts = {f", under {name}": runs for name, runs in table.groupby("recommender", sort=False)}

@@ -53,8 +53,8 @@ def interval(low: float, high: float, measure: str) -> str:
     return most if least == most else f"{least.removesuffix(' points')} to {most}"
 
 
-def percent(share: float, signed: bool = False) -> str:
-    return f"{_written(100 * share, 1, signed)}%"
+def percent(share: float) -> str:
+    return f"{_written(100 * share, 1, signed=False)}%"
 
 
 def is_in_percent(measure: str) -> bool:

@@ -7,11 +7,11 @@ import pandas as pd
 
 from simulation.loop.schema import COSTS
 from simulation.study.results import Results
-from simulation.study.summary import at_the_end
+from simulation.study.summary import OF_A_COST, at_the_end
 from simulation.views.labels import over_replicates, spelled
 from simulation.views.quantities import MINUS, amount, difference, interval, number
 from simulation.views.verdict.evidence import Evidence
-from simulation.views.verdict.words import sentence
+from simulation.views.verdict.words import capitalised
 
 _MOST_ROWS = 300
 _MOST_MEASURES = 4
@@ -43,7 +43,7 @@ def effect_tables(evidence: Evidence) -> Iterator[Table]:
             for row in rows.head(_MOST_ROWS).itertuples()
         ]
         when = "at the end" if evidence.schema[name].over_steps == "last" else "over the whole run"
-        caption = sentence(evidence.words.phrase(name) + f", {when}" * (evidence.steps > 1))[:-1]
+        caption = capitalised(evidence.words.phrase(name) + f", {when}" * (evidence.steps > 1))
         columns = [
             f"In {evidence.results.baseline}",
             "In this arm",
@@ -80,7 +80,7 @@ def whole_run_cells(results: Results) -> pd.DataFrame:
     """The summary's offers and costs as text for a terminal, each with its effect and interval."""
     summary, cells = results.summary(), {}
     for name in (name for name in ("offered_minority", *COSTS) if name in summary):
-        rows = summary.reindex(columns=[name + end for end in ("", "_effect", "_low", "_high")])
+        rows = summary.reindex(columns=[name + end for end in OF_A_COST.values()])
         texts = rows.map(lambda value, name=name: number(value, name, True).replace(MINUS, "-"))
         value, effect, low, high = (texts[column].where(rows[column].notna()) for column in rows)
         cells[name] = value.str.removeprefix("+").fillna("-")

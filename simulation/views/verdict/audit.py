@@ -12,13 +12,12 @@ from metrics.scale import negligible
 from metrics.trend import Trend, trend
 from simulation.study.results import Results
 from simulation.views.labels import counted, listed
-from simulation.views.parts import part_names, timeline_of
+from simulation.views.parts import MOST_PARTS, largest_gaps, part_names, timeline_of
 from simulation.views.quantities import amount, difference, extremes
-from simulation.views.verdict.levels import chosen_measures, levels, segregation
+from simulation.views.verdict.levels import chosen_measures, levels, segregation, short_lists
 from simulation.views.verdict.verdict import Account, Line, Verdict
-from simulation.views.verdict.words import Words, sentence
+from simulation.views.verdict.words import Words, capitalised, sentence
 
-_MOST_LINES = 8
 _MOST_NAMED = 3
 _LEAST = negligible("mv", 0)
 _NOTABLE = 0.03
@@ -53,10 +52,7 @@ def audit_verdict(results: Results) -> Verdict:
         verdict.answer.append(" ".join([*gave, *levels(parts, words)]))
     verdict.answer += _at_the_top(results.metrics, by, words)
     verdict.answer += [f"No trend is told. {times.doubt}."] * bool(times.doubt)
-    if (short := parts["short_lists"].max()) > 0:
-        told = f"Up to {short:,.0f} lists were shorter than {words.k}, and count as they are."
-        verdict.notes.append(told)
-    verdict.notes.append(_METHOD)
+    verdict.notes += [*short_lists(parts, words), _METHOD]
     return verdict
 
 
@@ -81,10 +77,10 @@ def _by_side(parts: pd.DataFrame, words: Words) -> str:
 
 
 def _account(parts: pd.DataFrame, words: Words, is_in_order: bool) -> Account:
-    heading = sentence(f"{words.phrase('mv')}, against each part's own people")[:-1]
-    if len(parts) > _MOST_LINES:
-        heading += f": the {_MOST_LINES} largest gaps of {counted(len(parts), 'part')}"
-        parts = parts[parts["gap"].abs().rank(method="first", ascending=False) <= _MOST_LINES]
+    heading = capitalised(f"{words.phrase('mv')}, against each part's own people")
+    if len(parts) > MOST_PARTS:
+        heading += f": the {MOST_PARTS} largest gaps of {counted(len(parts), 'part')}"
+        parts = largest_gaps(parts)
     parts = parts if is_in_order else parts.sort_values("gap")
     return Account(heading, [Line(row["side"], _of_a_part(n, row)) for n, row in parts.iterrows()])
 

@@ -9,12 +9,10 @@ from matplotlib.figure import Figure
 from simulation.study.results import Results
 from simulation.views import narrow
 from simulation.views.labels import wrapped
-from simulation.views.parts import part_names, timeline_of
+from simulation.views.parts import MOST_PARTS, largest_gaps, part_names, timeline_of
 from simulation.views.style import COLOURS, DOTTED, keep_noise_small, line_styles, new_figure, tidy
 from simulation.views.verdict.figure import INCHES, POINTS, titled
 from simulation.views.verdict.words import Words
-
-_MOST_PARTS = 8
 
 
 def audit_figure(results: Results) -> Figure:
@@ -24,7 +22,7 @@ def audit_figure(results: Results) -> Figure:
     is_over_time = bool(times.columns) and series.nunique() <= len(COLOURS)
     lines = max(len(_short(name).splitlines()) for name in part_names(table, by))
     height = (
-        3.4 if is_over_time else 1.5 + (0.16 + 0.15 * max(lines, 1)) * min(len(table), _MOST_PARTS)
+        3.4 if is_over_time else 1.5 + (0.16 + 0.15 * max(lines, 1)) * min(len(table), MOST_PARTS)
     )
     figure = new_figure(INCHES, height, layout="constrained")
     ax = figure.subplots()
@@ -59,10 +57,9 @@ def _parts_over_time(
 
 
 def _parts_apart(ax: Axes, table: pd.DataFrame) -> narrow.Legend:
-    gaps = table["mv"] - table["mr"]
-    if len(table) > _MOST_PARTS:
-        ax.set_xlabel(f"The {_MOST_PARTS} largest gaps of {len(table):,} parts")
-        table = table[gaps.abs().rank(method="first", ascending=False) <= _MOST_PARTS]
+    if len(table) > MOST_PARTS:
+        ax.set_xlabel(f"The {MOST_PARTS} largest gaps of {len(table):,} parts")
+        table = largest_gaps(table)
     table = table.iloc[(table["mv"] - table["mr"]).to_numpy().argsort(kind="stable")]
     dot: dict[str, Any] = {"marker": "o", "linestyle": "none", "color": COLOURS[1]}
     ring: dict[str, Any] = dot | {"color": "black", "fillstyle": "none", "markersize": 10}

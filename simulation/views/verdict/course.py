@@ -11,7 +11,7 @@ from simulation.views.verdict.group_size import by_group_size
 from simulation.views.verdict.levels import levels
 from simulation.views.verdict.moves import HARMED, established
 from simulation.views.verdict.verdict import Account, Line
-from simulation.views.verdict.words import gains_and_harms, sentence
+from simulation.views.verdict.words import capitalised, gains_and_harms, sentence
 
 _NOTABLE = 0.02
 
@@ -19,8 +19,8 @@ _NOTABLE = 0.02
 def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
     """Of a study of one setting: from its first step to its last, and how it ends."""
     rows, runs = evidence.trends, evidence.all_users
+    ending = " ".join([*_at_the_end(evidence, runs), *_at_the_top(evidence)])
     if rows.empty:
-        ending = " ".join([*_at_the_end(evidence, runs), *_at_the_top(evidence)])
         return [*_offers(evidence), ending], []
     first, last = (runs[runs["step"] == step] for step in (0, runs["step"].max()))
     period = f"From {_when(first, runs)} to {_when(last, runs)}"
@@ -34,11 +34,8 @@ def over_time(evidence: Evidence) -> tuple[list[str], list[Account]]:
         change.append(sentence(evidence.words.moved(moved)))
     if len(judged) > len(moved):
         change += evidence.words.gains_and_harms(outcomes)
-    told.append(" ".join(change))
-    told.append(" ".join([*_at_the_end(evidence, runs), *_at_the_top(evidence)]))
-    return [*_offers(evidence), *_whole_run_share(evidence), *told], [
-        Account(period, fairness_lines(rows, evidence))
-    ]
+    answer = [*_offers(evidence), *_whole_run_share(evidence), *told, " ".join(change), ending]
+    return answer, [Account(period, fairness_lines(rows, evidence))]
 
 
 def drift(evidence: Evidence, arm: str) -> Iterator[str]:
@@ -90,7 +87,7 @@ def _whole_run_share(evidence: Evidence) -> Iterator[str]:
             share = extremes(own.set_index("recommender")["value"], "mv")
             yield (
                 f"Over the whole run, {words.minority} had {side} than its share"
-                f"{words.under(own['recommender'])}. {sentence(words.phrase('mv'))[:-1]} was "
+                f"{words.under(own['recommender'])}. {capitalised(words.phrase('mv'))} was "
                 f"{share}, against {range_of(own['fair'], 'mr')} of people."
             )
 

@@ -12,7 +12,7 @@ from simulation.views.style import DOTTED, GOAL, keep_noise_small, new_figure
 from simulation.views.verdict.costs import cost_rows
 from simulation.views.verdict.evidence import MOST_SETTINGS_OVER_TIME, Evidence, evidence_of
 from simulation.views.verdict.moves import established
-from simulation.views.verdict.words import sentence
+from simulation.views.verdict.words import capitalised
 
 INCHES, POINTS = 4.4, 10
 _PANEL, _TALLEST = 2.0, 7.0
@@ -54,7 +54,7 @@ def verdict_figure(results: Results) -> Figure:
 
 def titled(ax: Axes, phrase: str, is_share: bool, is_upright: bool) -> None:
     """`is_upright` if the values are on the vertical axis."""
-    title = wrapped(sentence(phrase)[:-1], 46 if is_upright else 36)
+    title = wrapped(capitalised(phrase), 46 if is_upright else 36)
     ax.set_title(title, fontsize=POINTS, loc="left", fontweight="bold")
     if is_share:
         axis = ax.yaxis if is_upright else ax.xaxis
@@ -121,8 +121,8 @@ def _references(ax: Axes, rows: pd.DataFrame, key: str | None, evidence: Evidenc
     ax.autoscale(axis="y" if key else "x")
     legend = {}
     if goal := evidence.goal:
-        for bound in {goal.at_least, goal.at_most} - {None}:
-            line(bound or 0, **GOAL)
+        for bound in goal.stated_bounds:
+            line(bound, **GOAL)
         legend["Goal"] = GOAL
     elif rows["fair"].notna().all() and rows["fair"].max() - rows["fair"].min() < 0.005:
         line(rows["fair"].mean(), **DOTTED)

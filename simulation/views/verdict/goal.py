@@ -5,12 +5,14 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from metrics.choice import eligible
 from simulation.study.choice import rankings
 from simulation.views.labels import listed
 from simulation.views.quantities import amount, interval, span
 from simulation.views.verdict.costs import cost_name
 from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.indifference import Indifference
+from simulation.views.verdict.words import capitalised
 
 
 class Choice(NamedTuple):
@@ -38,7 +40,7 @@ def choices(evidence: Evidence) -> dict[str, Choice]:
     assert evidence.goal and results.choice is not None
     for name, ranking in rankings(results, evidence.goal):
         ranking = ranking.assign(policy=evidence.policy_names(ranking))
-        meeting = ranking[ranking["meets"] & ranking["cost_value"].notna()]
+        meeting = eligible(ranking)
         row = results.choice.set_index("recommender").loc[name]
         reasons = (
             _chosen(ranking, meeting, row, evidence)
@@ -47,7 +49,7 @@ def choices(evidence: Evidence) -> dict[str, Choice]:
         )
         under = evidence.words.under([name]).strip()
         told = f"{under}, " * bool(under) + " ".join([*reasons, *_unpriced(ranking, row, evidence)])
-        found[name] = Choice(next(iter(meeting["policy"]), None), told[0].upper() + told[1:])
+        found[name] = Choice(next(iter(meeting["policy"]), None), capitalised(told))
     return found
 
 

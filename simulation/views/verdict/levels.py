@@ -54,3 +54,8 @@ def chosen_measures(means: pd.DataFrame, words: Words) -> Iterator[str]:
         if not has.all():
             which = listed(means.index[~has])
             yield f"{measure.label} had no value then for {which}, in one replicate or more."
+
+
+def short_lists(table: pd.DataFrame, words: Words) -> Iterator[str]:
+    if (most := table["short_lists"].max()) > 0:
+        yield f"Up to {most:,.0f} lists were shorter than {words.k}, and count as they are."

@@ -186,8 +186,13 @@ def from_to(row: Any) -> str:
     return f"from {amount(row.before, row.measure)} to {amount(row.after, row.measure)}"
 
 
+def capitalised(clause: str) -> str:
+    """Unlike `str.capitalize`, it leaves the capitals of names alone."""
+    return clause[0].upper() + clause[1:]
+
+
 def sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
+    return f"{capitalised(clause)}."
 
 
 def _fair_values(rows: pd.DataFrame) -> list[pd.Series]:
