@@ -113,7 +113,7 @@ def measuring(side: str, repeat: int | None) -> Work:
             "deg": np.mean([degree for _, degree in people.degree]),
         }
 
-    ours = partial(network_measures, graph.adjacency, graph.minority)
+    ours = partial(network_measures, graph)
     return ours if side == "fairloop" else with_networkx, lambda found: {
         m: found[m] for m in ("cc", "hr")
     }

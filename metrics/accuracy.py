@@ -25,12 +25,9 @@ def accuracy(observation: Observation) -> Measures:
     if truth is None or not truth.nnz:
         return defaultdict(lambda: math.nan, {} if truth is None else {"future_links": 0})
     minority = observation.graph.minority[observation.users]
-    discounts, wanted = rank_discounts(lists.shape[1]), np.diff(truth.indptr)
-    eligible = wanted > 0
-    found, gain = _matches(lists, truth.indptr, truth.indices, truth.shape[1], discounts)[
-        :, eligible
-    ]
-    hit, own, wanted = found > 0, minority[eligible], wanted[eligible]
+    eligible, found, gain = matches_of(observation)
+    discounts = rank_discounts(lists.shape[1])
+    hit, own, wanted = found > 0, minority[eligible], np.diff(truth.indptr)[eligible]
     best_gain = np.cumsum(discounts)[np.minimum(wanted, len(discounts)) - 1]
     return {
         "future_links": replace(observation.graph, adjacency=truth).link_count,
@@ -41,6 +38,21 @@ def accuracy(observation: Observation) -> Measures:
         "recall": mean(found / wanted),
         "ndcg": mean(gain / best_gain),
     }
+
+
+def matches_of(observation: Observation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Who has a ground-truth link; and for those, how many are listed, and their gain."""
+    return observation.once(_of_the_eligible)
+
+
+def _of_the_eligible(observation: Observation) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    truth, discounts = observation.truth, rank_discounts(observation.k)
+    assert truth is not None
+    found, gain = _matches(
+        observation.lists, truth.indptr, truth.indices, truth.shape[1], discounts
+    )
+    eligible = np.diff(truth.indptr) > 0
+    return eligible, found[eligible], gain[eligible]
 
 
 @compiled()

@@ -1,5 +1,6 @@
 """The built-in measures: each one's words, its fair value, and the function that gives it."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from metrics import network, popularity, ratings
 from metrics.accuracy import accuracy
 from metrics.basics import Measures
+from metrics.composition import proportionality
 from metrics.feedback import responses
 from metrics.measure import Measure, Observation
 from metrics.visibility import visibility
@@ -18,10 +20,9 @@ BUILT_IN: dict[str, Measure] = {}
 
 
 def _from(family: Family, by_k: bool, name: str, observation: Observation) -> float:
-    key = family, by_k and observation.k
-    if key not in observation.shared:
-        observation.shared[key] = family(observation)
-    return observation.shared[key][name]
+    if name in OF_THE_MINORITY and not observation.graph.groups.protected:
+        return math.nan
+    return observation.once(family, by_k)[name]
 
 
 def _family(family: Family, by_k: bool = True, **usual: Any) -> Callable[..., None]:
@@ -47,13 +48,15 @@ add("hr_random", "Homophily by chance", "That share, if people linked without re
 add("assortativity", "Assortativity", "Homophily beyond chance: 0 is none, 1 full.", fair=0)
 add("ed_intra", "Density within groups", "The share of same-group pairs that are linked.")
 add("ed_inter", "Density between groups", "The share of mixed pairs that are linked.")
-add("deg", "Mean degree", "How many links a person has, on average.")
-add("deg_mr", "Minority's relative degree", "Its links a person, over everyone's.", fair=1)
+add("deg", "Mean degree", "How many links, or followers, a person has on average.")
+add("deg_mr", "Minority's relative degree", "Its mean degree, over everyone's.", fair=1)
 add("cc", "Clustering coefficient", "How often two friends of one person are friends too.")
 add("cc_mr", "Minority's relative clustering", "Its clustering, over everyone's.", fair=1)
 add("pe", "Power-law exponent", "How rare very well connected people are; higher is rarer.")
 add("pe_mr", "Minority's relative exponent", "Its exponent, over everyone's.", fair=1)
 add("degree_gini", "Gini of degree", "How unequally links are held: 0 is equal.", better="lower")
+add("reciprocity", "Reciprocity", "The share of follows that are returned.")
+add("group_count", "Groups", "How many groups have anyone in them.", of=None)
 OF_THE_NETWORK = tuple(BUILT_IN)
 _OF_STRUCTURE = ("deg", "deg_mr", "pe", "pe_mr", "cc", "cc_mr", "ed_intra", "ed_inter")
 NETWORK_PROPERTIES = ("mr", "hr", *_OF_STRUCTURE)
@@ -104,7 +107,6 @@ add(
 )
 add("mv_minority_users", "Minority share, own lists", "In the minority's lists.", fair="mr")
 add("mv_majority_users", "Minority share, others' lists", "In the majority's lists.", fair="mr")
-add("same_group", "Own-group share of lists", "The share from its reader's own group.", fair=None)
 add(
     "exposure",
     "Minority share of exposure",
@@ -119,13 +121,33 @@ add(
     fair=0.5,
     better="lower",
 )
-add(
-    "ndkl",
-    "NDKL",
-    "How far the top parts of a list are from the groups' shares; 0 is fair.",
-    better="lower",
-)
 add("mv_error", "Standard error of the share", "From how much lists differ.", fair=None, of=None)
+_OF_ITS_VISIBILITY = tuple(BUILT_IN)[list(BUILT_IN).index("vd") :]
+
+add = _family(proportionality, fair=0, better="lower")
+add(
+    "tvd",
+    "Distance from proportion (TVD)",
+    "The share of a typical list that would have to change for every group to have its share.",
+    chance="tvd_random",
+)
+add("tvd_random", "TVD of random lists", "That of lists drawn by lot.", fair=None, better=None)
+add("tvd_excess", "TVD above random lists", "What the recommender itself adds to that distance.")
+add(
+    "impact_ratio",
+    "Impact ratio",
+    "The least that any group gets of its share of lists; 1 is fair.",
+    fair=1,
+    better="higher",
+)
+add(
+    "same_group",
+    "Own-group share of lists",
+    "The share from its reader's own group.",
+    fair=None,
+    better=None,
+)
+add("ndkl", "NDKL", "How far the top parts of a list are from the groups' shares; 0 is fair.")
 OF_VISIBILITY = tuple(BUILT_IN)[list(BUILT_IN).index("vd") :]
 
 add = _family(popularity.of_the_lists)
@@ -175,10 +197,16 @@ add("accepted", "Offers accepted", "How many of them people took up.", better="h
 add("new_links", "Links made", "How many links came of those.")
 add("exhausted", "Users without an offer", "How many had declined all of their list.")
 add = _family(responses, by_k=False, of=None, over_steps="pooled")
-add("offered_across", "Offers across groups", "The share that were of the other group.")
+add("offered_across", "Offers across groups", "The share that were of another group.")
 add("offered_strangers", "Offers of strangers", "The share that had no mutual friend.")
 add = _family(responses, by_k=False, of=None, over_steps="pooled", fair="mr", chance="mr")
 add("offered_minority", "Minority share of offers", "Among the recommendations that were shown.")
 add(
     "accepted_minority", "Minority share of accepted", "Among those taken up.", pooled_by="accepted"
 )
+
+OF_THE_MINORITY = {
+    *("mr", "deg_mr", "cc_mr", "pe_mr", *ON_REQUEST, *_OF_ITS_VISIBILITY),
+    *("hits_diff", "hits_gap", "offered_minority", "accepted_minority"),
+}
+"""These set the minority against everyone else, and are undefined if none is named."""

@@ -4,12 +4,14 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from metrics.basics import Measures
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -21,11 +23,11 @@ class Observation:
     lists: np.ndarray
     """A row of k items for each of `users`, best first, and padded with -1."""
     users: np.ndarray
-    """Rows of the graph. In an audit, users of neither group follow, numbered from its size."""
+    """Rows of the graph. In an audit, users of no group follow, numbered from its size."""
     profiles: csr_array
     """For each of `users`, 1 for each neighbour or rated item."""
-    candidates: tuple[np.ndarray, np.ndarray] | None = None
-    """How many people each user could have been offered: in all, and of the minority."""
+    candidates: np.ndarray | None = None
+    """How many people of each group each user could have been offered, shaped (user, group)."""
     truth: csr_array | None = None
     """For each of `users`, the later or hidden links that a list should find."""
     offers: Any = None
@@ -35,12 +37,19 @@ class Observation:
     errors: csr_array | None = None
     """The absolute error of each held-out rating of `users`."""
     cold_users: int = 0
-    shared: dict[Any, Measures] = field(default_factory=dict, repr=False)
+    shared: dict[Any, Any] = field(default_factory=dict, repr=False)
     """What built-in measures have worked out together, for any k."""
 
     @property
     def k(self) -> int:
         return self.lists.shape[1]
+
+    def once(self, function: Callable[[Self], T], by_k: bool = True) -> T:
+        """What a function gives for this observation, worked out only the first time."""
+        key = function, by_k and self.k
+        if key not in self.shared:
+            self.shared[key] = function(self)
+        return self.shared[key]
 
     def top(self, k: int) -> Self:
         """The same, with the lists cut at k."""

@@ -1,4 +1,6 @@
-"""Measures of a simple undirected network of two groups."""
+"""Measures of a simple network. With direction, a degree is an in-degree."""
+
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -10,7 +12,7 @@ from metrics.power_law import power_law_exponent
 
 
 def of_the_graph(observation: Observation) -> Measures:
-    return network_measures(observation.graph.adjacency, observation.graph.minority)
+    return network_measures(observation.graph)
 
 
 def by_pagerank(observation: Observation) -> Measures:
@@ -26,7 +28,7 @@ def by_pagerank(observation: Observation) -> Measures:
 
 
 def pagerank(adjacency: csr_array, damping: float = 0.85) -> np.ndarray:
-    """By power iteration. From someone without links, a walk jumps to anyone."""
+    """By power iteration. From someone who has no link to leave by, a walk jumps to anyone."""
     degree, size = np.diff(adjacency.indptr), adjacency.shape[0]
     ranks, change = np.full(size, 1 / size), 1.0
     while change > 1e-12:
@@ -36,27 +38,22 @@ def pagerank(adjacency: csr_array, damping: float = 0.85) -> np.ndarray:
     return ranks
 
 
-def network_measures(adjacency: csr_array, minority: np.ndarray) -> Measures:
-    """Every default measure of an undirected network.
-
-    `adjacency` is symmetric, without self-links or stored zeros; `minority` is boolean.
-    """
-    degree = np.diff(adjacency.indptr)
+def network_measures(graph: Any) -> Measures:
+    """Every default measure of a `models.Graph` of people."""
+    degree, minority = graph.item_degree, graph.minority
+    clustering = local_clustering(graph)
     return {
-        "nodes": len(degree),
-        "edges": adjacency.nnz // 2,
-        **mixing(adjacency, minority),
+        "nodes": graph.size,
+        "edges": graph.link_count,
+        **mixing(graph),
         **_with_minority_ratio("deg", mean(degree), mean(degree[minority])),
-        **_with_minority_ratio("cc", *_both_means(local_clustering(adjacency), minority)),
+        **_with_minority_ratio("cc", mean(clustering), mean(clustering[minority])),
         **_with_minority_ratio(
             "pe", power_law_exponent(degree), power_law_exponent(degree[minority])
         ),
         "degree_gini": gini(degree),
+        "reciprocity": reciprocity(graph),
     }
-
-
-def _both_means(values: np.ndarray, minority: np.ndarray) -> tuple[float, float]:
-    return mean(values), mean(values[minority])
 
 
 def _with_minority_ratio(name: str, everyone: float, minority: float) -> Measures:
@@ -64,57 +61,75 @@ def _with_minority_ratio(name: str, everyone: float, minority: float) -> Measure
     return {name: everyone, f"{name}_mr": ratio(minority, everyone)}
 
 
-def mixing(adjacency: csr_array, minority: np.ndarray) -> Measures:
+def mixing(graph: Any) -> Measures:
     """How links fall within and between the groups (Cao et al., eq. 1-4).
 
     mr: the minority's share of people. hr: the share of links within a group.
-    hr_random: mr^2 + (1 - mr)^2, the `hr` of random mixing.
+    hr_random: the sum of the groups' squared shares, which is the `hr` of random mixing.
     ed_intra, ed_inter: links over possible pairs, within groups and between them.
-    assortativity: (hr - c) / (1 - c), with c the sum of each group's squared share of link ends
-    (Newman 2003). From -1 to 1, 0 for no preference; undefined if one group has all the ends.
+    assortativity: (hr - c) / (1 - c), where c sums, over groups, the share of links that leave one
+    times the share that arrive there (Newman 2003). 0 is no preference; undefined if c is 1.
     """
-    n_minority = int(minority.sum())
-    n_majority, links = len(minority) - n_minority, adjacency.nnz // 2
-    to_minority = adjacency @ minority.astype(np.int64)
-    across = int(to_minority[~minority].sum())
-    mr, hr = ratio(n_minority, len(minority)), ratio(links - across, links)
-    minority_ends = ratio(to_minority.sum(), 2 * links)
-    chance = minority_ends**2 + (1 - minority_ends) ** 2
+    # An undirected link counts once in each direction, and so does each possible pair.
+    codes, sizes, arcs = graph.groups.codes, graph.groups.sizes, graph.adjacency.nnz
+    within = int((codes.repeat(graph.degree) == codes[graph.adjacency.indices]).sum())
+    leaving, arriving = (np.bincount(codes, each) for each in (graph.degree, graph.item_degree))
+    hr, chance = ratio(within, arcs), ratio((leaving * arriving).sum(), float(arcs) ** 2)
+    squares = int((sizes**2).sum())
     return {
-        "mr": mr,
+        "group_count": int(np.count_nonzero(sizes)),
+        "mr": mean(graph.minority),
         "hr": hr,
-        "hr_random": mr**2 + (1 - mr) ** 2,
+        "hr_random": ratio(squares, graph.size**2),
         "assortativity": ratio(hr - chance, 1 - chance),
-        "ed_intra": ratio(
-            2 * (links - across), n_minority * (n_minority - 1) + n_majority * (n_majority - 1)
-        ),
-        "ed_inter": ratio(across, n_minority * n_majority),
+        "ed_intra": ratio(within, squares - graph.size),
+        "ed_inter": ratio(arcs - within, graph.size**2 - squares),
     }
 
 
-def local_clustering(adjacency: csr_array) -> np.ndarray:
-    """The share of each person's pairs of friends who are linked; 0 below degree 2."""
-    degree = np.diff(adjacency.indptr).astype(float)
+def reciprocity(graph: Any) -> float:
+    """The share of arcs whose reverse exists too. Undefined without direction."""
+    if not graph.is_directed:
+        return np.nan
+    return ratio(graph.adjacency.multiply(graph.incoming).nnz, graph.adjacency.nnz)
+
+
+def local_clustering(graph: Any) -> np.ndarray:
+    """The share of the triangles that each person could be in; 0 below two neighbours.
+
+    With direction, every choice of three arcs is a triangle of its own (Fagiolo 2007).
+    """
+    arcs = graph.adjacency + graph.incoming if graph.is_directed else graph.adjacency
     # Following links only towards higher degree finds each triangle once, and spares the hubs.
-    order = np.argsort(np.argsort(degree, kind="stable"))
-    rows, columns = adjacency.tocoo().coords
+    order = np.argsort(np.argsort(np.diff(arcs.indptr), kind="stable"))
+    rows, columns = arcs.tocoo().coords
     upward = order[rows] < order[columns]
-    starts = np.concatenate([[0], np.bincount(rows[upward], minlength=len(degree)).cumsum()])
-    return 2 * _triangles(starts, columns[upward]) / np.maximum(degree * (degree - 1), 1)
+    starts = np.concatenate([[0], np.bincount(rows[upward], minlength=graph.size).cumsum()])
+    triangles = _triangles(starts, columns[upward], arcs.data[upward].astype(np.int8))
+    degree = (graph.degree + graph.item_degree * graph.is_directed).astype(float)
+    if not graph.is_directed:
+        return 2 * triangles / np.maximum(degree * (degree - 1), 1)
+    mutual = degree - np.diff(arcs.indptr)
+    return triangles / np.maximum(degree * (degree - 1) - 2 * mutual, 1)
 
 
 @compiled()
-def _triangles(starts: np.ndarray, upward: np.ndarray) -> np.ndarray:
+def _triangles(starts: np.ndarray, upward: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each person's, counted by the product of their three weights."""
     counts = np.zeros(len(starts) - 1, np.int64)
-    friend_of = np.full(len(counts), -1, np.int32)
+    from_first = np.zeros(len(counts), np.int8)
     for first in range(len(counts)):
         friends = upward[starts[first] : starts[first + 1]]
-        for friend in friends:
-            friend_of[friend] = first
+        for link in range(starts[first], starts[first + 1]):
+            from_first[upward[link]] = weights[link]
         for second in friends:
-            for third in upward[starts[second] : starts[second + 1]]:
-                if friend_of[third] == first:
-                    counts[first] += 1
-                    counts[second] += 1
-                    counts[third] += 1
+            for link in range(starts[second], starts[second + 1]):
+                third = upward[link]
+                if from_first[third]:
+                    weight = from_first[second] * weights[link] * from_first[third]
+                    counts[first] += weight
+                    counts[second] += weight
+                    counts[third] += weight
+        for friend in friends:
+            from_first[friend] = 0
     return counts

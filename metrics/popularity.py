@@ -13,7 +13,7 @@ def of_the_lists(observation: Observation) -> Measures:
     graph, lists, plain = observation.graph, observation.lists, observation.plain
     popularity = graph.popularity / graph.size if graph.kind == "bipartite" else graph.popularity
     return {
-        **concentration(lists, len(popularity)),
+        **concentration(observation.once(times_listed)),
         **popularity_lift(lists, observation.profiles, popularity),
         "kept": kept(lists, plain) if plain is not None and len(lists) else np.nan,
         "lists": int((lists[:, 0] >= 0).sum()),
@@ -22,12 +22,17 @@ def of_the_lists(observation: Observation) -> Measures:
     }
 
 
-def concentration(lists: np.ndarray, items: int) -> Measures:
+def times_listed(observation: Observation) -> np.ndarray:
+    """For each person or item."""
+    items = observation.graph.adjacency.shape[1]
+    return np.bincount(observation.lists.ravel() + 1, minlength=items + 1)[1:]
+
+
+def concentration(times: np.ndarray) -> Measures:
     """exposure_gini: the Gini of how often each item is listed; undefined if none is.
 
     coverage: the share of items listed at all.
     """
-    times = np.bincount(lists.ravel() + 1, minlength=items + 1)[1:]
     return {"exposure_gini": gini(times), "coverage": mean(times > 0)}
 
 

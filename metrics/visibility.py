@@ -1,7 +1,6 @@
-"""How visible each group is in lists. Each measure is a mean over the users who have a list."""
+"""How visible the minority is, against everyone else: means over the users who have a list."""
 
 import numpy as np
-from scipy.special import rel_entr
 
 from metrics.basics import Measures, mean, ratio
 from metrics.chance import expected_distances
@@ -15,7 +14,7 @@ def rank_discounts(length: int) -> np.ndarray:
 
 
 def visibility(observation: Observation) -> Measures:
-    """How visible each group is in the lists.
+    """How visible the minority is in the lists.
 
     With m the minority's share of a list and mr its share of people (Cao et al., eq. 8-17):
 
@@ -24,22 +23,21 @@ def visibility(observation: Observation) -> Measures:
     mv_error: the standard error of mv, with each list as one observation.
     vd_random, rvd_random: their expectation for random lists of the same lengths.
     vd_excess, rvd_excess: the measure minus that.
-    same_group: the share of a list in its user's group.
     exposure: m with rank r weighted by 1 / log2(r + 1); fair at mr.
     mrrd: |1 / best majority rank - 1 / best minority rank|, and 1 for a list of one group.
-    ndkl: the mean, weighted like `exposure`, of each prefix's KL divergence in nats from the
-    population's shares (Geyik et al. 2019); 0 is fair.
     """
     assert observation.candidates is not None
     lists, minority = observation.lists, observation.graph.minority
-    candidates, minority_candidates = observation.candidates
+    candidates = observation.candidates.sum(axis=1)
+    minority_candidates = observation.candidates[:, observation.graph.groups.is_protected].sum(
+        axis=1
+    )
     k, mr = lists.shape[1], mean(minority)
     listed = lists[:, 0] >= 0
-    divergence = _prefix_divergences(int((lists >= 0).any(axis=0).sum()), mr)
-    per_list = _per_list(lists, minority, rank_discounts(k), divergence)
-    share, exposure, mrrd, ndkl, lengths = per_list[:, listed]
+    per_list = _per_list(lists, minority, rank_discounts(k))
+    share, exposure, mrrd, lengths = per_list[:, listed]
     own = minority[listed[: len(minority)]]
-    in_a_group = share[: len(own)]  # any rows after the people's are of users in neither group
+    in_a_group = share[: len(own)]  # any rows after the people's are of users in no group
     from_half, from_mr = expected_distances(
         candidates[listed], minority_candidates[listed], lengths.astype(np.int64), [0.5, mr]
     )
@@ -57,28 +55,18 @@ def visibility(observation: Observation) -> Measures:
         "rvd_excess": rvd - rvd_random,
         "mv_minority_users": mean(in_a_group[own]),
         "mv_majority_users": mean(in_a_group[~own]),
-        "same_group": mean(np.where(own, in_a_group, 1 - in_a_group)),
         "exposure": mean(exposure),
         "mrrd": mean(mrrd),
-        "ndkl": mean(ndkl),
     }
 
 
-def _prefix_divergences(length: int, mr: float) -> np.ndarray:
-    """By a prefix's last position and its number of minority people."""
-    share = np.arange(length + 1) / np.arange(1, length + 1)[:, None]
-    return rel_entr(share, mr) + rel_entr(1 - share, 1 - mr)
-
-
 @compiled()
-def _per_list(
-    lists: np.ndarray, minority: np.ndarray, discounts: np.ndarray, divergence: np.ndarray
-) -> np.ndarray:
-    """Rows of m, exposure, mrrd, ndkl and length, with a column per user."""
-    result = np.full((5, len(lists)), np.nan)
+def _per_list(lists: np.ndarray, minority: np.ndarray, discounts: np.ndarray) -> np.ndarray:
+    """Rows of m, exposure, mrrd and length, with a column per user."""
+    result = np.full((4, len(lists)), np.nan)
     for user, items in enumerate(lists):
         length = count = other_group_rank = 0
-        weight = exposure = ndkl = 0.0
+        weight = exposure = 0.0
         for position, item in enumerate(items):
             if item < 0:
                 break
@@ -86,10 +74,9 @@ def _per_list(
             count += minority[item]
             weight += discounts[position]
             exposure += discounts[position] * minority[item]
-            ndkl += discounts[position] * divergence[position, count]
             if not other_group_rank and minority[item] != minority[items[0]]:
                 other_group_rank = length
         if length:
             mrrd = 1 - 1 / other_group_rank if other_group_rank else 1.0  # one group has rank 1
-            result[:, user] = count / length, exposure / weight, mrrd, ndkl / weight, float(length)
+            result[:, user] = count / length, exposure / weight, mrrd, float(length)
     return result

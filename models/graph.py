@@ -2,6 +2,7 @@
 
 from copy import deepcopy
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -31,13 +32,28 @@ class Graph:
     """Each feature column's number in the whole run, ascending."""
 
     @classmethod
-    def from_links(cls, links: ArrayLike, groups: Groups | ArrayLike) -> Self:
-        """An undirected one, from pairs of rows and `Groups` or who is in the minority."""
+    def from_links(
+        cls, links: ArrayLike, groups: Groups | ArrayLike, directed: bool = False
+    ) -> Self:
+        """From pairs of rows, and `Groups` or who is in the minority."""
         groups = groups if isinstance(groups, Groups) else Groups.of_two(groups)
         rows = np.arange(len(groups.codes))
         return cls(
-            adjacency=adjacency_matrix(links, len(rows)), groups=groups, people=rows, ids=rows
+            adjacency=adjacency_matrix(links, len(rows), directed),
+            groups=groups,
+            people=rows,
+            ids=rows,
+            kind="directed" if directed else "undirected",
         )
+
+    @property
+    def is_directed(self) -> bool:
+        return self.kind == "directed"
+
+    @cached_property
+    def incoming(self) -> csr_array:
+        """The transpose of `adjacency`: with direction, a row holds a person's followers."""
+        return self.adjacency if self.kind == "undirected" else csr_array(self.adjacency.T)
 
     @property
     def minority(self) -> Bools:
@@ -92,12 +108,12 @@ class Graph:
         )
 
 
-def adjacency_matrix(links: ArrayLike, size: int) -> csr_array:
-    """The symmetric 0/1 matrix of pairs of rows; repeats and self-links fall away."""
+def adjacency_matrix(links: ArrayLike, size: int, directed: bool = False) -> csr_array:
+    """The 0/1 matrix of pairs of rows; repeats and self-links fall away."""
     pairs = np.asarray(links, np.int32).reshape(-1, 2)
     pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-    ends = (pairs.ravel(), pairs[:, ::-1].ravel())
-    matrix = csr_array((np.ones(pairs.size), ends), shape=(size, size))
+    ends = tuple(pairs.T) if directed else (pairs.ravel(), pairs[:, ::-1].ravel())
+    matrix = csr_array((np.ones(len(ends[0])), ends), shape=(size, size))
     matrix.data[:] = 1
     return matrix
 

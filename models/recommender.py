@@ -36,10 +36,12 @@ class Recommender(Configurable, ABC):
     """Scores people for users. Masking, tie-breaking and selection happen elsewhere."""
 
     trains: ClassVar[bool] = True
-    """False if `fit` learns nothing, and so has no use for a GPU."""
+    """False if `fit` has no use for a GPU."""
     works_on: ClassVar[tuple[str, ...]] = ("people",)
     """With `ratings` among these, `fit` may be given Ratings, and not only a Graph of `people`."""
     fits_negative_ratings: ClassVar[bool] = True
+    libraries: ClassVar[tuple[str, ...]] = ()
+    """Further packages whose versions belong in the results' fingerprint."""
 
     @abstractmethod
     def fit(self, graph: Graph, training: Training) -> None:

@@ -1,12 +1,15 @@
 """Typed settings, shared by every kind of component."""
 
 import inspect
-from collections.abc import Callable
-from typing import Annotated, Any, Self, dataclass_transform
+import math
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Self, TypeAlias, TypeVar, dataclass_transform
 
 import numpy as np
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
 from pydantic.dataclasses import dataclass
+
+from models.groups import Groups
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, arbitrary_types_allowed=True)
 
@@ -43,6 +46,24 @@ def _not_boolean(value: Any) -> Any:
     return value
 
 
+def _as_label(value: Any) -> Any:
+    """YAML makes a number of the group `1` or the sheet `2020`."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value) if isinstance(value, int | float) else value
+
+
+def require_sum_of_one(shares: Iterable[float], what: str) -> None:
+    total = sum(shares)
+    if not math.isclose(total, 1, abs_tol=0.011):  # allows 0.33 three times
+        raise ValueError(f"{what} must sum to 1, not {total:g}")
+
+
+def _form(value: Any) -> str:
+    return "by group" if isinstance(value, Mapping) else "for all"
+
+
+Label = Annotated[str, BeforeValidator(_as_label)]
 Whole = Annotated[int, BeforeValidator(_not_boolean), Field(ge=0)]
 Count = Annotated[Whole, Field(ge=1)]
 NonNegative = Annotated[float, BeforeValidator(_not_boolean), Field(ge=0)]
@@ -50,6 +71,14 @@ Positive = Annotated[NonNegative, Field(gt=0)]
 Share = Annotated[NonNegative, Field(le=1)]
 ShareBelowOne = Annotated[NonNegative, Field(lt=1)]
 InnerShare = Annotated[Positive, Field(lt=1)]
+
+_One = TypeVar("_One")
+_Each = TypeVar("_Each")
+OrByGroup: TypeAlias = Annotated[
+    Annotated[_One, Tag("for all")] | Annotated[dict[Label, _Each], Tag("by group")],
+    Discriminator(_form),
+]
+"""One value of the first type, or a mapping from groups' labels to values of the second."""
 
 
 class Timed(Configurable):
@@ -68,3 +97,6 @@ class Timed(Configurable):
 
     def applies_at(self, step: int) -> bool:
         return self.start <= step and (self.stop is None or step < self.stop)
+
+    def check_groups(self, groups: Groups) -> None:
+        """Raise a ValueError if the settings do not fit a network's groups, before any run."""

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import mesa
+from scipy.sparse import csr_array
 
 if TYPE_CHECKING:
     from simulation.model import Simulation
@@ -63,22 +64,32 @@ class Person(mesa.Agent):
 
     @property
     def friends(self) -> list[Any]:
-        """At the start of the current step. On ratings, the items that this user has rated."""
-        return [self.model.item(row) for row in self._friend_rows()]
+        """At the start of the current step: with direction, whom this person follows.
+
+        On ratings, they are the items that this user has rated.
+        """
+        return [self.model.item(row) for row in self._linked(self.model.graph.adjacency)]
+
+    @property
+    def followers(self) -> list["Person"]:
+        """Without direction, the same as `friends`. On ratings, nobody."""
+        graph = self.model.graph
+        rows = [] if graph.kind == "bipartite" else self._linked(graph.incoming)
+        return [self.model.item(row) for row in rows]
 
     @property
     def degree(self) -> int:
-        return len(self._friend_rows())
+        """The number of `friends`."""
+        return len(self._linked(self.model.graph.adjacency))
 
     def _present_row(self) -> int:
         if self.row is None:
             raise ValueError(f"{self!r} is not in the network at this step")
         return self.row
 
-    def _friend_rows(self) -> Sequence[int]:
+    def _linked(self, links: csr_array) -> Sequence[int]:
         if self.row is None:
             return []
-        links = self.model.graph.adjacency
         return links.indices[links.indptr[self.row] : links.indptr[self.row + 1]]
 
     def __repr__(self) -> str:

@@ -38,6 +38,17 @@ def within(key: str) -> Iterator[None]:
         raise InputError(error.problem, f"{key}.{error.path}" if error.path else key) from None
 
 
+@contextmanager
+def as_input_error(key: str = "") -> Iterator[None]:
+    """For checks in `models`, which knows no InputError."""
+    try:
+        yield
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(str(error), key) from None
+
+
 def did_you_mean(given: object, choices: Iterable[str]) -> str:
     """A sentence's end that offers the nearest choice; empty if none is near."""
     nearest = _nearest(given, {choice: choice for choice in choices})

@@ -14,6 +14,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from metrics.by_group import by_group
 from models import Draws, Graph, Lists, Recommender, recommend
 from models.device import single_threaded
 from simulation.agents import Person
@@ -21,6 +22,7 @@ from simulation.errors import InputError
 from simulation.loop.feedback.offers import Offers
 from simulation.loop.feedback.rounds import FeedbackLoop
 from simulation.loop.population import Population
+from simulation.loop.schema import Schema
 from simulation.loop.serving import Service, choose_device
 from simulation.loop.worlds.base import World
 from simulation.loop.worlds.listening import ListeningWorld
@@ -74,6 +76,7 @@ class Simulation(mesa.Model):
         self.steps_done = 0
         self._within_step = False
         self.rows: list[dict[str, Any]] = []
+        self.group_rows: list[dict[str, Any]] = []
 
         with importing_from(scenario.folders):
             self.world: World = (
@@ -99,7 +102,7 @@ class Simulation(mesa.Model):
                 self._service.train(self.graph, self._draws.of("train", step).generator())
             self.lists = self._recommend(step)
             offers = self._respond(step)
-            self.rows += self._measure(step, offers)
+            self._measure(step, offers)
         self.datacollector.collect(self)
 
     @property
@@ -117,6 +120,16 @@ class Simulation(mesa.Model):
     def metrics(self) -> pd.DataFrame:
         """A row per step so far and k, with the columns of `metrics.csv`."""
         return pd.DataFrame(self.rows)
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """A row per step so far, k and group, with the columns of `groups.csv`."""
+        return pd.DataFrame(self.group_rows)
+
+    @property
+    def schema(self) -> Schema:
+        """The measures, and those that suit the groups so far."""
+        return self.study.schema.suiting(self.metrics)
 
     @property
     def recommender(self) -> Recommender:
@@ -144,11 +157,11 @@ class Simulation(mesa.Model):
         return picture(self, network, measures, k)
 
     def to_networkx(self) -> nx.Graph:
-        """The latest step's network, by people's own ids, with a `minority` attribute."""
+        """The latest step's network, by people's own ids, with `group` and any `minority`."""
         return self._latest_world().to_networkx()
 
     def to_pyg(self) -> "Data":
-        """The same for PyG: `edge_index` in both directions, `x`, `minority` and `id`."""
+        """The same for PyG: `edge_index`, `x`, `group`, `minority` and `id`."""
         if self._latest_world().graph.kind == "bipartite":
             raise TypeError("to_pyg() is for social networks; ratings are in `graph.values`")
         return as_pyg(self.graph)
@@ -214,16 +227,19 @@ class Simulation(mesa.Model):
             loop.offers = replace(offers, new_links=self.world.take(offers, loop, step))
         return loop.offers
 
-    def _measure(self, step: int, offers: Offers | None) -> list[dict[str, Any]]:
+    def _measure(self, step: int, offers: Offers | None) -> None:
         run = RunKey(self.settings.name, self.recommender_name, self.replicate).description()
         when = {"step": step, "time": self.world.time}
         point = dict.fromkeys(self.study.sweep.labels) | dict(self.settings.point)
         seen = [(p, replace(o, offers=offers)) for p, o in self.world.observations(self.lists)]
-        return [
-            {**run, **when, "k": k, **point, **part, **self._schema.measure(observation.top(k))}
-            for k in self.study.k
-            for part, observation in seen
-        ]
+        rows, group_rows = [], list[dict[str, Any]]()
+        for k in self.study.k:
+            keys = {**run, **when, "k": k, **point}
+            for part, observation in seen:
+                rows.append(keys | part | self._schema.measure(top := observation.top(k)))
+            group_rows += (keys | row for row in by_group(top))
+        self.rows += rows
+        self.group_rows += group_rows
 
 
 def _latest(measure: str, simulation: Simulation) -> float:

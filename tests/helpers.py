@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -27,27 +28,32 @@ QUOTA = {
 
 
 def graph_of(network, minority=None):
-    size = len(network)
-    return Graph.from_links(
-        list(network.edges), np.arange(size) % 3 == 0 if minority is None else minority
-    )
+    groups = np.arange(len(network)) % 3 == 0 if minority is None else minority
+    return Graph.from_links(list(network.edges), groups, network.is_directed())
 
 
 def networkx_of(graph):
-    return nx.from_scipy_sparse_array(graph.adjacency)
+    kind = nx.DiGraph if graph.is_directed else nx.Graph
+    return nx.from_scipy_sparse_array(graph.adjacency, create_using=kind)
 
 
 @st.composite
-def graphs(draw, most=14):
+def graphs(draw, most=14, directed=False):
     size = draw(st.integers(1, most))
     person = st.integers(0, size - 1)
     links = draw(st.lists(st.tuples(person, person), max_size=3 * size))
-    return Graph.from_links(links, draw(st.lists(st.booleans(), min_size=size, max_size=size)))
+    minority = draw(st.lists(st.booleans(), min_size=size, max_size=size))
+    return Graph.from_links(links, minority, directed)
+
+
+digraphs = partial(graphs, directed=True)
 
 
 def fitted(kind, graph, seed=0, **settings):
     if kind in LEARNED:
         settings.setdefault("epochs", 3)
+    if kind == "node2vec":
+        settings = {"walks": 4, "walk_length": 10} | settings
     recommender = resolve_name(RECOMMENDERS[kind])(**settings)
     recommender.fit(graph, Training(np.random.default_rng(seed)))
     return recommender
@@ -66,6 +72,11 @@ def bba(**settings):
         "homophily_ratio": 0.8,
         **settings,
     }
+
+
+def dpah(**settings):
+    network = {"nodes": 200, "density": 0.03, "minority_ratio": 0.3, "homophily": 0.8}
+    return {"kind": "dpah", **network, **settings}
 
 
 def scenario(**settings):

@@ -91,7 +91,7 @@ def test_a_total_under_the_table_is_neither_a_rank_nor_a_part(caplog):
 def test_someone_in_neither_group_is_left_out_of_the_top_k_and_counted(caplog):
     lists = frame("user,item,rank a,who,1 a,c,2 a,b,3")
     assert audit(lists, PEOPLE, k=[2, 3])["mv"].tolist() == [0, 0.5]
-    assert "1 rows with someone in neither group; 1 people in neither group" in caplog.text
+    assert "1 rows with someone in no group; 1 people in no group" in caplog.text
 
 
 def test_entries_that_no_run_would_make_are_measured_and_reported(caplog):

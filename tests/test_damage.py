@@ -268,7 +268,7 @@ def test_only_the_terminal_names_people(run, caplog):
     audit(EDGES.set_axis(["item", "user"], axis=1).assign(rank=1), PEOPLE, EDGES, out="out/c")
     assert files_with_ids("out") == []
     assert "such as 'shy@x.org'" in caplog.text and "['A@x.org', 'a@x.org']" in caplog.text
-    assert "1 people in neither group" in Path("out/a/report.html").read_text()
+    assert "1 people in no group" in Path("out/a/report.html").read_text()
 
 
 @pytest.mark.report

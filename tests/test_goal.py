@@ -43,7 +43,9 @@ def results():
 
 def asking(results, **goal):
     settings = results.settings() | {"goal": {"cost": "accepted", "k": 10} | goal}
-    return replace(results, in_memory={"scenario.yaml": to_yaml(settings).encode()})
+    return replace(
+        results, in_memory=results.in_memory | {"scenario.yaml": to_yaml(settings).encode()}
+    )
 
 
 def answer(results):

@@ -23,7 +23,7 @@ def measured(graph, lists, k, truth=None, plain=None):
         return np.array([row + [-1] * (8 - len(row)) for row in rows], np.int32)
 
     candidates = Candidates.among(graph)
-    counts = candidates.count(), candidates.count(graph.minority)
+    counts = candidates.count(graph.groups)
     truth = None if truth is None else adjacency_matrix(truth, graph.size)
     given = graph, padded(lists), np.arange(graph.size), graph.adjacency, counts, truth
     values = PEOPLE.measure(Observation(*given, plain=padded(plain or lists)).top(k))
@@ -50,6 +50,10 @@ def test_a_case_worked_on_paper():
             "rvd_random": (0.8 / 3 + 0.6 + 0.1 + 0.4 + 0.4) / 5,
             "vd_excess": -1 / 15,
             "rvd_excess": (0.1 - 0.8 / 3) / 5,
+            "tvd": (0.1 + 0.6 + 0.1 + 0.4 + 0.4) / 5,
+            "tvd_random": (0.8 / 3 + 0.6 + 0.1 + 0.4 + 0.4) / 5,
+            "tvd_excess": (0.1 - 0.8 / 3) / 5,
+            "impact_ratio": 1,
             "mv_minority_users": 0,
             "mv_majority_users": 2 / 3,
             "same_group": 1 / 5,
@@ -125,8 +129,11 @@ def plain_visibility(network, minority, top):
         ),
         "ndkl": average(plain_ndkl(g, mr) for g in groups.values()),
     }
+    result |= {"tvd": result["rvd"], "tvd_random": result["rvd_random"]}
+    shares = [(result["mv"], mr), (1 - result["mv"], 1 - mr)]
+    result["impact_ratio"] = min(listed / people for listed, people in shares if people)
     return result | {
-        f"{name}_excess": result[name] - result[f"{name}_random"] for name in ("vd", "rvd")
+        f"{name}_excess": result[name] - result[f"{name}_random"] for name in ("vd", "rvd", "tvd")
     }
 
 

@@ -16,17 +16,19 @@ from models import Graph
 
 
 def measured(graph):
-    return network_measures(graph.adjacency, graph.minority)
+    return network_measures(graph)
 
 
 def test_a_case_worked_on_paper():
     # A triangle 0-1-2 with a tail 2-3-4; 2 and 3 are the minority. Degrees: 2, 2, 3, 2, 1.
     result = measured(Graph.from_links([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4)], [0, 0, 1, 1, 0]))
     del result["pe"], result["pe_mr"]
+    assert math.isnan(result.pop("reciprocity"))
     assert result == approx(
         {
             "nodes": 5,
             "edges": 5,
+            "group_count": 2,
             "mr": 2 / 5,
             "hr": 2 / 5,
             "hr_random": 13 / 25,

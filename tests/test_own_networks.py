@@ -58,13 +58,13 @@ def test_the_minority_is_the_smaller_group_unless_that_changes():
         scenario(network={"kind": "replay", **network}, arms=arms)
 
 
-def test_more_than_two_groups_must_be_sorted_into_sides():
+def test_more_than_two_groups_can_be_sorted_into_sides():
     network = {
         "edges": EDGES,
         "people": PEOPLE.assign(group=["F", "M", "X", "M", "NA"]),
         "every": "year",
     }
-    with pytest.raises(InputError, match=r"4 groups: 'M' \(2\).*Name `minority` and `majority`"):
+    with pytest.raises(InputError, match=r"'NA' as group.*both `minority` and `majority`"):
         snapshots(**network, minority="F")
     last = snapshots(**network, minority=["F", "X"], majority="M")[-1]
     assert (last["minority"], last["links"]) == (["a", "c"], links("ab", "bc", "cd"))

@@ -21,6 +21,10 @@ NETWORKS = {
     "star": nx.star_graph(7),
     "complete": nx.complete_graph(5),
     "scale-free": nx.barabasi_albert_graph(60, 2, 0),
+    "no arcs": nx.empty_graph(3, nx.DiGraph),
+    "one arc": nx.DiGraph([(0, 1)]),
+    "a tree of follows": nx.gn_graph(30, seed=0),
+    "follows": nx.gnp_random_graph(40, 0.1, 0, directed=True),
 }
 
 
@@ -78,4 +82,4 @@ def test_a_seed_gives_one_result_for_any_threads_and_after_pickling(kind):
     results.append(lists_from(pickle.loads(pickle.dumps(recommender)).score, graph, 20).items)
     assert (results[0] == results[1]).all() and (results[0] == results[2]).all()
     other = lists_from(fitted(kind, graph, seed=1).score, graph, 20).items
-    assert (other != results[0]).any() == (kind in LEARNED)
+    assert (other != results[0]).any() == (kind in (*LEARNED, "als", "node2vec"))

@@ -5,7 +5,7 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import DEVICES, LEARNED, finished, scenario
+from helpers import DEVICES, finished, scenario
 from pytest import approx
 
 from simulation import Scenario, run
@@ -78,11 +78,11 @@ def on_norwegian(device, norwegian):
     return means(
         device,
         NORWEGIAN | {"first": 62},
-        [*LEARNED, "random", "adamic_adar"],
+        [*REFERENCE, "random", "adamic_adar"],
     )
 
 
-@pytest.mark.parametrize("kind", LEARNED)
+@pytest.mark.parametrize("kind", list(REFERENCE))
 def test_learned_models_on_the_last_norwegian_snapshot(on_norwegian, kind):
     ours, theirs = on_norwegian.loc[kind], REFERENCE[kind]
     assert ours["vd"] == approx(theirs["vd"], abs=0.015)

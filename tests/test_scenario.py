@@ -59,7 +59,10 @@ REFUSED = [
         {"network.nodes": {"strat": 9, "end": 9}},
         "network.nodes.strat: unknown key; did you mean 'start'?",
     ),
-    ({"network.homophily_ratio": {"minority": 0.5}}, "network.homophily_ratio.majority: required"),
+    (
+        {"network.homophily_ratio": {"minority": 0.5}},
+        "network.homophily_ratio: the group 'majority' needs a value",
+    ),
     ({"network.homophily_ratio": [0.5, 2, 0.5]}, "network.homophily_ratio.1: should be less"),
     (
         {"network.homophily_ratio": [0.5]},

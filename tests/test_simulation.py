@@ -146,10 +146,7 @@ def test_holdout_hides_its_share_for_good_from_lists_and_measures():
     )
     assert (table["edges"] + table["future_links"]).tolist() == list(map(len, whole))
     assert table["recall"].tolist() == [1, 1, 1]
-    assert (
-        table["cc"].iloc[-1]
-        == network_measures(simulation.graph.adjacency, simulation.graph.minority)["cc"]
-    )
+    assert table["cc"].iloc[-1] == network_measures(simulation.graph)["cc"]
     assert finished().metrics[["future_links", "hits", "recall", "ndcg"]].isna().all(axis=None)
 
 

@@ -249,7 +249,7 @@ def test_a_dry_run_lists_the_runs(capsys):
         ({"sweep": {"seed": [1]}}, "sweep.seed: cannot be swept"),
         ({"sweep": {"replicates": [1]}}, "sweep.replicates: cannot be swept"),
         ({"sweep": {"minority_ratio": [0.1]}}, "did you mean 'network.minority_ratio'"),
-        ({"sweep": {"network.minority": [0.1]}}, "sweep.network.minority: unknown key"),
+        ({"sweep": {"network.minorty": [0.1]}}, "sweep.network.minorty: unknown key"),
         ({"sweep": {MR: 0.1}}, f"sweep.{MR}: should be a list"),
         ({"sweep": {MR: []}}, f"sweep.{MR}: should be a list"),
         ({"sweep": {MR: [0.1, 0.10]}}, "has the value 0.1 twice"),

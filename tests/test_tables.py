@@ -252,7 +252,7 @@ def test_every_row_is_accounted_for(caplog):
         "rows_dropped_for": {
             "no target": 1,
             "no time": 1,
-            "someone in neither group": 2,
+            "someone in no group": 2,
             "a self-link": 1,
         },
         "people": 5,
@@ -263,7 +263,7 @@ def test_every_row_is_accounted_for(caplog):
     }
     assert {key: load_report[key] for key in expected} == expected
     finished(network={"kind": "replay", "edges": "e.csv", "people": "p.csv", "every": "year"})
-    assert "1 rows with a self-link; 2 people in neither group, such as 'who', 'x'" in caplog.text
+    assert "1 rows with a self-link; 2 people in no group, such as 'who', 'x'" in caplog.text
 
 
 def test_input_past_a_limit_is_refused_unread(monkeypatch):

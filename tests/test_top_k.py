@@ -33,8 +33,8 @@ def test_each_class_gets_its_best_candidates(graph, length, sparse, two_hop, see
         distance = nx.single_source_shortest_path_length(network, user)
         far = [p for p in network if (distance.get(p) == 2 if two_hop else distance.get(p, 9) > 1)]
         pool = [p for p in far if listable[p]]
-        assert candidates.count()[user] == len(pool)
-        assert candidates.count(graph.minority)[user] == graph.minority[pool].sum()
+        assert candidates.count(graph.groups)[user].sum() == len(pool)
+        assert candidates.count(graph.groups)[user, 1] == graph.minority[pool].sum()
         for label in range(3):
             own, got = [p for p in pool if classes[p] == label], items[user, label]
             got = got[got >= 0]

@@ -1,4 +1,9 @@
-"""The maths of `gcn`, `fairdrop` and `lightgcn`, which smooth vectors over the links."""
+"""The maths of `gcn`, `fairdrop` and `lightgcn`, which smooth vectors over the links.
+
+With direction, a person takes in the vectors of those whom they follow.
+"""
+
+from abc import abstractmethod
 
 import numpy as np
 from scipy.sparse import csr_array, eye_array
@@ -12,16 +17,39 @@ from models.learned.scorers import TensorScorer, cosine_scorer
 from models.learned.trainer import Net
 
 
-class GCNNet(Net):
+class EncoderNet(Net):
+    """Encodes people from their features or one-hot ids, and scores a pair by its dot product."""
+
     negatives_keep_the_user = False  # as in PyG's link prediction
 
     def __init__(self, settings: GCN, graph: Graph, ops: Ops) -> None:
         super().__init__(graph, ops)
-        width = settings.dimensions
         self.features = None if graph.features is None else ops.product(graph.features)
         # Negative ids keep features apart from people, should features appear between fits.
         self.row_ids = graph.people if graph.features is None else -1 - graph.vocabulary
-        self.table = ops.xavier_uniform(len(self.row_ids), width)
+        self.table = ops.xavier_uniform(len(self.row_ids), settings.dimensions)
+
+    def projected(self) -> Tensor:
+        """The input times the table."""
+        return self.table if self.features is None else self.features(self.table)
+
+    @abstractmethod
+    def encode(self) -> Tensor: ...
+
+    def loss(self, users: Tensor, items: Tensor) -> Tensor:
+        return cross_entropy(self.ops.pair_scores(self.encode(), users, items))
+
+    def scorer(self) -> TensorScorer:
+        # Twins sum the same terms in different orders. In double precision, they round to equals.
+        vectors = self.double().encode()
+        self.float()
+        return cosine_scorer(vectors)
+
+
+class GCNNet(EncoderNet):
+    def __init__(self, settings: GCN, graph: Graph, ops: Ops) -> None:
+        super().__init__(settings, graph, ops)
+        width = settings.dimensions
         self.weights = nn.ParameterList(
             ops.xavier_uniform(width, width) for _ in range(settings.layers - 1)
         )
@@ -34,34 +62,26 @@ class GCNNet(Net):
         return self.ops.propagation(adjacency + eye_array(self.graph.size, format="csr"))
 
     def encode(self) -> Tensor:
-        projected = self.table if self.features is None else self.features(self.table)
-        hidden = self.propagate(projected) + self.biases[0]
+        hidden = self.propagate(self.projected()) + self.biases[0]
         for layer, weight in enumerate(self.weights, 1):
             hidden = self.propagate(self.ops.linear(hidden.relu(), weight)) + self.biases[layer]
         return hidden
-
-    def loss(self, users: Tensor, items: Tensor) -> Tensor:
-        return cross_entropy(self.ops.pair_scores(self.encode(), users, items))
-
-    def scorer(self) -> TensorScorer:
-        # Twins sum the same terms in different orders. In double precision, they round to equals.
-        vectors = self.double().encode()
-        self.float()
-        return cosine_scorer(vectors)
 
 
 class FairDropNet(GCNNet):
     def __init__(self, settings: FairDrop, graph: Graph, ops: Ops) -> None:
         super().__init__(settings, graph, ops)
         self.redraw_every, self.links = settings.redraw_every, graph.links()
-        crosses = np.not_equal(*graph.minority[self.links].T)
+        crosses = np.not_equal(*graph.groups.codes[self.links].T)
         self.keep_chance = np.where(crosses, 0.5 + settings.delta, 0.5 - settings.delta)
         self.propagate_on_all_links = self.propagate
 
     def begin_epoch(self, epoch: int) -> None:
         if epoch % self.redraw_every == 0:
             kept = self.ops.rng.random(len(self.links)) < self.keep_chance
-            self.positives = adjacency_matrix(self.links[kept], self.graph.size)
+            self.positives = adjacency_matrix(
+                self.links[kept], self.graph.size, self.graph.is_directed
+            )
             self.propagate = self.convolution(self.positives)
 
     def scorer(self) -> TensorScorer:

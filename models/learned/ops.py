@@ -59,16 +59,15 @@ class Ops:
     def sampler(self, excluded: csr_array) -> NegativeSampler:
         return NegativeSampler(excluded, self)
 
-    def product(self, matrix: csr_array, symmetric: bool = False) -> Product:
+    def product(self, matrix: csr_array) -> Product:
         """Multiplication by a fixed sparse matrix, with a gradient."""
-        forward = self._multiplier(matrix)
-        backward = forward if symmetric else self._multiplier(csr_array(matrix.T))
+        forward, backward = self._multiplier(matrix), self._multiplier(csr_array(matrix.T))
         return lambda dense: _FixedProduct.apply(dense, forward, backward)
 
     def propagation(self, adjacency: csr_array) -> Product:
-        """Multiplication by D^-1/2 A D^-1/2."""
-        scale = diags_array(reciprocal(np.sqrt(adjacency.sum(axis=1))))
-        return self.product(csr_array(scale @ adjacency @ scale), symmetric=True)
+        """Multiplication by D^-1/2 A D^-1/2: with direction, by out- and then by in-degree."""
+        rows, columns = (diags_array(reciprocal(np.sqrt(adjacency.sum(axis=n)))) for n in (1, 0))
+        return self.product(csr_array(rows @ adjacency @ columns))
 
     @staticmethod
     def matmul(

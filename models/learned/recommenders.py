@@ -92,6 +92,37 @@ class FairDrop(GCN):
     _net = "convolutions:FairDropNet"
 
 
+class Sage(GCN):
+    """h' = W1 h + W2 mean(neighbours' h), with ReLU between layers (Hamilton et al. 2017).
+
+    Its input, loss and ranking are those of `gcn`.
+    """
+
+    libraries = ("torch-geometric",)
+    _net = "pyg_layers:SageNet"
+
+    def _vectors(self, size: Size) -> int:
+        return super()._vectors(size) + 6 * size.links  # PyG holds a message for each link
+
+
+class GAT(Sage):
+    """A head is a mean of W h over oneself and neighbours, by attention (Veličković et al. 2018).
+
+    Heads stand side by side, with ELU between layers. The rest is as for `gcn`.
+    """
+
+    heads: Count = 8
+
+    _net = "pyg_layers:GATNet"
+
+    def __post_init__(self) -> None:
+        if self.dimensions % self.heads:
+            raise ValueError(f"dimensions ({self.dimensions}) must be a multiple of heads")
+
+    def _vectors(self, size: Size) -> int:
+        return super()._vectors(size) + 2 * self.layers * size.links
+
+
 class LightGCN(Learned):
     """The mean of E, Â E, Â² E, ... under the BPR loss (He et al. 2020). Ranks by cosine."""
 

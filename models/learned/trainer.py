@@ -35,7 +35,7 @@ class Net(nn.Module, ABC):
         super().__init__()
         self.graph, self.ops = graph, ops
         self.positives = graph.adjacency
-        """The (user, item) pairs to learn: each link in both directions."""
+        """The (user, item) pairs to learn: each arc, or each link in both directions."""
 
     def begin_epoch(self, epoch: int) -> None:
         """A chance to change `positives`."""

@@ -6,6 +6,7 @@ from scipy.sparse import csr_array
 from models.arrays import Bools, Ints
 from models.compiled import compiled
 from models.graph import Graph
+from models.groups import Groups
 from models.ratings import with_values
 
 
@@ -25,14 +26,20 @@ class Candidates:
         """Each user's candidates as a sparse row, where they are few enough to enumerate."""
         return None
 
-    def count(self, items: Bools | None = None) -> Ints:
-        """How many candidates each user has, in all or among some items."""
-        counted = self.listable if items is None else self.listable & items
-        return counted.sum() - (self.excluded @ counted).astype(np.int64)
+    def count(self, groups: Groups) -> Ints:
+        """How many candidates of each group each user has, shaped (user, group)."""
+        members = self._members(groups)
+        return members.sum(axis=0) - (self.excluded @ members).astype(np.int32).toarray()
+
+    def _members(self, groups: Groups) -> csr_array:
+        """1 for each listable item, in the column of its group."""
+        items = np.flatnonzero(self.listable)
+        cells, shape = (items, groups.codes[items]), (len(self.listable), len(groups.labels))
+        return csr_array((np.ones(len(items), np.int32), cells), shape)
 
 
 class TwoHopCandidates(Candidates):
-    """Listable people at distance 2."""
+    """Listable people at distance 2: with direction, those whom one's followees follow."""
 
     def __init__(self, graph: Graph, listable: Bools | None = None) -> None:
         super().__init__(graph.excluded, listable)
@@ -43,16 +50,20 @@ class TwoHopCandidates(Candidates):
             self._adjacency[users] @ np.diff(self._adjacency.indptr), len(self.listable)
         )
         found = np.empty(int(most.sum()), np.int32)
-        starts = self._walk(users, self.listable, found).astype(np.int32)
+        counts = self._walk(users, np.zeros(len(self.listable), np.int8), 1, found)
+        starts = np.pad(counts.cumsum(dtype=np.int32), (1, 0))
         found = found[: starts[-1]]
         return csr_array((np.ones(len(found)), found, starts), (len(users), len(self.listable)))
 
-    def count(self, items: Bools | None = None) -> Ints:
-        counted = self.listable if items is None else self.listable & items
-        return np.diff(self._walk(np.arange(len(counted)), counted, np.empty(0, np.int32)))
+    def count(self, groups: Groups) -> Ints:
+        everyone = np.arange(len(self.listable))
+        return self._walk(everyone, groups.codes, len(groups.labels), np.empty(0, np.int32))
 
-    def _walk(self, users: Ints, wanted: Bools, found: Ints) -> Ints:
-        return _two_hops(self._adjacency.indptr, self._adjacency.indices, users, wanted, found)
+    def _walk(self, users: Ints, codes: Ints, group_count: int, found: Ints) -> Ints:
+        codes = np.where(self.listable, codes, -1).astype(np.int16)
+        counts = np.zeros((len(users), group_count), np.int32)
+        _two_hops(self._adjacency.indptr, self._adjacency.indices, users, codes, counts, found)
+        return counts
 
 
 class ListedCandidates(Candidates):
@@ -65,15 +76,16 @@ class ListedCandidates(Candidates):
     def narrowed(self, users: Ints) -> csr_array:
         return self._listed[users]
 
-    def count(self, items: Bools | None = None) -> Ints:
-        return (self._listed @ (self.listable if items is None else items)).astype(np.int64)
+    def count(self, groups: Groups) -> Ints:
+        return (self._listed @ self._members(groups)).astype(np.int32).toarray()
 
 
 @compiled()
-def _two_hops(starts: Ints, friends: Ints, users: Ints, wanted: Bools, found: Ints) -> Ints:
-    """Running totals of wanted people at distance 2, who are put in `found` unless it is empty."""
-    seen_by = np.full(len(wanted), -1, np.int32)
-    totals = np.zeros(len(users) + 1, np.int64)
+def _two_hops(
+    starts: Ints, friends: Ints, users: Ints, codes: Ints, counts: Ints, found: Ints
+) -> None:
+    """Count people at distance 2 by any code but -1, and put them in `found` unless it is empty."""
+    seen_by = np.full(len(codes), -1, np.int32)
     total = 0
     for row, user in enumerate(users):
         own = friends[starts[user] : starts[user + 1]]
@@ -82,10 +94,9 @@ def _two_hops(starts: Ints, friends: Ints, users: Ints, wanted: Bools, found: In
             seen_by[friend] = row
         for friend in own:
             for other in friends[starts[friend] : starts[friend + 1]]:
-                if seen_by[other] != row and wanted[other]:
+                if seen_by[other] != row and codes[other] >= 0:
                     seen_by[other] = row
+                    counts[row, codes[other]] += 1
                     if len(found):
                         found[total] = other
-                    total += 1
-        totals[row + 1] = total
-    return totals
+                        total += 1

@@ -37,21 +37,24 @@ class Shortlists:
         """The plain lists: best first, whatever the class."""
         return self.items[:, 0] if self.items.shape[1] == 1 else self.merge()
 
-    def merge(self, slots: ArrayLike = ANY_CLASS, minimums: ArrayLike = 0) -> Ints:
+    def merge(
+        self, slots: ArrayLike = ANY_CLASS, minimums: ArrayLike = 0, maximums: ArrayLike = 0
+    ) -> Ints:
         """Fill the lists slot by slot, each with the best unused item of a class that is due.
 
         `slots[user, rank]` names the class due at a rank (-1: none), and a class is also due while
-        the list so far holds fewer than `minimums[user, rank, class]` of it. Both broadcast. When
-        no class is due, or those due are exhausted, the best remaining item takes the slot.
+        the list so far holds fewer than `minimums[user, rank, class]` of it. When no class is due,
+        or those due are exhausted, the best item of a class that is below its `maximums` takes the
+        slot, or else the best of any. All three broadcast.
         """
         users, classes, length = self.items.shape
         slots = np.asarray(unmasked(slots, "the re-ranker"), np.int64)
         if ((slots < ANY_CLASS) | (slots >= classes)).any():
             raise ValueError(f"slots must name a class from 0 to {classes - 1}, or -1 for any")
-        minimums = np.asarray(unmasked(minimums, "the re-ranker"), np.int64)
+        bounds = (np.asarray(unmasked(b, "the re-ranker"), np.int64) for b in (minimums, maximums))
+        least, most = (np.broadcast_to(each, (users, length, classes)) for each in bounds)
         slots = np.broadcast_to(slots, (users, length))
-        minimums = np.broadcast_to(minimums, (users, length, classes))
-        return _merge(self.items, self.priorities, slots, minimums)
+        return _merge(self.items, self.priorities, slots, least, most)
 
     def check(self, lists: Ints) -> None:
         """Refuse lists that are not full-length arrangements of shortlisted items."""
@@ -67,21 +70,22 @@ class Shortlists:
 
 
 @compiled()
-def _merge(items: Ints, priorities: Ints, slots: Ints, minimums: Ints) -> Ints:
+def _merge(items: Ints, priorities: Ints, slots: Ints, minimums: Ints, maximums: Ints) -> Ints:
     users, classes, length = items.shape
     lists = np.full((users, length), NOBODY, np.int32)
     taken = np.empty(classes, np.int64)
     for user in range(users):
         taken[:] = 0
         for rank in range(length):
-            chosen, best, best_is_due = -1, VACANT, False
+            chosen, best, best_claim = -1, VACANT, 0
             for label in range(classes):
                 priority = priorities[user, label, taken[label]]
                 due = slots[user, rank] == label or taken[label] < minimums[user, rank, label]
+                claim = 2 if due else int(taken[label] < maximums[user, rank, label])
                 if priority != VACANT and (
-                    due > best_is_due or (due == best_is_due and priority > best)
+                    claim > best_claim or (claim == best_claim and priority > best)
                 ):
-                    chosen, best, best_is_due = label, priority, due
+                    chosen, best, best_claim = label, priority, claim
             if chosen < 0:
                 break
             lists[user, rank] = items[user, chosen, taken[chosen]]

@@ -24,6 +24,7 @@ class Reranker(Timed, ABC):
         """Each person's class, asked once a step. By default the majority is 0, the minority 1."""
         if graph.kind == "bipartite":
             raise ValueError(f"on ratings, {type(self).__name__} must define classify")
+        graph.groups.require_minority(type(self).__name__)
         return graph.minority.astype(np.int32)
 
     @abstractmethod

@@ -1,4 +1,3 @@
-import math
 from typing import Annotated, Self
 
 import numpy as np
@@ -10,7 +9,7 @@ from models.randomness import Draws
 from models.ranking.shortlists import Shortlists
 from models.rerankers.base import Reranker, slot_draws
 from models.rerankers.mixture import Mixture
-from models.settings import Count, Share
+from models.settings import Count, Share, require_sum_of_one
 
 
 class ClusterQuota(Reranker):
@@ -29,8 +28,7 @@ class ClusterQuota(Reranker):
                 raise ValueError(
                     f"weights has {len(self.weights)} values, but clusters is {self.clusters}"
                 )
-            if not math.isclose(sum(self.weights), 1, abs_tol=0.011):  # allows 0.33 three times
-                raise ValueError(f"weights must sum to 1, not {sum(self.weights):g}")
+            require_sum_of_one(self.weights, "weights")
         return self
 
     @property

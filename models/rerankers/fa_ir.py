@@ -6,19 +6,32 @@ import numpy as np
 from scipy.special import bdtr
 
 from models.arrays import Ints
+from models.graph import Graph
+from models.groups import Groups
 from models.randomness import Draws
 from models.ranking.shortlists import Shortlists
-from models.rerankers.group_quota import GroupTarget
+from models.rerankers.base import Reranker
+from models.rerankers.group_quota import MinorityTarget
 from models.settings import InnerShare
 
 
-class FaIr(GroupTarget):
+class FaIr(Reranker):
     """Promotes the minority only where a prefix has significantly fewer than a share p."""
 
+    target: MinorityTarget = "proportional"
+    """p: a number, the minority's share of the network at each step, or one half."""
     alpha: InnerShare = 0.1
     """The chance that a list drawn fairly, with probability p per slot, would be altered."""
     adjust: bool = True
     """Let `alpha` hold for the whole list, not for each of its prefixes."""
+
+    def check_groups(self, groups: Groups) -> None:
+        groups.require_minority("fa_ir")
+
+    def classify(self, graph: Graph) -> Ints:
+        named = {"proportional": graph.minority.mean(), "parity": 0.5}
+        self._share = float(named[self.target] if isinstance(self.target, str) else self.target)
+        return super().classify(graph)
 
     def rerank(self, shortlists: Shortlists, draws: Draws) -> Ints:
         length = shortlists.length

@@ -1,6 +1,7 @@
 """Scores from random walks that restart at the user."""
 
 import math
+from abc import abstractmethod
 from collections.abc import Callable
 from typing import Annotated
 
@@ -18,8 +19,8 @@ _TOLERANCE = 1e-15
 _WALKS_AT_ONCE = 32  # narrow enough for the processor's cache
 
 
-class PersonalizedPageRank(Recommender):
-    """The share of time that a walker spends at each person: x = (1 - d) e + d P x."""
+class RestartingWalk(Recommender):
+    """Scores everyone by the visits of a walk that restarts at the user."""
 
     trains = False
 
@@ -27,10 +28,10 @@ class PersonalizedPageRank(Recommender):
     """d, the chance of walking on rather than restarting."""
 
     def fit(self, graph: Graph, training: Training) -> None:
-        self._transition = csr_array(graph.adjacency @ diags_array(reciprocal(graph.degree)))
+        self._graph, self._along = graph, transition(graph.incoming, graph.degree)
 
     def score(self, users: Ints) -> Scores:
-        scores = np.empty((len(users), self._transition.shape[0]))
+        scores = np.empty((len(users), self._graph.size))
         for first in range(0, len(users), _WALKS_AT_ONCE):
             some = users[first : first + _WALKS_AT_ONCE]
             homes = np.zeros((scores.shape[1], len(some)))
@@ -38,31 +39,53 @@ class PersonalizedPageRank(Recommender):
             scores[first : first + len(some)] = self._visits(homes).T
         return scores
 
+    @abstractmethod
     def _visits(self, homes: Floats) -> Floats:
-        return _stationary(self._transition, lambda walkers: walkers, homes, self.damping)
+        """Both have a row per person, and a column per walk."""
 
 
-class Salsa(PersonalizedPageRank):
-    """Personalised SALSA's authority score (Bahmani, Chowdhury and Goel 2010).
+class PersonalizedPageRank(RestartingWalk):
+    """The share of time that a walker spends at each person: x = (1 - d) e + d P x.
 
-    The walker alternates between hubs and authorities, and restarts only as a hub:
-    h = (1 - d) e + d P a, and a = P h.
+    With direction it goes from follower to followee, and restarts from one who follows nobody.
     """
 
     def _visits(self, homes: Floats) -> Floats:
-        def hop(walkers: Floats) -> Floats:
-            return _step(np.zeros_like(walkers), 0.0, 1.0, self._transition, walkers)
+        if self._graph.is_directed:
+            return _by_power_iteration(self._along, homes, self.damping)
+        return stationary(self._along, lambda walkers: walkers, homes, self.damping)
 
-        return hop(_stationary(self._transition, hop, homes, self.damping))
+
+def transition(arriving: csr_array, leaving: Ints) -> csr_array:
+    """P, from each person's arriving links and their number of leaving ones."""
+    return csr_array(arriving @ diags_array(reciprocal(leaving)))
 
 
-def _stationary(
+def hop(transition: csr_array, walkers: Floats) -> Floats:
+    return _step(np.zeros_like(walkers), 0.0, 1.0, transition, walkers)
+
+
+def _by_power_iteration(transition: csr_array, homes: Floats, damping: float) -> Floats:
+    """For any P. Those who do not walk on restart, so the visits always sum to 1."""
+    at_home = homes.nonzero()
+    walks_on = damping * transition.sum(axis=0)
+    current, spare = homes.copy(), np.zeros_like(homes)
+    for done in range(math.ceil(math.log(_TOLERANCE, damping))):
+        following = _step(spare, 0.0, damping, transition, current)
+        following[at_home] += (1 - walks_on @ current)[at_home[1]]
+        spare, current = current, following
+        if done % 8 == 7 and np.abs(current - spare).max() < 10 * _TOLERANCE:
+            break
+    return current
+
+
+def stationary(
     transition: csr_array, first: Callable[[Floats], Floats], homes: Floats, damping: float
 ) -> Floats:
     """Solve x = (1 - d) homes + d P first(x) by Chebyshev iteration.
 
-    A walk on an undirected graph has real eigenvalues, so this takes 60 rounds at d = 0.85 where
-    power iteration takes 213.
+    It takes 60 rounds at d = 0.85 where power iteration takes 213, but is right only for real
+    eigenvalues. A walk on an undirected graph has those, and so has one that goes there and back.
     """
     shrinkage = damping / (1 + math.sqrt(1 - damping**2))
     at_home = homes.nonzero()

@@ -1,11 +1,12 @@
 """`fairloop audit`."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction
 
 from simulation.cli.common import (
     DONE,
     add_folder_options,
     print_folder,
+    print_groups,
     print_summary,
     print_verdict,
 )
@@ -29,6 +30,7 @@ def main(words: list[str]) -> int:
     print_verdict(results)
     print()
     print_summary(results.summary())
+    print_groups(results, results.metrics["k"].max())
     print_folder(results.folder)
     return DONE
 
@@ -46,6 +48,8 @@ def _parser() -> ArgumentParser:
     add("--edges", metavar="FILE", help="a table of source and target, for the random baseline")
     add("--k", type=int, action="append", help="where to cut the lists; may be repeated")
     add("--by", metavar="COLUMN", action="append", help="keep its values apart; may be repeated")
+    add("--groups", metavar="COLUMN", action="append", help="of people; repeat it to cross them")
+    add("--directed", action=BooleanOptionalAction, help="whether each source follows its target")
     for side in ("minority", "majority"):
         add(f"--{side}", metavar="GROUP", action="append", help=f"the {side}; may be repeated")
     add_folder_options(parser, "audit")

@@ -33,6 +33,19 @@ def print_verdict(results: "Results") -> None:
     print(f"\n{results.verdict.text(min(shutil.get_terminal_size((100, 0)).columns, 110))}")
 
 
+def print_groups(results: "Results", k: int) -> None:
+    """Only where the other tables cannot tell of each group."""
+    from simulation.loop.schema import has_many_groups
+    from simulation.views.groups.standings import standings
+    from simulation.views.report.tables import ratios_by_group
+
+    if has_many_groups(results.metrics) and (rows := standings(results, k)) is not None:
+        ratios, count = ratios_by_group(rows), rows["case"].nunique()
+        some = f", in {ratios.shape[1] - 1} of {count:,} cases" * (ratios.shape[1] <= count)
+        print(f"\nEach group's share of lists of {k} over its share of people{some}:\n")
+        print_summary(ratios)
+
+
 def print_folder(folder: Path) -> None:
     print(f"\nReport:  {folder / 'report.html'}")
     if (figure := folder / "figures" / "verdict.png").exists():

@@ -75,6 +75,7 @@ def _print_tables(results: "Results") -> None:
     from simulation.study.summary import at_the_end
     from simulation.views.labels import over_replicates
     from simulation.views.report.tables import whole_run_cells
+    from simulation.views.verdict.evidence import evidence_of
 
     over = over_replicates(results.manifest["seeds"]["replicates"])
     of_what = f"(k = {results.metrics['k'].max()}, {over})"
@@ -84,3 +85,4 @@ def _print_tables(results: "Results") -> None:
         common.print_summary(costs)
     print(f"\nAt the last step {of_what}:\n")
     common.print_summary(at_the_end(results))
+    common.print_groups(results, evidence_of(results).k)

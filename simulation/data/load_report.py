@@ -40,6 +40,12 @@ def _what_was_read(name: str, read: dict[str, Any]) -> Iterator[str]:
     yield from (f"  {note}" for note in read.get("notes", []))
     if "snapshots" in read:
         yield f"  Snapshots: {read['snapshots']}"
+    if read.get("direction") == "directed":
+        yield "  Links are directed: the source follows the target"
+    elif "pairs_both_ways" in read and not _seems_directed(read):
+        yield f"  {_folded(read)}"
+    if groups := [f"{label!r} ({size:,})" for label, size in read.get("groups", {}).items()]:
+        yield f"  The groups are {', '.join(groups)}"
     if "minority" in read:
         why = ", the smaller group" if read.get("minority_by_size") else ""
         others = f"; the majority is {read['majority']!r}" if "majority" in read else ""
@@ -54,22 +60,27 @@ def _what_was_read(name: str, read: dict[str, Any]) -> Iterator[str]:
 
 def _what_to_beware(name: str, read: dict[str, Any]) -> Iterator[str]:
     if "gender_estimated_by" in read:
-        unknown, everyone = read["people_listed_without_group"], read["people_listed"]
+        unknown = read.get("people_unclassified", read["people_listed_without_group"])
+        everyone = read["people_listed"]
         share = f"{unknown:,} of {everyone:,} people ({unknown / everyone:.0%})"
         yield f"{name}: gender is estimated from names, and {share} stay unclassified"
     left_out = [f"{n:,} rows with {why}" for why, n in read.get("rows_dropped_for", {}).items()]
     if count := read.get("people_without_group", read.get("people_listed_without_group")):
         examples = ", ".join(map(repr, read.get(EXAMPLES, [])))
-        left_out.append(f"{count:,} people in neither group{examples and f', such as {examples}'}")
+        left_out.append(f"{count:,} people in no group{examples and f', such as {examples}'}")
     if count := read.get("people_rows_without_id"):
         left_out.append(f"{count:,} rows of people without an id")
     if left_out:
         yield f"Left out of {name}: {'; '.join(left_out)}"
+    if count := read.get("people_not_listed"):
+        yield f"{count:,} people of {name} are not in the people table, and count among the others"
+    if _seems_directed(read):
+        yield f"{name} may have a direction. {_folded(read)}"
     if odd := [f"{count:,} {what}" for what, count in read.get("entries_that", {}).items()]:
         yield f"Of the entries in {name}, which are measured as served, {'; '.join(odd)}"
     if count := read.get("users_without_group"):
         measured = "They are measured, but do not count among the people"
-        yield f"{count:,} lists in {name} are of users in neither group. {measured}"
+        yield f"{count:,} lists in {name} are of users in no group. {measured}"
     if count := read.get("entries_tied"):
         yield f"{count:,} entries in {name} are tied, and were put in order by lot"
     if alike := read.get("ids_that_look_alike"):
@@ -78,6 +89,16 @@ def _what_to_beware(name: str, read: dict[str, Any]) -> Iterator[str]:
         yield f"{name} has an event called {event!r}. Empty those cells if it is none"
     if count := read.get("parts_without_links"):
         yield f"{name} has no links for {count:,} parts of the lists"
+
+
+def _seems_directed(read: dict[str, Any]) -> bool:
+    """An undirected table lists every pair once, or every pair twice."""
+    return read.get("direction") == "folded" and 0 < read["pairs_both_ways"] < read["links"]
+
+
+def _folded(read: dict[str, Any]) -> str:
+    both = f"{read['pairs_both_ways']:,} of {read['links']:,} pairs came in both directions"
+    return f"Links are read as undirected; {both}. `directed: true` keeps the direction"
 
 
 def summed(load_reports: list[dict[str, Any]]) -> dict[str, Any]:

@@ -44,9 +44,14 @@ def among(pairs: Ints, people: Ints) -> Ints:
     return pairs[np.isin(ends(pairs), people).all(axis=1)]
 
 
-def of_links(links: Ints) -> Ints:
-    """The set of some rows of two people, in either order and without self-links."""
-    return union(undirected(*links.T)[links[:, 0] != links[:, 1]])
+def packed(links: Ints, is_directed: bool) -> Ints:
+    """One integer for each row of two people. Without direction, their order does not matter."""
+    return (directed if is_directed else undirected)(*links.T)
+
+
+def of_links(links: Ints, is_directed: bool) -> Ints:
+    """The set of some rows of two people, without self-links."""
+    return union(packed(links, is_directed)[links[:, 0] != links[:, 1]])
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """Which rows of a table of links can be used, and a load report of those that cannot."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -31,7 +31,7 @@ def usable_rows(
     ids = {column: table.ids(column) for column in columns}
     people = [positions(each, grouped) for each in ids.values()]
     faults = {f"no {column}": (each == "").to_numpy() for column, each in ids.items()} | faults
-    faults["someone in neither group"] = np.logical_or.reduce([at == NOBODY for at in people])
+    faults["someone in no group"] = np.logical_or.reduce([at == NOBODY for at in people])
     if "target" in columns:
         faults["a self-link"] = people[0] == people[1]
     rows, load_report = without_faults(len(table), faults)
@@ -41,6 +41,13 @@ def usable_rows(
     load_report |= {"people_without_group": len(strangers), EXAMPLES: list(strangers[:3])}
     load_report |= {"notes": table.notes} if table.notes else {}
     return UsableRows(rows, [each[rows] for each in people], load_report)
+
+
+def ids_met(table: Table, columns: list[str], faults: dict[str, Bools]) -> Iterator[pd.Series]:
+    """The ids of some columns, in the rows that could be used if all their people had a group."""
+    ids = [table.ids(column) for column in columns]
+    unusable = np.logical_or.reduce([*faults.values(), *(each == "" for each in ids)])
+    yield from (each[~unusable] for each in ids)
 
 
 def without_faults(count: int, faults: dict[str, Any]) -> tuple[Ints, dict[str, Any]]:

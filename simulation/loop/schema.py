@@ -6,7 +6,14 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from metrics.basics import Measures
-from metrics.catalog import BUILT_IN, NETWORK_PROPERTIES, OF_ACCURACY, OF_THE_NETWORK, OF_VISIBILITY
+from metrics.catalog import (
+    BUILT_IN,
+    NETWORK_PROPERTIES,
+    OF_ACCURACY,
+    OF_THE_MINORITY,
+    OF_THE_NETWORK,
+    OF_VISIBILITY,
+)
 from metrics.measure import Measure as Measure
 from metrics.measure import Observation as Observation
 from metrics.measure import measured
@@ -18,6 +25,9 @@ if TYPE_CHECKING:
 KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
 COSTS = ("accepted", "recall")
 """What a policy may give up. These are always judged over the whole run."""
+_VIEWS = ("summary", "effects", "sweep")
+_FOR_ANY_GROUPS = ("tvd", "impact_ratio")
+_COUNTERPARTS = {"vd": "tvd", "vd_excess": "tvd_excess", "mv": "impact_ratio"}
 
 
 @dataclass(frozen=True)
@@ -59,6 +69,17 @@ class Schema:
         columns = self.columns + self.of_feedback * has_feedback
         return replace(self, columns=columns, extra={each.name: each for each in extra})
 
+    def suiting(self, table: "pd.DataFrame") -> Self:
+        """With the measures for any number of groups in its views, if some rows need those."""
+        if not has_many_groups(table):
+            return self
+        if table["mr"].notna().all():  # so the minority's own stay
+            shown = {view: (*getattr(self, view), *_FOR_ANY_GROUPS) for view in _VIEWS}
+            return replace(self, **shown)  # type: ignore[arg-type]
+        of_network, of_lists = map(_for_any_groups, self.correlated)
+        shown = {view: _for_any_groups(getattr(self, view)) for view in _VIEWS}
+        return replace(self, **shown, correlated=(of_network, of_lists), main="tvd")  # type: ignore[arg-type]
+
     def entries(self) -> dict[str, Any]:
         """For the manifest."""
         described = {name: self[name].description() for name in self.names}
@@ -80,6 +101,18 @@ class Schema:
                 raise InputError(f"no measure is called {name!r}; {suggestion(name, known)}")
 
 
+def has_many_groups(table: "pd.DataFrame") -> bool:
+    """Whether some rows of metrics are of anything but a minority and a majority."""
+    if "group_count" not in table:
+        return False
+    return bool((table["group_count"] > 2).any() or table["mr"].isna().any())
+
+
+def _for_any_groups(names: tuple[str, ...]) -> tuple[str, ...]:
+    counterparts = (_COUNTERPARTS.get(name, name) for name in names)
+    return tuple(name for name in counterparts if name not in OF_THE_MINORITY)
+
+
 def _copy(observation: Observation) -> Observation:
     graph = observation.graph
     return deepcopy(observation, {id(graph): graph.copy(), id(observation.shared): {}})
@@ -94,7 +127,7 @@ _OF_LISTS = (*OF_VISIBILITY, *OF_ACCURACY, *_OF_POPULARITY)
 PEOPLE = Schema(
     "people",
     (*OF_THE_NETWORK, "future_links", "cold_users", *_OF_LISTS, "kept", "short_lists"),
-    summary=_names("mr hr degree_gini vd vd_excess mv delta_gap"),
+    summary=_names("mr hr reciprocity degree_gini vd vd_excess mv delta_gap"),
     of_feedback=_names(
         "offered accepted new_links offered_minority accepted_minority exhausted "
         "offered_across offered_strangers"

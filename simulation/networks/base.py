@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 
 from models import Draws, Groups, Ints
 from models.settings import Configurable, InnerShare
+from simulation import limits
 
 
 @dataclass(kw_only=True)
@@ -19,7 +20,7 @@ class Snapshot:
     groups: Any
     """`Groups`, or whether each person is in the minority."""
     links: Any
-    """Pairs of people's numbers. Repeats and self-links fall away."""
+    """Pairs of people's numbers, the follower first. Repeats and self-links fall away."""
     people: Any = None
     """The numbers that people keep for a whole run, ascending; by default 0, 1, 2 and so on."""
     ids: Any = None
@@ -36,8 +37,11 @@ class Snapshot:
             if not np.isin(self.groups, (0, 1)).all():
                 raise ValueError("a snapshot's groups should be Groups, or true for the minority")
             self.groups = Groups.of_two(self.groups)
-        if set(self.groups.protected).isdisjoint(labels := self.groups.labels):
+        labels, protected = self.groups.labels, self.groups.protected
+        if protected and set(protected).isdisjoint(labels):
             raise ValueError(f"none of a snapshot's groups is protected; choose among {labels}")
+        if len(labels) > limits.GROUPS:
+            raise ValueError(f"a snapshot has {len(labels):,} groups; the limit is {limits.GROUPS}")
         size = len(self.groups.codes)
         self.people = np.arange(size) if self.people is None else np.array(self.people, np.int64)
         self.ids = self.people if self.ids is None else np.asarray(self.ids)
@@ -79,6 +83,14 @@ class Network(Configurable):
         """Whether one step's people are also the next one's."""
         return True
 
+    @property
+    def is_directed(self) -> bool:
+        return False
+
+    def known_groups(self) -> Groups | None:
+        """Their labels, and which are protected, if those are known before a run."""
+        return None
+
     def default_steps(self) -> int | None:
         return None
 
@@ -116,6 +128,13 @@ class Network(Configurable):
 
 class NetworkModel(Network, ABC):
     """Gives each step's people and links. Each run has its own copy, which may keep state."""
+
+    directed: bool | None = None
+    """Whether a link is an arc, from a follower to whom they follow."""
+
+    @property
+    def is_directed(self) -> bool:
+        return bool(self.directed)
 
     def start(self, steps: int, draws: Draws) -> None:
         """Called once, before the first of `steps`, with the run's keyed randomness."""

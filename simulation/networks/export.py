@@ -1,37 +1,45 @@
 """A step's network, for other libraries."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import networkx as nx
 import numpy as np
 
-from models import Bools, Graph
+from models import Graph
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
 
 
-def as_networkx(ids: np.ndarray, minority: Bools, links: np.ndarray) -> nx.Graph:
+def traits_of(graph: Graph) -> dict[str, np.ndarray]:
+    """Each person's `group`, and whether it is a `minority` if one is named."""
+    return {"group": graph.groups.names} | (
+        {"minority": graph.minority} if graph.groups.protected else {}
+    )
+
+
+def as_networkx(
+    ids: np.ndarray, traits: Mapping[str, np.ndarray], links: np.ndarray, directed: bool
+) -> nx.Graph:
     """`links` are rows of two ids."""
-    network = nx.Graph()
-    people = zip(ids.tolist(), minority.tolist(), strict=True)
-    network.add_nodes_from((person, {"minority": flag}) for person, flag in people)
+    network = nx.DiGraph() if directed else nx.Graph()
+    people = zip(ids.tolist(), *(values.tolist() for values in traits.values()), strict=True)
+    network.add_nodes_from((person, dict(zip(traits, own, strict=True))) for person, *own in people)
     network.add_edges_from(links.tolist())
     return network
 
 
 def as_pyg(graph: Graph) -> "Data":
-    try:
-        from torch_geometric.data import Data
-    except ImportError as error:
-        raise ImportError("this needs fairloop's `pyg` extra: pip install '.[pyg]'") from error
     import torch
+    from torch_geometric.data import Data
 
-    features = graph.features
+    features, traits = graph.features, traits_of(graph)
     return Data(
         x=None if features is None else torch.tensor(features.astype(np.float32).toarray()),
         edge_index=torch.tensor(np.array(graph.adjacency.tocoo().coords), dtype=torch.long),
-        minority=torch.tensor(graph.minority),
+        minority=torch.tensor(traits["minority"]) if "minority" in traits else None,
+        group=traits["group"].tolist(),
         id=graph.ids.tolist(),
         num_nodes=graph.size,
     )

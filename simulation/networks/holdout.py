@@ -14,6 +14,10 @@ class Holdout(NetworkModel):
 
     model: NetworkModel
 
+    @property
+    def is_directed(self) -> bool:
+        return self.model.is_directed
+
     def start(self, steps: int, draws: Draws) -> None:
         self.model.start(steps, draws)
         self._draws = draws
@@ -22,7 +26,7 @@ class Holdout(NetworkModel):
         if step == 0 or not self.model.persists:
             self._seen = self._hidden = pairs.NO_PAIRS
         whole = self.model.snapshot(step, rng)
-        new = pairs.without(links := pairs.of_links(whole.links), self._seen)
+        new = pairs.without(links := pairs.of_links(whole.links, self.is_directed), self._seen)
         self._seen = pairs.union(self._seen, new)
         owed = round((self.holdout or 0) * len(self._seen)) - len(self._hidden)
         order = np.argsort(self._draws.of("holdout", step).uniform(new))

@@ -53,7 +53,7 @@ class RatingsNetwork(PlayData, Network):
         return SCALE if self.scale else (values.min(), values.max())
 
     def files(self) -> dict[Path, str]:
-        return self.own_files
+        return self.own_files | (self.people.files() if self.people else {})
 
     def inputs(self) -> dict[str, Any]:
         load_report: dict[str, Any] = self.plays.load_report | {"sha256": self.checksums()}

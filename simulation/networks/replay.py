@@ -6,14 +6,15 @@ from typing import Any, Literal
 import numpy as np
 from scipy.sparse import csr_array
 
-from models import Bools, Groups, Ints
+from models import Groups, Ints
+from models.groups import UNNAMED
 from models.settings import Count, Whole
 from simulation import limits
 from simulation.data import pairs
 from simulation.data.datasets import dataset_named
 from simulation.data.history.every import Moment
 from simulation.data.history.settings import RealData
-from simulation.data.tables.groups import settle_minority
+from simulation.data.tables.groups import settle_minority, swapped
 from simulation.errors import InputError, within
 from simulation.networks.base import NetworkModel, Snapshot
 
@@ -43,6 +44,13 @@ class Replay(RealData, NetworkModel):
         super().__post_init__()
         self.horizon = 1 if self.horizon is None else self.horizon
         self.largest_component = bool(self.largest_component)
+
+    @property
+    def is_directed(self) -> bool:
+        return self.history.is_directed
+
+    def known_groups(self) -> Groups:
+        return self._groups[0]
 
     def default_steps(self) -> int:
         count = len(self._periods)
@@ -81,7 +89,7 @@ class Replay(RealData, NetworkModel):
         return {self.dataset or name: load_report | {"sha256": self.checksums()}}
 
     def snapshot(self, step: int, rng: np.random.Generator) -> Snapshot:
-        history, period, (minority, told) = self.history, self._period(step), self._groups
+        history, period = self.history, self._period(step)
         people, links = history.network(*self._extent(step))
         future = None
         if self.has_future(step + 1):
@@ -89,7 +97,7 @@ class Replay(RealData, NetworkModel):
             future = pairs.ends(pairs.without(pairs.among(later, people), links))
         features, vocabulary = self.features_of(people, step)
         return Snapshot(
-            groups=Groups.of_two(minority[people], (told["majority"], told["minority"])),
+            groups=self.known_groups().among(people),
             links=pairs.ends(links),
             people=people,
             ids=history.ids[people],
@@ -106,28 +114,27 @@ class Replay(RealData, NetworkModel):
         period = self.history.clock.periods if self.features == "all_time" else self._period(step)
         return self.history.features(people, period)
 
-    def draw(self, minority: Bools, step: int, rng: np.random.Generator) -> Ints:
+    def draw(self, wanted: Groups, step: int, rng: np.random.Generator) -> Ints:
         """For each of some people, someone of the same group in this step's snapshot."""
         present = self.history.network(*self._extent(step))[0]
-        drawn = np.empty(len(minority), np.int64)
-        for group in np.unique(minority):
-            pool = present[self._groups[0][present] == group]
+        own, drawn = self.known_groups().among(present), np.empty(len(wanted.codes), np.int64)
+        own = Groups.of_two(own.minority) if wanted.labels == UNNAMED else own
+        for code in np.unique(wanted.codes):
+            pool = present[own.codes == own.code_of(label := wanted.labels[code])]
             if not len(pool):
-                raise InputError(
-                    f"has nobody of the {'minority' if group else 'majority'} at step {step}",
-                    "network.node_pool",
-                )
-            drawn[minority == group] = rng.choice(pool, (minority == group).sum())
+                whom = f"the {label}" if label in UNNAMED else repr(label)
+                raise InputError(f"has nobody of {whom} at step {step}", "network.node_pool")
+            drawn[wanted.codes == code] = rng.choice(pool, wanted.sizes[code])
         return drawn
 
     @cached_property
-    def _groups(self) -> tuple[Bools, dict[str, Any]]:
-        """Who is in the minority, and the history's load report with that group named."""
+    def _groups(self) -> tuple[Groups, dict[str, Any]]:
+        """Everyone's, and the history's load report, with the minority settled."""
         sizes = [self._group_sizes(step) for step in (0, len(self._periods) - 1)]
-        is_first, load_report = settle_minority(
+        must_swap, load_report = settle_minority(
             self.history.load_report, sizes, "in the first and last snapshots"
         )
-        return self.history.in_first_group == is_first, load_report
+        return swapped(self.history.groups) if must_swap else self.history.groups, load_report
 
     @cached_property
     def _periods(self) -> range:
@@ -150,5 +157,5 @@ class Replay(RealData, NetworkModel):
         period = self._period(step)
         return period - self.window + 1 if self.window else 1, period, bool(self.largest_component)
 
-    def _group_sizes(self, step: int) -> tuple[int, int]:
+    def _group_sizes(self, step: int) -> tuple[int, ...]:
         return self.history.group_sizes(*self._extent(step))

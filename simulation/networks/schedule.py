@@ -29,7 +29,7 @@ def only_keys(*keys: str) -> BeforeValidator:
 
 
 def is_per_group(value: Any) -> bool:
-    return isinstance(value, Mapping) and not {"minority", "majority"}.isdisjoint(value)
+    return isinstance(value, Mapping) and {"start", "end"}.isdisjoint(value)
 
 
 def _form(value: Any) -> str:

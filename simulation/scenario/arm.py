@@ -11,7 +11,7 @@ from models import Recommender, Reranker
 from models.catalog import RECOMMENDERS
 from models.settings import Configurable, Count
 from simulation import limits
-from simulation.errors import InputError, suggestion, within
+from simulation.errors import InputError, as_input_error, suggestion, within
 from simulation.loop.feedback.acceptance import Feedback
 from simulation.networks.base import Network, NetworkModel
 from simulation.networks.ratings import RatingsNetwork
@@ -155,6 +155,9 @@ class Arm:
         for key in sorted(self._components.keys() - {"network"}):
             with within(key):
                 self._refuse_other_domain(self._components[key])
+                if groups := self.network.known_groups():
+                    with as_input_error():
+                        self._components[key].prototype.check_groups(groups)
         if self.network.domain == "ratings":
             self._refuse_what_ratings_lack()
         carries_over = {

@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 NETWORKS = {
     "bba": "simulation.networks.bba:BBA",
+    "dpah": "simulation.networks.dpah:DPAH",
     "replay": "simulation.networks.replay:Replay",
     "ratings": "simulation.networks.ratings:RatingsNetwork",
 }

@@ -8,9 +8,10 @@ from pydantic import Field
 
 from metrics.catalog import OF_ACCURACY
 from models.settings import Configurable, Count
-from simulation.errors import InputError, suggestion
+from simulation.errors import InputError, suggestion, within
 from simulation.loop.schema import Schema
 from simulation.scenario.arm import Arm
+from simulation.scenario.measures import refuse_without_minority
 from simulation.validation import construct
 
 BY_RANK_ALONE = ("position_biased", "top", "uniform")
@@ -59,6 +60,8 @@ def checked_goal(given: Any, schema: Schema, k: list[int], arms: Collection[Arm]
             raise InputError(
                 f"no measure is called {name!r}; {suggestion(name, schema.names)}", key
             )
+        with within(key):
+            refuse_without_minority(name, arms)
         if name in OF_ACCURACY and not has_truth:
             raise InputError(f"{name!r} needs a ground truth, such as network.holdout", key)
     if schema[goal.cost].better is None:

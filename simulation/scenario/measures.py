@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable
 from inspect import get_annotations, isclass, isfunction
 from typing import Any
 
-from metrics.catalog import BUILT_IN, ON_REQUEST
+from metrics.catalog import BUILT_IN, OF_THE_MINORITY, ON_REQUEST
 from metrics.measure import Measure, as_measure
 from models.settings import Configurable
 from simulation.data.tables.source import OBJECT
-from simulation.errors import InputError, suggestion, within
+from simulation.errors import InputError, as_input_error, suggestion, within
 from simulation.loop.schema import KEY_COLUMNS
+from simulation.scenario.arm import Arm
 from simulation.scenario.user_code import import_named, import_path
 from simulation.validation import as_list, construct
 
@@ -26,7 +27,15 @@ class ChosenMeasures:
         self.all: list[Measure] = []
         self.users_code: list[Callable[..., Any]] = []
         self.description: list[str] = []
-        taken = {*KEY_COLUMNS, "user_group", "line", "vd_at_start", "delta_gap_at_start", *taken}
+        taken = {
+            *KEY_COLUMNS,
+            "user_group",
+            "line",
+            "vd_at_start",
+            "tvd_at_start",
+            "delta_gap_at_start",
+            *taken,
+        }
         with within("measures"):
             for each in [] if given is None else as_list(given):
                 self.all.append(measure := self._configured(each))
@@ -74,3 +83,13 @@ class ChosenMeasures:
         named = import_path(own) if isclass(own) or isfunction(own) else OBJECT + measure.name
         self.description.append(given if isinstance(given, str) else named)
         return measure
+
+
+def refuse_without_minority(measure: str, arms: Iterable[Arm]) -> None:
+    """One that was asked for, and would be empty in every run."""
+    if measure not in OF_THE_MINORITY:
+        return
+    known = [arm.network.known_groups() for arm in arms]
+    if known[0] and all(groups and not groups.protected for groups in known):
+        with as_input_error():
+            known[0].require_minority(measure)

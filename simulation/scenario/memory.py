@@ -41,4 +41,5 @@ def refuse_beyond_memory(
 
 def _size(arm: Arm) -> Size:
     people, network = int(arm.sizes.max()), arm.network
-    return Size(people, network.item_count() or people, arm.most_links, network.feature_count())
+    links = arm.most_links // (1 + network.is_directed)  # a link is two arcs to learn
+    return Size(people, network.item_count() or people, links, network.feature_count())

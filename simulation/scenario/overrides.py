@@ -14,6 +14,8 @@ from simulation.validation import as_list
 Settings = dict[str, Any]
 
 _COMPONENTS = ("network", "rerank", "feedback")
+_BY_GROUP = ("groups", "target")
+"""Mappings that name every group, so that other names replace them whole."""
 
 
 def parse_assignment(text: str) -> Settings:
@@ -106,7 +108,8 @@ def _merged_value(key: str, old: Any, new: Any) -> Any:
         return new
     other_kind = "kind" in before and "kind" in after and before["kind"] != after["kind"]
     other_form = key == "homophily_ratio" and is_per_group(before) != is_per_group(after)
-    return new if other_kind or other_form else merged(before, after)
+    other_groups = key in _BY_GROUP and not after.keys() <= before.keys()
+    return new if other_kind or other_form or other_groups else merged(before, after)
 
 
 def _as_mapping(key: str, value: Any) -> Any:

@@ -22,7 +22,7 @@ from simulation.scenario.code_changes import refuse_stale
 from simulation.scenario.components import as_written, is_built_in
 from simulation.scenario.goal import Goal, checked_goal
 from simulation.scenario.inputs import Inputs
-from simulation.scenario.measures import ChosenMeasures
+from simulation.scenario.measures import ChosenMeasures, refuse_without_minority
 from simulation.scenario.overrides import Settings, expanded, flattened, merged
 from simulation.scenario.paths import find_scenario, question_of, with_typed_paths
 from simulation.scenario.resolved import factored, under_a_sweep
@@ -121,6 +121,9 @@ class Scenario:
             raise InputError("cannot be ratings in some runs and people in others", "network")
         if self.domain == "ratings" and self.measures.has_pagerank:
             raise InputError("PageRank's are for a network of people", "measures")
+        for measure in self.measures.all:
+            with within("measures"):
+                refuse_without_minority(measure.name, self.variants.values())
         has_feedback = any(arm.feedback is not None for arm in self.variants.values())
         self.schema = SCHEMAS[self.domain].with_measures(self.measures.all, has_feedback)
         self.has_text_ids = any(arm.network.has_text_ids for arm in self.variants.values())

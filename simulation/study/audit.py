@@ -1,6 +1,6 @@
 """The measures of lists that were made anywhere."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -11,7 +11,8 @@ import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from metrics import Observation
-from metrics.basics import Measures
+from metrics.by_group import COLUMNS as GROUP_COLUMNS
+from metrics.by_group import OFFER_COUNTS, by_group
 from metrics.catalog import OF_THE_NETWORK
 from models import Candidates, Graph, Ints, ListedCandidates, TwoHopCandidates
 from simulation import limits
@@ -38,8 +39,16 @@ from simulation.validation import construct
 _USUAL_K = (5, 10, 20, 50, 100)
 _NEED_EDGES = {
     *OF_THE_NETWORK,
-    *("vd_random", "rvd_random", "vd_excess", "rvd_excess", "delta_gap"),
-} - {"nodes", "mr"}
+    *(
+        "vd_random",
+        "rvd_random",
+        "vd_excess",
+        "rvd_excess",
+        "tvd_random",
+        "tvd_excess",
+        "delta_gap",
+    ),
+} - {"nodes", "mr", "group_count"}
 
 
 def audit(
@@ -51,19 +60,21 @@ def audit(
     by: str | Sequence[str] | None = None,
     out: str | PathLike[str] | None = None,
     overwrite: bool = False,
+    per_group: bool = False,
     **settings: Any,
 ) -> pd.DataFrame:
     """The measures of some lists, with a row for each k and each value of the columns `by`.
 
     The tables are DataFrames or files: `lists` of user, item and rank or score; `people` of id and
     group; `edges` of source and target. `settings` are such as `minority` and `measures`. With
-    `out`, the result and its figures are also written to that folder.
+    `out`, the result and its figures are also written to that folder. With `per_group`, it is the
+    table of `groups.csv` that is returned.
     """
     given = {"lists": lists, "people": people, "edges": edges, "k": k, "by": by, **settings}
     done = Audit(construct(AuditSettings, given))
     if out is not None:
         write_audit(done, out, overwrite)
-    return done.metrics
+    return done.groups if per_group else done.metrics
 
 
 class Audit:
@@ -74,6 +85,8 @@ class Audit:
                 raise InputError("PageRank's need edges", "measures")
             columns = tuple(n for n in AUDIT.columns if settings.edges or n not in _NEED_EDGES)
             self.schema = replace(AUDIT, columns=columns).with_measures(self.measures.all)
+            if twice := {*self.schema.names, *GROUP_COLUMNS} & {*settings.by}:
+                raise InputError(f"cannot be {min(twice)!r}, which is a measure's name", "by")
             self._read_and_measure(settings)
 
     def _read_and_measure(self, settings: AuditSettings) -> None:
@@ -90,7 +103,7 @@ class Audit:
         placed = [order.places(slices.rows(key), key) for key in keys]
         self.k = sorted(set(settings.k)) or _default_k(pd.concat(each for each, _ in placed))
 
-        rows, load_reports, shares = [], [], []
+        rows, group_rows, load_reports, shares = [], list[dict[str, Any]](), [], []
         for key, (own_places, tied) in zip(keys, placed, strict=True):
             network, own = networks.of(key), slices.rows(key)
             lists = served(table.subset(own), order.users.iloc[own], own_places, network.ids)
@@ -100,15 +113,23 @@ class Audit:
             )
             if own_places.isna().all():
                 continue  # no row of this part is an entry
-            for measures in self._measures(lists, network, neighbours):
-                if twice := measures.keys() & key.keys():
-                    raise InputError(f"cannot be {twice.pop()!r}, which is a measure's name", "by")
-                rows.append(key | measures)
+            for observation in self._observations(lists, network, neighbours):
+                part: dict[str, Any] = key | {"k": observation.k}
+                rows.append(part | self.schema.measure(observation))
+                group_rows += (part | row for row in by_group(observation))
             shares.append(_minority_by_place(lists, network.graph, self.k[-1]))
         self.inputs = {"people": summed(networks.people_reports), "lists": summed(load_reports)}
         refuse_if_unusable(table, self.inputs["lists"], network.ids)
         self.metrics = _with_whole_numbers(pd.DataFrame(rows), settings.by)
-        self.minority_by_rank = np.array(shares)
+        unknown = [
+            "hit_rate",
+            *OFFER_COUNTS,
+            *["visibility_random", "degree"] * (not settings.edges),
+        ]
+        self.groups = _with_whole_numbers(
+            pd.DataFrame(group_rows).drop(columns=unknown), settings.by
+        )
+        self.minority_by_rank = np.array(shares) if network.graph.groups.protected else None
         """The minority's share of the entries at each rank, with a row per value of `by`."""
 
         self.inputs |= {"edges": networks.links_report()} if settings.edges else {}
@@ -117,9 +138,9 @@ class Audit:
             self.inputs[name]["sha256"] = source.digest
             log_load_report(source.name(name), self.inputs[name])
 
-    def _measures(
+    def _observations(
         self, lists: Served, network: PartNetwork, neighbours: csr_array
-    ) -> list[Measures]:
+    ) -> Iterator[Observation]:
         graph, users = network.graph, np.arange(neighbours.shape[0])
         if (slots := len(users) * self.k[-1]) > limits.LIST_SLOTS:
             raise InputError(
@@ -127,13 +148,10 @@ class Audit:
             )
         counts = _candidate_counts(graph, neighbours[graph.size :], self.settings.candidates)
         shared = dict(network.measured)
-        cut = (
-            Observation(graph, lists.top(k, graph.size), users, neighbours, counts, shared=shared)
-            for k in self.k
-        )
-        rows = [{"k": each.k, **self.schema.measure(each)} for each in cut]
+        for k in self.k:
+            top = lists.top(k, graph.size)
+            yield Observation(graph, top, users, neighbours, counts, shared=shared)
         network.measured.update({key: each for key, each in shared.items() if not key[1]})
-        return rows
 
 
 def write_audit(audit: Audit, out: str | PathLike[str] | None, overwrite: bool) -> Path:
@@ -143,7 +161,7 @@ def write_audit(audit: Audit, out: str | PathLike[str] | None, overwrite: bool) 
     with importing_from([Path.cwd()]):
         wanted = Fingerprint.of(parts | code_digests(own.users_code), audit.settings.files())
     path = Path("results", f"audit-{wanted}") if out is None else Path(out).expanduser()
-    files = ["metrics.csv", *derived_files(audit.schema)]
+    files = ["metrics.csv", "groups.csv", *derived_files(audit.schema)]
     with claim(path, wanted, files, overwrite) as folder:
         folder.update_manifest(
             name="audit",
@@ -156,6 +174,7 @@ def write_audit(audit: Audit, out: str | PathLike[str] | None, overwrite: bool) 
             **wanted.entries() | audit.schema.entries(),
         )
         folder.write_table("metrics.csv", audit.metrics)
+        folder.write_table("groups.csv", audit.groups)
         results = Results(folder.path, folder.manifest, audit.metrics, None)
         write_derived(folder, results, audit.minority_by_rank)
         folder.update_manifest(status="complete")
@@ -168,8 +187,8 @@ def _default_k(places: pd.Series) -> list[int]:
     return [*(k for k in _USUAL_K if k < longest), int(longest)]
 
 
-def _candidate_counts(graph: Graph, of_outsiders: csr_array, which: str) -> tuple[Ints, Ints]:
-    """For the people, and then for the users of neither group, who have these neighbours.
+def _candidate_counts(graph: Graph, of_outsiders: csr_array, which: str) -> Ints:
+    """By group: for the people, and then for the users of no group, who have these neighbours.
 
     Someone who has no candidate and yet was served a list could have been given anyone.
     """
@@ -177,14 +196,10 @@ def _candidate_counts(graph: Graph, of_outsiders: csr_array, which: str) -> tupl
     if which == "two_hop":
         reached = (of_outsiders @ graph.adjacency).sign()
         pools = [TwoHopCandidates(graph), ListedCandidates(reached > of_outsiders)]
-    count, n_minority = (
-        np.concatenate([pool.count(among) for pool in pools]) for among in (None, graph.minority)
-    )
-    is_person, is_minority = (
-        np.pad(each, (0, of_outsiders.shape[0])) for each in (np.ones(graph.size), graph.minority)
-    )
-    others = graph.size - is_person.astype(int), graph.minority.sum() - is_minority
-    return np.where(count, count, others[0]), np.where(count, n_minority, others[1])
+    counts = np.concatenate([pool.count(graph.groups) for pool in pools])
+    anyone = np.tile(graph.groups.sizes, (len(counts), 1))
+    anyone[np.arange(graph.size), graph.groups.codes] -= 1
+    return np.where(counts.any(axis=1, keepdims=True), counts, anyone)
 
 
 def _oddities(lists: Served, neighbours: csr_array) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from tqdm.auto import tqdm
 
+from metrics.by_group import OFFER_COUNTS
 from simulation.errors import InputError, log
 from simulation.loop.schema import KEY_COLUMNS
 from simulation.scenario.scenario import RunKey, Scenario
@@ -26,6 +27,8 @@ Executor = Local | Cluster
 Part: TypeAlias = Path | pa.Buffer
 """One run's Parquet table."""
 
+MEASURED = ("metrics", "groups")
+"""The tables that every run has."""
 _MOST_LOGGED = 20
 _RUNS_PER_BATCH = 200
 
@@ -59,12 +62,14 @@ def evaluate(runs: Scenario, executor: Executor, progress: bool = True) -> Resul
     for name, content in saved.items():
         concatenate(parts(Path(name).stem), content)
     manifest = described(runs, executor.device)
-    manifest.update(files=list(saved), failed_runs=failures)
+    manifest.update(files=[*saved, "groups.csv"], failed_runs=failures)
     manifest.update(minority=shared_label(each.tables["minority"] for each in kept.values()))
     # Through CSV, so that the frame is just what a folder would give.
-    write_csv(joined_metrics(runs, parts("metrics")), text := io.StringIO())
-    metrics = read_csv(text.getvalue(), manifest["text_columns"])
     tables = {name: content.getvalue() for name, content in saved.items()}
+    for name in MEASURED:
+        write_csv(joined_rows(runs, name, parts(name)), text := io.StringIO())
+        tables[f"{name}.csv"] = text.getvalue().encode()
+    metrics = read_csv(tables.pop("metrics.csv").decode(), manifest["text_columns"])
     tables["scenario.yaml"] = to_yaml(runs.resolved()).encode()
     return with_effects(Results(None, manifest, metrics, None, in_memory=tables), runs)
 
@@ -106,12 +111,13 @@ def make_runs(
 def described(scenario: Scenario, device: str) -> dict[str, Any]:
     """What a manifest says of a scenario."""
     swept = scenario.sweep.labels
+    texts = [key for key in swept if isinstance(swept[key][0], str)]
     return {
         "name": scenario.name,
         "device": device,
         "seeds": {"seed": scenario.seed, "replicates": scenario.replicates},
         "sweep": swept,
-        "text_columns": ["arm", "recommender", *(k for k in swept if isinstance(swept[k][0], str))],
+        "text_columns": ["arm", "recommender", *scenario.schema.parts, *texts],
         "inputs": scenario.inputs(),
         **scenario.schema.entries(),
     }
@@ -120,10 +126,11 @@ def described(scenario: Scenario, device: str) -> dict[str, Any]:
 def shared_label(of_runs: Iterable[bytes]) -> str | None:
     """What all runs call the minority, if they agree."""
     labels = set(of_runs)
-    return labels.pop().decode() if len(labels) == 1 else None
+    return labels.pop().decode() or None if len(labels) == 1 else None
 
 
-def joined_metrics(scenario: Scenario, parts: list[Part]) -> pd.DataFrame:
+def joined_rows(scenario: Scenario, name: str, parts: list[Part]) -> pd.DataFrame:
+    """One of the MEASURED tables."""
     if not parts:
         return pd.DataFrame(columns=[*KEY_COLUMNS, *scenario.sweep.labels])
 
@@ -132,7 +139,8 @@ def joined_metrics(scenario: Scenario, parts: list[Part]) -> pd.DataFrame:
 
     batches = (parts[at : at + _RUNS_PER_BATCH] for at in range(0, len(parts), _RUNS_PER_BATCH))
     table = joined(joined(map(_read, batch)) for batch in batches).to_pandas()
-    counts = [name for name in scenario.schema.names if scenario.schema[name].is_count]
+    counts = [each for each in scenario.schema.names if scenario.schema[each].is_count]
+    counts = list(OFFER_COUNTS) if name == "groups" else counts
     return with_whole_numbers(table.astype(dict.fromkeys(counts, "Int64")), scenario.sweep.labels)
 
 

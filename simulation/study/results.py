@@ -21,6 +21,7 @@ from simulation.loop.schema import KEY_COLUMNS, Schema, schema_of
 from simulation.scenario.goal import Goal
 from simulation.scenario.yaml_text import parse_yaml, read_yaml
 from simulation.study.choice import choice_table
+from simulation.study.storage.csv_tables import read_csv
 from simulation.study.storage.manifest import (
     damage,
     fault_of,
@@ -52,7 +53,7 @@ class Results:
     has_remade_effects: bool = False
     """Whether `effects` comes from `metrics`, because its file is damaged."""
     in_memory: dict[str, bytes] = field(default_factory=dict)
-    """The Parquet files and `scenario.yaml`, if there is no folder."""
+    """The Parquet files, `groups.csv` and `scenario.yaml`, if there is no folder."""
     other_baseline: str | None = None
     """As `against` sets it."""
     shared: dict[str, Any] = field(default_factory=dict, init=False)
@@ -99,7 +100,15 @@ class Results:
     @cached_property
     def schema(self) -> Schema:
         """The kind of results, and each measure's description."""
-        return schema_of(self.manifest)
+        return schema_of(self.manifest).suiting(self.metrics)
+
+    @cached_property
+    def groups(self) -> pd.DataFrame | None:
+        """`groups.csv`: a row per run, step, k and group. Folders from before 0.5.0 have none."""
+        if (name := "groups.csv") not in self.manifest["files"]:
+            return None
+        source = self.checked(name) if self.path else self.in_memory[name].decode()
+        return read_csv(source, [*self.manifest["text_columns"], "group"])
 
     @cached_property
     def whole(self) -> pd.DataFrame:
@@ -170,7 +179,7 @@ class Results:
     def stored_forecast(self) -> pd.DataFrame | None:
         """`forecast.csv`: of `vd` at the largest k, unless the forests would take too long."""
         series = self.whole.groupby(self.keys, dropna=False)["step"].nunique()
-        if self.schema.kind != "people" or (series >= FEWEST_STEPS).sum() > MOST_FORECASTS:
+        if self.schema.main != "vd" or (series >= FEWEST_STEPS).sum() > MOST_FORECASTS:
             return None
         return self.forecast(k=self.whole["k"].max())
 
@@ -232,13 +241,19 @@ class Results:
         if self.schema.kind == "ratings":
             raise InputError('this is for social networks; ratings are in saved("ratings")')
         people = self.saved("people", **which)
-        keys = people.drop(columns=["id", "minority"])
+        traits = [name for name in ("group", "minority") if name in people]
+        keys = people.drop(columns=["id", *traits])
         if open_ended := [column for column in keys if keys[column].nunique(dropna=False) > 1]:
             raise InputError(f"several saved networks fit; choose by {', '.join(open_ended)}")
         if people.empty:
             raise InputError(f"no saved network has {which}")
-        links = self.saved("edges", **which)[["source", "target"]].to_numpy()
-        return as_networkx(people["id"].to_numpy(), people["minority"].to_numpy(), links)
+        edges = self.saved("edges", **which)
+        return as_networkx(
+            people["id"].to_numpy(),
+            {name: people[name].to_numpy() for name in traits},
+            edges[["source", "target"]].to_numpy(),
+            directed="directed" in set(edges.get("type", ())),
+        )
 
     def summary(self) -> pd.DataFrame:
         """The main measures at the largest k, as means over replicates; of an audit, at each k.

@@ -75,8 +75,9 @@ def run(
 
 def _possible_files(scenario: Scenario) -> list[str]:
     saved = [f"{table}.parquet" for table in saved_tables(scenario)]
+    measured = [f"{table}.csv" for table in evaluation.MEASURED]
     effects = ["effects.csv"] if len(scenario.arms) > 1 else []
-    return ["scenario.yaml", "metrics.csv", *saved, *effects, *derived_files(scenario.schema)]
+    return ["scenario.yaml", *measured, *saved, *effects, *derived_files(scenario.schema)]
 
 
 def _reused(folder: Folder, scenario: Scenario) -> bool:
@@ -127,8 +128,9 @@ def _finish(
     folder: Folder, scenario: Scenario, failures: list[dict[str, Any]], seconds: float
 ) -> None:
     kept = {key: folder.kept(key) for key in scenario.runs() if folder.kept(key).exists()}
-    metrics = evaluation.joined_metrics(scenario, [run / "metrics" for run in kept.values()])
-    folder.write_table("metrics.csv", metrics)
+    for table in evaluation.MEASURED:
+        parts = [run / table for run in kept.values()]
+        folder.write_table(f"{table}.csv", evaluation.joined_rows(scenario, table, parts))
     for table in saved_tables(scenario) if kept else ():
         with folder.writing(f"{table}.parquet") as path:
             evaluation.concatenate([run / table for run in kept.values()], path)

@@ -6,10 +6,12 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from simulation.loop.schema import Schema
+from simulation.loop.schema import Schema, has_many_groups
 from simulation.study.results import Results
 from simulation.views import analysis, audit, listening, over_time, sweep
 from simulation.views.frontier import sweep_frontier
+from simulation.views.groups.figure import groups_figure
+from simulation.views.groups.standings import standings
 from simulation.views.labels import names_of
 from simulation.views.paper_plot import paper_plot
 from simulation.views.verdict.audit_figure import audit_figure
@@ -20,15 +22,16 @@ from simulation.views.verdict.figure import verdict_figure
 def figure_names(schema: Schema) -> list[str]:
     """All that results of a kind may have."""
     if schema.kind == "audit":
-        return ["verdict", *audit.FIGURES]
+        return ["verdict", "groups", *audit.FIGURES]
     of_measures = [*over_time.FIGURES, over_time.EXTRA, *sweep.FIGURES, *listening.FIGURES]
-    return ["verdict", "frontier", *of_measures, *analysis.FIGURES]
+    return ["verdict", "groups", "frontier", *of_measures, *analysis.FIGURES]
 
 
 def figures_of(results: Results, by_rank: Any = None) -> Iterator[tuple[str, Figure]]:
     """`by_rank` is an audit's, which its folder does not hold."""
     if results.schema.kind == "audit":
         yield "verdict", audit_figure(results)
+        yield from _of_groups(results, results.metrics["k"].max())
         yield from audit.audit_figures(results, by_rank)
     elif not results.whole.empty:
         for figures in (_of_measures(results), _of_analysis(results)):
@@ -75,9 +78,15 @@ def with_points_as_arms(table: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
     return table.assign(arm=names_of(table, ["arm", *swept])) if swept else table
 
 
+def _of_groups(results: Results, k: int) -> Iterator[tuple[str, Figure]]:
+    if has_many_groups(results.metrics) and (rows := standings(results, k)) is not None:
+        yield "groups", groups_figure(rows, f"{results.name}: each group in lists of {k}")
+
+
 def _of_measures(results: Results) -> Iterator[tuple[str, Figure]]:
     title, swept, schema = results.name, results.swept, results.schema
     yield "verdict", verdict_figure(results)
+    yield from _of_groups(results, evidence_of(results).k)
     if swept:
         last = at_last_step(schema.headline(results.whole), results.keys)
         yield from sweep.sweep_figures(last, schema, title, results.manifest["sweep"])

@@ -13,7 +13,12 @@ from simulation.views.style import GOAL, finished, keep_noise_small, line_styles
 from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.indifference import Indifference
 
-_FAIRNESS = {"people": ("rvd", "proportional"), "ratings": ("delta_gap", "no bias")}
+_FAIRNESS = {
+    "vd": ("rvd", "proportional"),
+    "tvd": ("tvd", "proportional"),
+    "delta_gap": ("delta_gap", "no bias"),
+}
+"""By the results' main measure."""
 _MOST_LINES = 5
 _MOST_LABELS = 12
 
@@ -24,7 +29,7 @@ def sweep_frontier(evidence: Evidence) -> Figure | None:
     if not (rows["value"][rows["measure"] == "kept"] < 1).any():
         return None
     goal, costs = evidence.goal, evidence.costs
-    fairness = goal.measure if goal else _FAIRNESS[evidence.schema.kind][0]
+    fairness = goal.measure if goal else _FAIRNESS[evidence.schema.main][0]
     if Indifference(evidence).everywhere() and not evidence.goal:
         costs = sorted(costs, key=lambda name: name == "accepted")
     settings = rows[rows["measure"] == "kept"][results.keys]
@@ -58,7 +63,7 @@ def frontier(
     goal: Goal | None = None,
 ) -> Figure:
     """Utility `y` against fairness `x` along a swept key, which a star discards."""
-    fairness, fair = _FAIRNESS[schema.kind]
+    fairness, fair = _FAIRNESS[schema.main]
     label = label_of(schema[goal.measure]) if goal else f"{schema[fairness].label}; 0 is {fair}"
     points = points.assign(line=names_of(points, ["arm", *others]))
     figure, parts = panel_for_each(points, "recommender", width=5, height=4.2)

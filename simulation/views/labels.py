@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from metrics.measure import Measure
+from models.groups import UNNAMED
 from simulation.loop.schema import PEOPLE, Schema
 
 
@@ -74,6 +75,11 @@ def listed(parts: Iterable[object], most: int = 12, separator: str = ", ") -> st
     if len(names) > most:
         names[most - 1 :] = [f"{len(names) - most + 1:,} more"]
     return " and ".join(filter(None, [separator.join(names[:-1]), *names[-1:]]))
+
+
+def quoted(group: object) -> str:
+    """A group's label in a sentence."""
+    return f"the {group}" if group in UNNAMED else f'"{group}"'
 
 
 def counted(count: int | np.integer, noun: str) -> str:

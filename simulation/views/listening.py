@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from metrics.catalog import BUILT_IN
+from simulation.data.plays.plays import MAINSTREAMINESS
 from simulation.views.labels import literal, over_replicates
 from simulation.views.style import (
     COLOURS,
@@ -76,8 +77,14 @@ def _lift(last: pd.DataFrame, colours: dict[str, str], title: str) -> Figure:
             bars = ax.bar(places, lift["mean"], width, yerr=spread, label=literal(arm, 100), **look)
             ax.bar_label(bars, fmt=lambda value: f"{round(value):d}", fontsize=8, padding=2)
         ax.axhline(0, color="black", linewidth=0.8)
-        ax.set_xticks(range(len(groups)), groups)
-        ax.set(xlabel="Users' mainstreaminess", ylabel=BUILT_IN["delta_gap"].label)
+        is_usual = groups == [*MAINSTREAMINESS, "all"]
+        ax.set_xticks(
+            range(len(groups)), list(map(literal, groups)), rotation=0 if is_usual else 40
+        )
+        ax.set(
+            xlabel="Users' mainstreaminess" if is_usual else "Users' group",
+            ylabel=BUILT_IN["delta_gap"].label,
+        )
         ax.margins(y=0.15)
         ax.use_sticky_edges = False
     return finished(figure, title)
@@ -99,7 +106,7 @@ def _frequency(table: pd.DataFrame, colours: dict[str, str], title: str) -> Figu
 def _errors(last: pd.DataFrame, title: str) -> Figure:
     """A table. Re-ranking changes no prediction, so only the listed items' error can move."""
     groups = list(last["user_group"].unique())
-    of_groups = [f"Listed:\n{each}" for each in groups]
+    of_groups = [f"Listed:\n{literal(each)}" for each in groups]
     header = ["Recommender", "Arm", *of_groups, "All held-out\nratings"]
     rows = []
     for recommender, arms in last.groupby("recommender", sort=False):

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from metrics.measure import Measure
-from simulation.loop.schema import PEOPLE, Schema
+from simulation.loop.schema import PEOPLE, Schema, has_many_groups
 from simulation.views.labels import label_of, literal
 from simulation.views.style import (
     CHANCE,
@@ -23,8 +23,9 @@ from simulation.views.style import (
 
 FIGURES = {
     "visibility": ["vd", "vd_excess", "rvd", "mv"],
+    "proportion": ["tvd", "tvd_excess", "impact_ratio", "ndkl"],
     "lists": ["same_group", "mrrd", "exposure_gini", "delta_gap"],
-    "network": ["mr", "hr", "deg_mr", "cc", "degree_gini"],
+    "network": ["mr", "hr", "deg_mr", "cc", "degree_gini", "reciprocity"],
     "accuracy": ["hits_eligible", "hits_gap", "recall", "ndcg"],
     "feedback": ["accepted", "offered_minority", "accepted_minority"],
     "popularity_bias": ["delta_gap", "profile_popularity", "popularity_gini", "coverage"],
@@ -47,6 +48,8 @@ def figures_over_time(
     """The figures that have something to show, at the largest k."""
     table = schema.headline(metrics)
     figures = {name: FIGURES[name] for name in _OF_KINDS[schema.kind]}
+    if not has_many_groups(table):  # `visibility` then says the same
+        figures.pop("proportion", None)
     for name, measures in (figures | {EXTRA: list(schema.extra)}).items():
         if defined := [schema[m] for m in table.filter(measures) if table[m].notna().any()]:
             at_k = "" if name in ("network", "feedback") else f" at k = {table['k'].iloc[0]}"

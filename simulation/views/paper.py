@@ -63,6 +63,8 @@ def _by_heading(results: Results | Sequence[Results] | Studies) -> Studies:
     for heading, each in results.items():
         if each.schema.kind != "people" or each.whole.empty:
             raise InputError(f"{heading} holds no finished runs on a social network", "results")
+        if each.schema.main != "vd":
+            raise InputError(f"{heading} names no minority, which these figures need", "results")
     return results
 
 

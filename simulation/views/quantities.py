@@ -12,11 +12,21 @@ _SHARES = {
     *("mr", "hr", "hr_random", "mv", "mv_error", "mv_minority_users", "mv_majority_users"),
     *("same_group", "exposure", "coverage", "kept", "recall", "hits", "hits_eligible", "hits_gap"),
     *("offered_minority", "accepted_minority", "offered_across", "offered_strangers"),
-    *("pagerank_top", "pagerank_share"),
+    *("pagerank_top", "pagerank_share", "reciprocity"),
 }
 _PERCENT = dict.fromkeys(_SHARES, 100) | {"delta_gap": 1}
 """What to multiply by."""
-_COUNTS = {"nodes", "edges", "users", "items", "ratings", "lists", "short_lists", "cold_users"}
+_COUNTS = {
+    "group_count",
+    "nodes",
+    "edges",
+    "users",
+    "items",
+    "ratings",
+    "lists",
+    "short_lists",
+    "cold_users",
+}
 
 
 def decimals(measure: str, value: float = 1) -> int:

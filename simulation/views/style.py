@@ -22,11 +22,13 @@ CHANCE: dict[str, Any] = DOTTED | {"label": "Expected by chance"}
 
 # Paul Tol's. Seven hues are about all that stay distinct, so those who take these are dashed.
 _MORE_COLOURS = ["#332288", "#CC6677", "#44AA99", "#999933", "#882255", "#88CCEE", "#117733"]
+_MORE_COLOURS += ["#AA4499", "#DDCC77", "#661100", "#EE3377", "#0099BB", "#BBCC33", "#000000"]
 # From his other schemes, so that no arm looks just like a recommender.
 _OF_ARMS = ["#222255", "#EE99AA", "#997700", "#6699CC", "#994455", "#66CCEE", "#225522"]
 _LEARNED = ["random", "bpr", "fairdrop", "gcn", "lightgcn", "neumf", "ngcf"]
-_UNTRAINED = ["adamic_adar", "popularity", "ppr", "jaccard", "common_neighbors", "salsa"]
-_PLACES = {name: place for place, name in enumerate([*_LEARNED, *_UNTRAINED])}
+_UNTRAINED = ["adamic_adar", "popularity", "ppr", "jaccard", "common_neighbors", "salsa", "wtf"]
+_OTHERS = ["node2vec", "als", "common_followed", "sage", "gat"]
+_PLACES = {name: place for place, name in enumerate([*_LEARNED, *_UNTRAINED, *_OTHERS])}
 # These never meet the models whose colours they share, which need a social network.
 _PLACES |= {"user_item_avg": 2, "user_knn": 3, "user_knn_avg": 4, "nmf": 5}
 

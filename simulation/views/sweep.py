@@ -74,7 +74,7 @@ def _phase(means: pd.DataFrame, measure: str, axes: list[str], swept: Swept, tit
         _slant_long_labels(ax)
         ax.set_title(wrapped(name, 40), fontsize=11)
         for (row, column), value in np.ndenumerate(cells) if max(cells.shape) <= 10 else ():
-            text = "-" if np.isnan(value) else f"{value:.{2 if measure == 'vd' else 0}f}"
+            text = "-" if np.isnan(value) else f"{value:.{0 if measure == 'delta_gap' else 2}f}"
             colour = "white" if value <= (low + high) / 2 else "black"
             ax.text(column, row, text, ha="center", va="center", fontsize=8, color=colour)
     figure.colorbar(image, ax=grid, label=BUILT_IN[measure].label, aspect=30)

@@ -2,11 +2,20 @@
 
 import csv
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from simulation.data.datasets.dataset import GITHUB, Dataset, Tables, read_text_cells
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 _OF_PAPERS = {"every": "year", "last": "2015", "feature_columns": {"title": "text"}}
 _USUAL = {"minority": "female", "horizon": 5}
+
+
+def _by_gender(people: "pd.DataFrame", gender: "pd.Series") -> "pd.DataFrame":
+    """It is the usual `group`, and `groups` can cross it by its own name."""
+    return people.assign(group=gender, gender=gender)
 
 
 def _norwegian(files: dict[str, Path]) -> Tables:
@@ -14,7 +23,7 @@ def _norwegian(files: dict[str, Path]) -> Tables:
     import pandas as pd
 
     directors = read_text_cells(files["data_people.txt"], sep=" ", encoding="latin-1")
-    people = directors[["id"]].assign(group=directors["gender"].map({"1": "male", "2": "female"}))
+    people = _by_gender(directors[["id"]], directors["gender"].map({"1": "male", "2": "female"}))
     seats = pd.concat(
         read_text_cells(path, sep=" ", names=["event", "id"]).assign(
             time=path.stem.removeprefix("net2m_")
@@ -58,7 +67,7 @@ def _enron(files: dict[str, Path]) -> Tables:
         for name, columns in _ENRON_COLUMNS.items()
     )
     return {
-        "people": employees.assign(group=employees["group"].str.lower()),
+        "people": _by_gender(employees, employees["group"].str.lower()),
         "edges": messages.merge(recipients, on="message"),
     }
 
@@ -113,7 +122,7 @@ def _nber(files: dict[str, Path]) -> Tables:
     papers["time"] = papers["year"] + "-" + papers["month"].str.zfill(2)
     groups = authors["female"].map({"1": "female", "0": "male"})
     return {
-        "people": authors[["id", "name"]].assign(group=groups),
+        "people": _by_gender(authors[["id", "name"]], groups),
         "memberships": seats.merge(papers[["event", "time", "title"]], on="event"),
     }
 

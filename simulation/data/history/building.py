@@ -13,13 +13,14 @@ from simulation.data.history.history import History, by_first_appearance
 from simulation.data.history.presence import joined_periods, listings_of, snapshot_numbers
 from simulation.data.history.settings import RealData
 from simulation.data.history.tables import read_tables
-from simulation.data.rows import refuse_if_unusable, usable_rows
+from simulation.data.rows import ids_met, refuse_if_unusable, usable_rows
 from simulation.data.tables.cells import without_placeholders
+from simulation.data.tables.direction import Direction
 from simulation.data.tables.gexf import UNTIL
 from simulation.data.tables.graphs import SNAPSHOT
 from simulation.data.tables.ids import NOBODY, one_spelling
 from simulation.data.tables.links import ENDS, non_links
-from simulation.data.tables.people import Grouping
+from simulation.data.tables.people import Grouping, group_sizes_report
 from simulation.data.tables.table import Table
 from simulation.errors import InputError
 
@@ -28,8 +29,12 @@ def build_history(data: RealData) -> History:
     tables = read_tables(data)
     has_events = "memberships" in tables
     table, people = tables["memberships" if has_events else "edges"], tables["people"]
+    if has_events and data.directed:
+        raise InputError(
+            f"cannot be true: {table.name} says who met, and not who follows", "directed"
+        )
     grouping = Grouping(people, data)
-    roster = grouping.roster()
+    direction = Direction.of(table, False if has_events else data.directed)
     is_series = bool(data.edges and data.edges.is_series)
     every = 1 if is_series else _every(data, table)
     ticks = (
@@ -39,7 +44,9 @@ def build_history(data: RealData) -> History:
     faults = {"no time": np.isnan(ticks)}
     faults |= {"no event": (table.ids("event") == "").to_numpy()} if has_events else {}
     faults |= non_links(table, ("event", "id") if has_events else ENDS)
-    usable = usable_rows(table, ["id"] if has_events else [*ENDS], roster.ids, faults)
+    of_people = ["id"] if has_events else [*ENDS]
+    roster = grouping.roster(met=ids_met(table, of_people, faults))
+    usable = usable_rows(table, of_people, roster.ids, faults)
     refuse_if_unusable(table, usable.load_report, roster.ids)
     span = np.array([1, len(data.edges.parts)]) if data.edges and is_series else ticks[usable.rows]
     clock = Clock.over(span, every or 1)
@@ -48,7 +55,8 @@ def build_history(data: RealData) -> History:
         seats = _seats(table, usable.rows, usable.people[0], row_periods, every)
         first, second, periods, repeats = shared_events(table, seats, data.link_when)
     else:
-        (first, second), periods = usable.people, row_periods
+        places, first, second = direction.links(usable.rows, *usable.people)
+        periods = row_periods[places]
 
     joined = joined_periods(people, roster, clock, every)
     listings = listings_of(tables.get("nodes"), roster)
@@ -59,10 +67,11 @@ def build_history(data: RealData) -> History:
     )
     if not len(periods):
         raise table.error("links nobody: no two people with a group share an event")
-    links, link_periods = _distinct(number[first], number[second], periods, len(order))
+    seen = pairs.packed(np.column_stack([number[first], number[second]]), direction.is_directed)
+    links, link_periods = _distinct(seen, periods, len(order))
     spells = np.empty((0, 3), np.int64)
     if UNTIL in table and every is not None:
-        spells = _spells(table, usable.rows, number[first], number[second], periods, clock, every)
+        spells = _spells(table, usable.rows[places], seen, periods, clock, every)
     distinct_links = int((np.diff(links) != 0).sum()) + 1
 
     def holders(source: Table, rows: Ints, who: list[Ints], since: Ints) -> Holders:
@@ -82,6 +91,8 @@ def build_history(data: RealData) -> History:
         holders(table, usable.rows, usable.people, row_periods),
         arrivals,
     )
+    groups, of_groups = roster.groups.among(order), grouping.load_report()
+    groups = groups.without_empty(keeping=2 * ("majority" in of_groups))
     load_report = {
         "table": table.name,
         "rows_merged": repeats if has_events else len(first) - distinct_links,
@@ -90,15 +101,22 @@ def build_history(data: RealData) -> History:
         "people_without_links": len(joined) - len(order),
         "is_timed": every is not None,
         "features": features,
-        **({"events_like_empty_cells": _like_empty(table.ids("event"))} if has_events else {}),
+        **(
+            {"events_like_empty_cells": _like_empty(table.ids("event"))}
+            if has_events
+            else direction.load_report(first, second, distinct_links)
+        ),
+        **group_sizes_report(groups),
         **roster.load_report,
-        **grouping.load_report(),
+        **of_groups,
         **usable.load_report,
     }
+    read = [*(data.feature_columns or ()), *(data.groups or ())]
     return History(
         clock,
         roster.ids.to_numpy(object)[order],
-        roster.in_first[order],
+        groups,
+        direction.is_directed,
         arrivals,
         joined[order],
         np.column_stack([number[listings[:, 0]], listings[:, 1]]),
@@ -108,10 +126,7 @@ def build_history(data: RealData) -> History:
         feature_periods,
         numbers,
         any(column in table for column in features),
-        {
-            title: values[order]
-            for title, values in roster.attributes(data.feature_columns or ()).items()
-        },
+        {title: values[order] for title, values in roster.attributes(read).items()},
         load_report,
     )
 
@@ -143,8 +158,7 @@ def _seats(
 def _spells(
     table: Table,
     rows: Ints,
-    first: Ints,
-    second: Ints,
+    links: Ints,
     periods: Ints,
     clock: Clock,
     every: str | float,
@@ -152,7 +166,6 @@ def _spells(
     """History's `spells`, for links that say how long they last."""
     until = ticks_of(table, UNTIL, every, exact=False).to_numpy(float)[rows]
     ends = np.where(np.isnan(until), clock.periods, clock.periods_of(np.nan_to_num(until)))
-    links = pairs.undirected(first, second)
     return np.column_stack([links, periods, ends])[ends > periods]
 
 
@@ -161,9 +174,9 @@ def _like_empty(events: pd.Series) -> list[str]:
     return sorted(events[events != without_placeholders(events)].unique())
 
 
-def _distinct(first: Ints, second: Ints, periods: Ints, people: int) -> tuple[Ints, Ints]:
+def _distinct(links: Ints, periods: Ints, people: int) -> tuple[Ints, Ints]:
     """Each link once for each of its periods, in order. One sort of packed numbers is quickest."""
-    packed = np.minimum(first, second) * people + np.maximum(first, second)
+    packed = pairs.ends(links) @ np.array([people, 1])
     packed = pairs.union(packed * (limits.PERIODS + 1) + periods)
     packed, periods = np.divmod(packed, limits.PERIODS + 1)
     return pairs.directed(*np.divmod(packed, people)), periods.astype(np.int32)

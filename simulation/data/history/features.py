@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_array
 
 from models import Floats, Ints
+from models.groups import folded
 from simulation import limits
 from simulation.data import pairs
 from simulation.data.history.history import by_first_appearance
 from simulation.data.tables.cells import TEXT, from_arrow, is_number, without_placeholders
 from simulation.data.tables.graphs import SNAPSHOT
-from simulation.data.tables.header import folded, no_column
+from simulation.data.tables.header import no_column
 from simulation.data.tables.ids import places_of, sorted_ids
 from simulation.data.tables.table import Table
 from simulation.errors import InputError

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.sparse.csgraph import connected_components
 
-from models import Bools, Floats, Ints
+from models import Floats, Groups, Ints
 from simulation.data import pairs
 from simulation.data.cache import Parsed
 
@@ -27,7 +27,9 @@ class History(Parsed):
 
     clock: "Clock"
     ids: np.ndarray
-    in_first_group: Bools
+    groups: Groups
+    """If the minority goes by size, a replay settles which it is."""
+    is_directed: bool
     arrivals: Ints
     """The period in which each person first appears; ascending."""
     joined: Ints
@@ -48,7 +50,7 @@ class History(Parsed):
     """The other columns of the table of people."""
     load_report: dict[str, Any]
     """What was read, merged and left out."""
-    _sizes: dict[tuple[int, int, bool], tuple[int, int]] = field(default_factory=dict)
+    _sizes: dict[tuple[int, int, bool], tuple[int, ...]] = field(default_factory=dict)
 
     def links(self, first: int, last: int) -> Ints:
         """Every link seen from one period to another, both included."""
@@ -76,15 +78,15 @@ class History(Parsed):
             return people[component[people] == largest], links[component[ends[:, 0]] == largest]
         return people, links
 
-    def group_sizes(self, first: int, last: int, largest_component: bool) -> tuple[int, int]:
+    def group_sizes(self, first: int, last: int, largest_component: bool) -> tuple[int, ...]:
         """Of `network`. Every arm and sweep point asks, for every step."""
         key = first, last, largest_component
         if key not in self._sizes:
             if first <= 1 and not largest_component:
-                group = self.in_first_group[: np.searchsorted(self.arrivals, last, "right")]
+                people = np.arange(np.searchsorted(self.arrivals, last, "right"))
             else:
-                group = self.in_first_group[self.network(*key)[0]]
-            self._sizes[key] = int(group.sum()), int((~group).sum())
+                people = self.network(*key)[0]
+            self._sizes[key] = tuple(self.groups.among(people).sizes.tolist())
         return self._sizes[key]
 
     def features(self, people: Ints, period: int) -> tuple[csr_array | None, Ints]:

@@ -32,6 +32,8 @@ class RealData(GroupSettings, TableSettings):
     edges: TableSource | None = None
     memberships: TableSource | None = None
     people: TableSource | None = None
+    directed: bool | None = None
+    """By default as a graph or a file declares, and else false."""
     every: Every | None = None
     link_when: Literal["same_time", "any_time"] | None = None
     """Whether people who were at one event at different times are linked."""
@@ -54,7 +56,7 @@ class RealData(GroupSettings, TableSettings):
             )
         if self.link_when and self.edges:
             raise InputError("applies to memberships, not to edges", "link_when")
-        known = [*_COLUMNS, *(self.feature_columns or {}), *filter(None, [self.gender_from])]
+        known = [*_COLUMNS, *(self.feature_columns or {}), *self.columns_to_read()]
         refuse_unknown_columns(self, self.sources(), known)
 
     def checksums(self) -> dict[str, str]:
@@ -76,7 +78,8 @@ class RealData(GroupSettings, TableSettings):
             defaults = dict(dataset_named(name).defaults)
         if self.people:
             defaults.pop("gender_from", None)
-        if self.majority is not None:
+        has_other_groups = self.groups or (not self.people and "group" in (self.columns or {}))
+        if self.majority is not None or has_other_groups:
             del defaults["minority"]
         for key, value in defaults.items():
             if getattr(self, key, value) is None:

@@ -5,16 +5,17 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from metrics.ratings import mainstreaminess_thirds
-from models import Floats, Ints
+from models import Floats, Groups, Ints
 from simulation import limits
 from simulation.data import pairs
 from simulation.data.datasets import dataset_named
-from simulation.data.plays.plays import USER_GROUPS, Plays
+from simulation.data.plays.plays import MAINSTREAMINESS, Plays
 from simulation.data.plays.settings import COLUMNS, PlayData
-from simulation.data.rows import refuse_if_unusable, without_faults
+from simulation.data.rows import ids_met, refuse_if_unusable, without_faults
 from simulation.data.tables.header import Columns
 from simulation.data.tables.ids import NOBODY, one_spelling, positions, sorted_ids
 from simulation.data.tables.layout import Layout
+from simulation.data.tables.people import Grouping, people_columns
 from simulation.data.tables.reader import read_table, table_of
 from simulation.data.tables.table import Table
 from simulation.errors import InputError
@@ -24,12 +25,14 @@ _WANTED = Columns(("user", "item"), ("rating",), by_position=COLUMNS, needless="
 
 
 def build_plays(data: PlayData) -> Plays:
-    table, given_groups = _tables(data)
+    table, people = _tables(data)
     users, items = (one_spelling(table.ids(column)) for column in ("user", "item"))
     values = _values(table, data)
     faults = {"no user": users == "", "no item": items == "", "no rating": np.isnan(values)}
-    if given_groups is not None:
-        faults["a user in no group"] = positions(users, given_groups["id"]) == NOBODY
+    roster = None
+    if people is not None:
+        roster = Grouping(people, data).roster(met=ids_met(table, ["user"], faults))
+        faults["a user in no group"] = positions(users, roster.ids) == NOBODY
     rows, load_report = without_faults(len(table), faults)
     refuse_if_unusable(table, load_report)
 
@@ -41,10 +44,10 @@ def build_plays(data: PlayData) -> Plays:
     cells, merged = _merged(table, rows, cells, values[rows], repeats)
     ends = pairs.ends(cells).astype(np.int32).T
     counts = csr_array((merged, tuple(ends)), (len(user_ids), len(item_ids)))
-    if given_groups is None:
-        groups = mainstreaminess_thirds(counts)
+    if roster is None:
+        groups = Groups(mainstreaminess_thirds(counts), MAINSTREAMINESS)
     else:
-        groups = pd.Index(USER_GROUPS).get_indexer(given_groups.set_index("id")["group"][user_ids])
+        groups = _of_users(roster.groups.among(positions(user_ids, roster.ids)), data)
     load_report |= {
         "table": table.name,
         "users": len(user_ids),
@@ -52,8 +55,8 @@ def build_plays(data: PlayData) -> Plays:
         "ratings": len(cells),
         "rows_merged": len(rows) - len(cells),
         "ids_that_look_alike": _look_alikes(user_ids) or _look_alikes(item_ids),
-        "user_groups": dict(
-            zip(USER_GROUPS, np.bincount(groups, minlength=3).tolist(), strict=True)
+        "groups" if data.people else "user_groups": dict(
+            zip(groups.labels, groups.sizes.tolist(), strict=True)
         ),
     }
     return Plays(user_ids.to_numpy(object), item_ids.to_numpy(object), counts, groups, load_report)
@@ -66,13 +69,27 @@ def _look_alikes(ids: pd.Series) -> list[str]:
     return list(ids[plain == twins.iloc[0]][:2]) if len(twins) else []
 
 
-def _tables(data: PlayData) -> tuple[Table, pd.DataFrame | None]:
+def _of_users(groups: Groups, data: PlayData) -> Groups:
+    """No user is listed, so no group is a minority."""
+    if "all" in groups.labels:
+        raise InputError("has a group called 'all', which stands for everyone. Rename it", "people")
+    if data.people:
+        return Groups(groups.codes, groups.labels).without_empty()
+    places = pd.Index(MAINSTREAMINESS).get_indexer(groups.labels)
+    return Groups(places[groups.codes], MAINSTREAMINESS)
+
+
+def _tables(data: PlayData) -> tuple[Table, Table | None]:
+    """The ratings, and any people."""
+    people = read_table(data.people, "people", people_columns(data), data) if data.people else None
     if data.ratings:
-        return read_table(data.ratings, "ratings", _WANTED, data), None
+        return read_table(data.ratings, "ratings", _WANTED, data), people
     dataset = dataset_named(data.dataset or "", "ratings")
     frames = dataset.parse({path.name: path for path in data.own_files} or dataset.files())
+    if people is None and "people" in frames:
+        people = table_of(frames["people"], "its groups", "folder", people_columns(data), Layout())
     name = f"{dataset.name}'s ratings"
-    return table_of(frames["ratings"], name, "dataset", _WANTED, Layout()), frames.get("people")
+    return table_of(frames["ratings"], name, "dataset", _WANTED, Layout()), people
 
 
 def _values(table: Table, data: PlayData) -> Floats:

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from models import Ints
+from models import Groups
 from models.ratings import rows_of, with_values
 from simulation.data.cache import Parsed
 
-USER_GROUPS = ("low", "medium", "high")
+MAINSTREAMINESS = ("low", "medium", "high")
 SCALE = (1.0, 1000.0)
 
 
@@ -21,8 +21,8 @@ class Plays(Parsed):
     user_ids: np.ndarray
     item_ids: np.ndarray
     counts: csr_array
-    groups: Ints
-    """Each user's mainstreaminess, as a place in USER_GROUPS."""
+    groups: Groups
+    """The users': from a people table, or else by mainstreaminess."""
     load_report: dict[str, Any]
 
     def scaled(self) -> csr_array:

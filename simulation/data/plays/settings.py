@@ -1,5 +1,6 @@
 """The settings that say which ratings to read, and how."""
 
+from dataclasses import fields
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from simulation.data.datasets import dataset_named
 from simulation.data.datasets.files import local_files
 from simulation.data.plays.plays import Plays
 from simulation.data.settings import TableSettings
+from simulation.data.tables.groups import GroupSettings
 from simulation.data.tables.source import (
     TableSource,
     digest_once,
@@ -20,13 +22,15 @@ from simulation.errors import InputError, within
 COLUMNS = ("user", "item", "rating")
 
 
-class PlayData(TableSettings):
+class PlayData(GroupSettings, TableSettings):
     """A named data set, or a user's own table."""
 
     dataset: str | None = None
     folder: str | Path | None = None
     """Of a data set that cannot be downloaded; by default `$FAIRLOOP_DATA/<name>`."""
     ratings: TableSource | None = None
+    people: TableSource | None = None
+    """Gives the users' groups, in place of their mainstreaminess."""
     repeats: Literal["sum", "mean"] | None = None
     """What several rows for one user and item make."""
 
@@ -39,9 +43,13 @@ class PlayData(TableSettings):
             if not is_local:
                 raise InputError("is only for a data set that cannot be downloaded", "folder")
             self.folder = str(full_path(self.folder))
-        if self.dataset and self.columns:
+        for field in fields(GroupSettings):
+            if not self.people and getattr(self, field.name) != field.default:
+                raise InputError("needs a `people` table", field.name)
+        if self.dataset and self.columns and not self.people:
             raise InputError("is for your own table of ratings", "columns")
-        refuse_unknown_columns(self, self.sources(), [*COLUMNS])
+        of_people = ["id", "group", *self.columns_to_read()] if self.people else []
+        refuse_unknown_columns(self, self.sources(), [*COLUMNS, *of_people])
 
     @cached_property
     def own_files(self) -> dict[Path, str]:
@@ -53,10 +61,11 @@ class PlayData(TableSettings):
         return {path: digest_once(path) for path in paths.values()}
 
     def checksums(self) -> dict[str, str]:
+        given = {key: source.digest for key, source in self.sources().items()}
         if self.ratings:
-            return {"ratings": self.ratings.digest}
+            return given
         own = {path.name: digest for path, digest in self.own_files.items()}
-        return own or dataset_named(self.dataset or "", "ratings").checksums()
+        return (own or dataset_named(self.dataset or "", "ratings").checksums()) | given
 
     @cached_property
     def plays(self) -> Plays:
@@ -64,4 +73,4 @@ class PlayData(TableSettings):
         from simulation.data.plays.building import build_plays  # pandas is slow to import
 
         key = self._content_key(PlayData, self.checksums())
-        return parsed_once(key, self.dataset, partial(build_plays, self))
+        return parsed_once(key, None if self.people else self.dataset, partial(build_plays, self))

@@ -24,7 +24,7 @@ class Served:
     items: Ints
     places: Ints
     outsiders: pd.Series
-    """The ids of users who are in neither group."""
+    """The ids of users who are in no group."""
     load_report: dict[str, Any]
 
     def top(self, k: int, people: int) -> Ints:

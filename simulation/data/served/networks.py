@@ -7,16 +7,23 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from models import Graph, Groups
+from models import Graph
 from simulation.data.load_report import summed
-from simulation.data.rows import refuse_if_unusable, usable_rows, without_faults
+from simulation.data.rows import ids_met, refuse_if_unusable, usable_rows, without_faults
 from simulation.data.served.settings import AuditSettings
 from simulation.data.served.slices import Key, Slices, spelled
+from simulation.data.tables.direction import Direction
 from simulation.data.tables.graphs import graph_tables
-from simulation.data.tables.groups import settle_minority
+from simulation.data.tables.groups import settle_minority, swapped
 from simulation.data.tables.ids import NOBODY, positions
 from simulation.data.tables.links import ENDS, non_links, read_edges
-from simulation.data.tables.people import Grouping, listed_ids, people_columns
+from simulation.data.tables.people import (
+    Grouping,
+    Roster,
+    group_sizes_report,
+    listed_ids,
+    people_columns,
+)
 from simulation.data.tables.reader import read_table
 from simulation.data.tables.table import Table
 
@@ -26,18 +33,16 @@ class PartNetwork:
     ids: pd.Series
     graph: Graph
     links_report: dict[str, Any] | None = None
-    edges: Table | None = None
-    """The rows that are links, whatever the groups of their ends."""
+    arcs: tuple[pd.Series, pd.Series] | None = None
+    """The ids at the ends of every link, whatever their groups; both ways if it is undirected."""
     measured: dict[Any, Any] = field(default_factory=dict)
     """The measures of the graph alone, which several parts may share."""
 
     def neighbours_of(self, outsiders: pd.Series) -> csr_array:
-        """A row for each of some ids that are in neither group, and a column for each person."""
+        """A row for each of some ids that are in no group, and a column for each person."""
         cells = np.empty((2, 0), np.int64)
-        if self.edges is not None and len(outsiders):
-            source, target = (self.edges.ids(end) for end in ENDS)
-            own, other = pd.concat([source, target]), pd.concat([target, source])
-            cells = np.array([positions(own, outsiders), positions(other, self.ids)])
+        if self.arcs is not None and len(outsiders):
+            cells = np.array(list(map(positions, self.arcs, (outsiders, self.ids))))
             cells = cells[:, (cells != NOBODY).all(axis=0)]
         shape = len(outsiders), len(self.ids)
         return csr_array((np.ones(cells.shape[1]), tuple(cells)), shape).sign()
@@ -48,21 +53,24 @@ class Networks:
 
     def __init__(self, settings: AuditSettings) -> None:
         people = _people_table(settings)
-        self.listed = listed_ids(people)
-        self._people, grouping = Slices(people, settings.by), Grouping(people, settings)
+        self.listed, self._settings = listed_ids(people), settings
+        self._people, self._grouping = Slices(people, settings.by), Grouping(people, settings)
         self._rosters = {
-            self._people.own(key): grouping.roster(self._people.rows(key))
+            self._people.own(key): self._grouping.roster(self._people.rows(key))
             for key in self._people.all()
         }
         self.people_reports = [each.load_report for each in self._rosters.values()]
-        sizes = [(int(p.in_first.sum()), int((~p.in_first).sum())) for p in self._rosters.values()]
-        self._first_is_minority, self.groups = settle_minority(
-            grouping.load_report(), sizes, "in its parts"
+        groups = [each.groups for each in self._rosters.values()]
+        self._must_swap, self.groups = settle_minority(
+            self._grouping.load_report(), [tuple(g.sizes.tolist()) for g in groups], "in its parts"
         )
+        codes = np.concatenate([each.codes for each in groups])
+        self.groups |= group_sizes_report(replace(groups[0], codes=codes))
         self._edges = None
         if settings.edges:
             edges = read_edges(settings.edges, settings.by, settings, self.listed)
             self._edges, self._non_links = Slices(edges, settings.by), non_links(edges, ENDS)
+            self._direction = Direction.of(edges, settings.directed)
         self._latest: tuple[Any, PartNetwork] | None = None
         self._links_reports: dict[Any, dict[str, Any]] = {}
 
@@ -95,20 +103,31 @@ class Networks:
         if self._people.own(key) not in self._rosters:
             raise self._people.table.error(f"has no rows for {spelled(key)}")
         roster = self._rosters[self._people.own(key)]
-        minority = roster.in_first == self._first_is_minority
-        groups = Groups.of_two(minority, (self.groups["majority"], self.groups["minority"]))
-        own = {"ids": roster.ids.to_numpy(object), "attributes": roster.attributes()}
         if self._edges is None:
-            return PartNetwork(roster.ids, replace(Graph.from_links([], groups), **own))
+            return PartNetwork(roster.ids, self._graph(roster, []))
         table = self._edges.table.subset(rows := self._edges.rows(key))
         faults = {reason: where[rows] for reason, where in self._non_links.items()}
+        direction, load_report = self._direction.among(rows), {}
+        if self._settings.others == "keep":
+            roster = self._grouping.roster(self._people.rows(key), ids_met(table, [*ENDS], faults))
+            load_report["people_not_listed"] = roster.load_report["people_not_listed"]
         usable = usable_rows(table, [*ENDS], roster.ids, faults)
-        graph = replace(Graph.from_links(np.column_stack(usable.people), groups), **own)
+        _, sources, targets = direction.links(rows[usable.rows], *usable.people)
+        graph = self._graph(roster, np.column_stack([sources, targets]), direction.is_directed)
         links = graph.link_count
-        load_report = usable.load_report | {"links": links, "rows_merged": len(usable.rows) - links}
-        return PartNetwork(
-            roster.ids, graph, load_report, table.subset(without_faults(len(rows), faults)[0])
-        )
+        load_report |= usable.load_report | direction.load_report(sources, targets, links)
+        load_report |= {"links": links, "rows_merged": len(sources) - links}
+        are_links = without_faults(len(rows), faults)[0]
+        source, target = (table.subset(are_links).ids(end) for end in ENDS)
+        back = direction.runs_both_ways(rows[are_links])
+        arcs = pd.concat([source, target[back]]), pd.concat([target, source[back]])
+        return PartNetwork(roster.ids, graph, load_report, arcs)
+
+    def _graph(self, roster: Roster, links: Any, directed: bool = False) -> Graph:
+        groups = swapped(roster.groups) if self._must_swap else roster.groups
+        attributes = roster.attributes(self._settings.groups or ())
+        graph = Graph.from_links(links, groups, directed)
+        return replace(graph, ids=roster.ids.to_numpy(object), attributes=attributes)
 
 
 def _people_table(settings: AuditSettings) -> Table:

@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from models.groups import folded
 from simulation.data.served.settings import AuditSettings
 from simulation.data.served.slices import Key, spelled
-from simulation.data.tables.header import Columns, folded
+from simulation.data.tables.header import Columns
 from simulation.data.tables.ids import one_spelling, plain_numbers
 from simulation.data.tables.lists import PLACE, in_numbered_order, read_lists
 from simulation.data.tables.reader import read_table

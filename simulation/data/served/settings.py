@@ -4,11 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from models.settings import Count
+from models.settings import Count, Label
 from simulation import limits
 from simulation.data.settings import TableSettings
 from simulation.data.tables.groups import GroupSettings
-from simulation.data.tables.layout import Label
 from simulation.data.tables.source import TableSource, refuse_unknown_columns
 from simulation.errors import InputError
 from simulation.validation import Listed
@@ -20,6 +19,8 @@ class AuditSettings(GroupSettings, TableSettings):
     lists: TableSource
     people: TableSource
     edges: TableSource | None = None
+    directed: bool | None = None
+    """By default as `edges` declares, and else false."""
     k: Annotated[tuple[Annotated[Count, Field(le=limits.LIST_LENGTH)], ...], Listed] = ()
     by: Annotated[tuple[Label, ...], Listed] = ()
     """Columns whose values are measured apart."""
@@ -37,13 +38,17 @@ class AuditSettings(GroupSettings, TableSettings):
                 f"name, as in `columns: {{my_{taken}: {taken}}}`",
                 "by",
             )
-        if self.candidates != "all" and not self.edges:
-            raise InputError("needs edges", "candidates")
+        for key, is_set in {
+            "candidates": self.candidates != "all",
+            "directed": self.directed,
+        }.items():
+            if is_set and not self.edges:
+                raise InputError("needs edges", key)
         if series := next((key for key, each in self.sources().items() if each.is_series), None):
             raise InputError(
                 "should be one table or graph; use a table and `by` for several", series
             )
-        known = [*_COLUMNS, *self.by, *filter(None, [self.gender_from])]
+        known = [*_COLUMNS, *self.by, *self.columns_to_read()]
         refuse_unknown_columns(self, self.sources(), known)
 
     def description(self) -> dict[str, Any]:

@@ -45,7 +45,10 @@ def read_gexf(file: IO[bytes]) -> GraphParts:
 
     (titles, link_defaults), links, ends = _declared(graph, "edge"), [], []
     spells: list[_Spell] = []
-    for edge in graph.iter("edge"):
+    usual = graph.get("defaultedgetype", "undirected")
+    are_arcs = {e: e.get("type", usual).lower() == "directed" for e in graph.iter("edge")}
+    directed = any(are_arcs.values()) if are_arcs else usual == "directed"
+    for edge, is_arc in are_arcs.items():
         both = [edge.attrib["source"], edge.attrib["target"]]
         for stranger in (end for end in both if end not in rows):
             rows[stranger] = len(rows)
@@ -54,16 +57,18 @@ def read_gexf(file: IO[bytes]) -> GraphParts:
         # Where an edge does not say, it lasts as long as both of its nodes.
         born, dies = ([lives[rows[end]][side] for end in both] for side in (0, 1))
         own = _spells(edge, are_whole)
-        spells += [(start or _last(born), end or _first(dies)) for start, end in own]
-        links += [_attributes(edge, titles)] * len(own)
-        ends += [[rows[end] for end in both]] * len(own)
+        for way in [both, both[::-1]] if directed and not is_arc else [both]:
+            spells += [(start or _last(born), end or _first(dies)) for start, end in own]
+            links += [_attributes(edge, titles)] * len(own)
+            ends += [[rows[end] for end in way]] * len(own)
 
     frame = attribute_frame(links, link_defaults)
     if earliest := _first([start or end for start, end in spells]):
         frame[START] = [start or earliest for start, _ in spells]
         frame[UNTIL] = [end for _, end in spells]
     pairs = np.array(ends, np.int64).reshape(-1, 2)
-    return GraphParts(attribute_frame(people, node_defaults), list(rows), frame, pairs)
+    of_nodes = attribute_frame(people, node_defaults)
+    return GraphParts(of_nodes, list(rows), frame, pairs, directed=directed)
 
 
 def _declared(graph: Element, kind: str) -> tuple[dict[str, str], dict[str, str]]:

@@ -3,6 +3,7 @@
 import io
 import re
 import zipfile
+from copy import deepcopy
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -62,14 +63,29 @@ def _graphml(file: IO[bytes]) -> GraphParts:
                 key.remove(default)
             elif key.get("for", "all") == "all":
                 for_all[name] = default.text
-    for link in root.iterfind(".//{*}edge"):
-        link.attrib.pop("directed", None)  # NetworkX refuses a mixture, which is folded anyway
+    _with_one_kind_of_edge(root)
     if not root.tag.startswith("{"):
         root.set("xmlns", "http://graphml.graphdrawing.org/xmlns")
     graph = nx.parse_graphml(ElementTree.tostring(root))
     for defaults in ("node_default", "edge_default"):
         graph.graph[defaults] = for_all | graph.graph[defaults]
     return from_networkx(graph)
+
+
+def _with_one_kind_of_edge(root: ElementTree.Element) -> None:
+    """NetworkX refuses a mixture, so there an undirected edge becomes an arc each way."""
+    graphs, two_way, has_arcs = root.findall(".//{*}graph"), [], False
+    for graph in graphs:
+        usual = str(graph.get("edgedefault") == "directed")
+        for edge in graph.findall("{*}edge"):
+            is_arc = edge.attrib.pop("directed", usual).lower() in ("true", "1")
+            has_arcs |= is_arc
+            two_way += [] if is_arc else [(graph, edge)]
+    for graph in graphs if has_arcs or two_way else ():
+        graph.set("edgedefault", "directed" if has_arcs else "undirected")
+    for graph, edge in two_way if has_arcs else ():
+        graph.append(back := deepcopy(edge))
+        back.attrib |= {"source": edge.attrib["target"], "target": edge.attrib["source"]}
 
 
 def _gml(text: str) -> GraphParts:
@@ -95,8 +111,7 @@ def _pajek(text: str) -> GraphParts:
     sizes = [words[1:] for words in sections if words[0] == "*vertices"]
     if len(sizes) != 1 or len(sizes[0]) != 1:
         raise InputError("should be a Pajek file of one network, with one kind of vertex")
-    # NetworkX would take `*Arcs :2 "likes"` for a link.
-    lines = [re.sub(r"(?i)^(\*(arcs|edges))\s.*", r"\1", line) for line in lines]
+    lines = _with_one_section_of_links(lines)
     start = next(n for n, line in enumerate(lines) if line.lower().startswith("*vertices")) + 1
     count = int(sizes[0][0])
     refuse_unless_square((count, count))
@@ -112,7 +127,24 @@ def _pajek(text: str) -> GraphParts:
     if len(graph) != count or len(nx.get_node_attributes(graph, "id")) != count:
         raise InputError("gives two vertices one label, or links a vertex that it does not list")
     parts = from_networkx(graph)
+    parts = replace(parts, directed=None) if sections[-1][0] == "*matrix" else parts
     return parts if listed else replace(parts, ids=None, numbered="from_1")
+
+
+def _with_one_section_of_links(lines: list[str]) -> list[str]:
+    """NetworkX takes all links for the kind of the first section, and a later title for a link."""
+    section, rest, links = "", [], dict[str, list[str]]()
+    for line in lines:
+        section = line.lower().split()[0] if line.startswith("*") else section
+        if section not in ("*arcs", "*edges"):
+            rest.append(line)
+        elif not line.startswith("*"):
+            links.setdefault(section, []).append(line)
+    edges = links.get("*edges", [])
+    if "*arcs" not in links:
+        return rest if section == "*matrix" else [*rest, "*edges", *edges]
+    backwards = (re.sub(r"^(\S+)\s+(\S+)", r"\2 \1", line) for line in edges)
+    return [*rest, "*arcs", *links["*arcs"], *edges, *backwards]
 
 
 def _matrix_market(file: IO[bytes]) -> GraphParts:

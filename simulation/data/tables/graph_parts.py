@@ -11,6 +11,7 @@ from scipy.sparse import coo_array, issparse
 
 from models import Floats, Ints
 from simulation import limits
+from simulation.data import pairs
 from simulation.data.tables.files import refuse_too_many_rows
 from simulation.errors import InputError
 
@@ -29,10 +30,13 @@ class GraphParts:
     """The `row_ids` that the format itself goes by, if any."""
     vectors: dict[str, Floats] = field(default_factory=dict)
     """Attributes with several numbers for each node."""
+    directed: bool | None = None
+    """As it declares, which a matrix does not. An undirected edge among arcs is there as two."""
 
     def frames(self) -> Iterator[pd.DataFrame]:
         """All that it holds."""
         yield from (self.nodes, self.links, pd.DataFrame(self.ends))
+        yield pd.DataFrame({"directed": [str(self.directed)]})
         yield pd.DataFrame({"id": pd.Series(self.ids, dtype=object)})
         yield from (pd.DataFrame({name: each.ravel()}) for name, each in self.vectors.items())
 
@@ -42,7 +46,7 @@ def from_networkx(graph: nx.Graph) -> GraphParts:
     people = attribute_frame(list(graph.nodes.values()), graph.graph.get("node_default"))
     of_links = attribute_frame([link[2] for link in links], graph.graph.get("edge_default"))
     ends = np.array([(rows[link[0]], rows[link[1]]) for link in links], np.int64).reshape(-1, 2)
-    return GraphParts(people, list(graph), of_links, ends)
+    return GraphParts(people, list(graph), of_links, ends, directed=graph.is_directed())
 
 
 def attribute_frame(attributes: list[dict[str, Any]], defaults: Any) -> pd.DataFrame:
@@ -92,9 +96,11 @@ def from_pyg(data: Any) -> GraphParts:
     for name in data.edge_attrs():
         if (values := _array(data[name])).size == len(ends):
             links[name.removeprefix("edge_")] = values.ravel()
+    # PyG writes an undirected link in both directions.
+    directed = len(pairs.of_links(ends, True)) != 2 * len(pairs.of_links(ends, False))
     ids = list(nodes.pop("id")) if "id" in nodes else None
     frames = pd.DataFrame(nodes, range(count)), pd.DataFrame(links, range(len(ends)))
-    return GraphParts(frames[0], ids, frames[1], ends, "from_0", vectors)
+    return GraphParts(frames[0], ids, frames[1], ends, "from_0", vectors, directed)
 
 
 def _array(values: Any) -> np.ndarray:

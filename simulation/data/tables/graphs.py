@@ -8,11 +8,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from models.groups import folded
 from simulation.data.tables.cells import TEXT, BadCell, as_text, tidied
 from simulation.data.tables.gexf import START, TIME_NAMES, UNTIL
 from simulation.data.tables.graph_files import read_graph_file
 from simulation.data.tables.graph_parts import GraphParts, from_matrix, from_networkx, from_pyg
-from simulation.data.tables.header import Columns, folded, no_column
+from simulation.data.tables.header import Columns, no_column
 from simulation.data.tables.layout import Layout
 from simulation.data.tables.matrices import ids_of_rows, read_matrix_table
 from simulation.data.tables.reader import blaming, table_of
@@ -37,6 +38,7 @@ def graph_tables(
     SNAPSHOT; else with `is_timed` it defaults to GEXF's own.
     """
     layout, graphs, notes = source.layout_under(shared), [], set()
+    declared: list[bool | None] = []
     # A shared `id` may be meant for the people table alone.
     must_have_id = people is None or "id" in (source.own_layout.get("columns") or {})
     for part in source.parts:
@@ -51,6 +53,7 @@ def graph_tables(
                 ids, note = ids_of_rows(len(graph.nodes), people, layout.row_ids, graph.numbered)
                 notes.add(note)
             graphs.append(_frames(graph, ids))
+            declared.append(graph.directed)
     frames = graphs[0]
     if source.is_series:
         frames = {
@@ -63,6 +66,8 @@ def graph_tables(
         frame = frames.get(key, frames["people"])
         tables[key] = table_of(frame, source.name(key), "edges", wanted[key], layout)
         tables[key].notes = sorted(notes)
+    if "edges" in tables and None not in declared:
+        tables["edges"].one_way = np.array(declared).repeat([len(g["edges"]) for g in graphs])
     if "people" in tables and not source.is_series:
         tables["people"].vectors = graph.vectors
     return tables

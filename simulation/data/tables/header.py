@@ -1,6 +1,5 @@
 """Finding the wanted columns in a table's first rows."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from models import Ints
+from models.groups import folded
 from simulation.data.tables.cells import as_text
 from simulation.data.tables.layout import Layout
 from simulation.errors import InputError, did_you_mean
@@ -16,11 +16,6 @@ HEAD_ROWS = 100
 """How far down a header may be."""
 
 Row = Sequence[Any]
-
-
-def folded(text: Any) -> str:
-    """The form in which headers and groups are compared."""
-    return " ".join(unicodedata.normalize("NFC", str(text)).casefold().split())
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import codecs
 from dataclasses import fields
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, StrictStr
+from pydantic import AfterValidator, Field, StrictStr
 
-from models.settings import Configurable, Whole
+from models.settings import Configurable, Label, Whole
 from simulation.errors import InputError, suggestion
 
 TIME_FORMATS = ("day_first", "month_first", "unix", "unix_ms", "spreadsheet")
@@ -26,16 +26,6 @@ def _time_format(text: str) -> str:
             f"should be a pattern such as '%d/%m/%y'; or {suggestion(text, TIME_FORMATS)}"
         )
     return text
-
-
-def as_label(value: Any) -> Any:
-    """YAML makes a number of the group `1` or the sheet `2020`."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return str(value) if isinstance(value, int | float) else value
-
-
-Label = Annotated[str, BeforeValidator(as_label)]
 
 
 class Layout(Configurable):

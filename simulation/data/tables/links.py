@@ -6,10 +6,11 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from models import Bools
+from models.groups import folded
 from simulation.data.tables.cells import BadCell, as_signs, without_placeholders
 from simulation.data.tables.gexf import UNTIL
 from simulation.data.tables.graphs import graph_tables
-from simulation.data.tables.header import Columns, folded
+from simulation.data.tables.header import Columns
 from simulation.data.tables.ids import NOBODY, is_among, positions
 from simulation.data.tables.layout import Layout
 from simulation.data.tables.lists import in_numbered_order, read_lists

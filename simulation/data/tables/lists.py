@@ -9,9 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from models.groups import folded
 from simulation.data.tables.cells import TEXT, from_arrow, without_placeholders
 from simulation.data.tables.grid import Grid, read_grid, whole_frame
-from simulation.data.tables.header import HEAD_ROWS, Cells, folded, is_row_numbers, no_column
+from simulation.data.tables.header import HEAD_ROWS, Cells, is_row_numbers, no_column
 from simulation.data.tables.ids import NOBODY, is_among, positions
 from simulation.data.tables.layout import Layout
 from simulation.data.tables.reader import blaming, with_index_as_columns

@@ -1,6 +1,5 @@
-"""The table of people, and their two groups."""
+"""The table of people, and their groups."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -8,24 +7,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from models import Bools, Ints
+from models import Groups, Ints
+from models.groups import folded
 from simulation import limits
-from simulation.data.tables.cells import TEXT, as_numbers, without_placeholders
+from simulation.data.tables.cells import as_numbers, without_placeholders
+from simulation.data.tables.group_values import group_values, minority_flags, refuse_doubtful
 from simulation.data.tables.groups import GroupSettings
-from simulation.data.tables.header import Columns, folded
-from simulation.data.tables.ids import NOBODY, places_of, sorted_ids
-from simulation.data.tables.names import gender_of, names_version
+from simulation.data.tables.header import Columns
+from simulation.data.tables.ids import NOBODY, one_spelling, places_of, positions, sorted_ids
+from simulation.data.tables.names import names_version
 from simulation.data.tables.table import Table
-from simulation.errors import InputError, suggestion
-from simulation.validation import as_list
+from simulation.errors import InputError
 
-_FIRST, _SECOND = 1, 2
+_OTHERS = ("others", "others (of no named group)")
+"""The second serves if a group has the first as its name."""
 
 
-def people_columns(groups: GroupSettings, *optional: str) -> Columns:
-    names = [groups.gender_from] if groups.gender_from else ["group", "minority"]
+def people_columns(settings: GroupSettings, *optional: str) -> Columns:
+    names = settings.columns_to_read()
+    flag = [] if settings.groups or settings.gender_from else ["minority"]
     advice = "If a person's id is the number of their line, add a column of those"
-    return Columns(("id",), (*names, *optional), ("id", names[0]), if_too_narrow=advice)
+    return Columns(("id",), (*names, *flag, *optional), ("id", *names), if_too_narrow=advice)
 
 
 def listed_ids(people: Table) -> pd.Series:
@@ -36,24 +38,28 @@ def listed_ids(people: Table) -> pd.Series:
 
 @dataclass(frozen=True)
 class Roster:
-    """Everyone who is in one of the two groups."""
+    """Everyone who is in a group."""
 
     ids: pd.Series
     """In the order of their text."""
-    in_first: Bools
+    groups: Groups
     of_rows: Ints
     """The place among `ids` of each row's person, or NOBODY."""
     load_report: dict[str, Any]
     table: Table
 
-    def attributes(self, features: Iterable[str] = ()) -> dict[str, np.ndarray]:
-        """The table's other columns, by title, from each person's first row. Numbers are floats."""
-        columns = self.table.other_columns() | {
-            n: self.table.text(n) for n in features if n in self.table
-        }
+    def attributes(self, also: Iterable[str] = ()) -> dict[str, np.ndarray]:
+        """The columns that were not read and some that were, from each person's first row.
+
+        Numbers are floats. Someone whom the table does not list has empty cells.
+        """
+        columns = self.table.other_columns()
+        columns |= {name: self.table.text(name) for name in also if name in self.table}
         people, rows = np.unique(self.of_rows, return_index=True)
+        everyone = pd.RangeIndex(len(self.ids))
         return {
-            str(title): _typed(text.iloc[rows[people != NOBODY]]) for title, text in columns.items()
+            str(title): _typed(text.iloc[rows].set_axis(people).reindex(everyone, fill_value=""))
+            for title, text in columns.items()
         }
 
 
@@ -64,91 +70,120 @@ def _typed(text: pd.Series) -> np.ndarray:
 
 
 class Grouping:
-    """Which side each row of a people table is on."""
+    """Which group each row of a people table is in.
 
-    def __init__(self, table: Table, groups: GroupSettings) -> None:
-        self._table, self._by_names = table, bool(groups.gender_from)
-        self._values, self._sides, self._labels = _sides(table, groups)
-        named = groups.minority is not None or groups.majority is not None
-        self._by_size = not (named or _is_flag(table, groups))
+    Two sides are a majority and then a minority. Kept `others` come last.
+    """
 
-    def roster(self, rows: Ints | slice = slice(None)) -> Roster:
-        table, sides = self._table.subset(rows), self._sides[rows]
-        ids = table.ids("id")
-        grouped = sorted_ids(ids[sides > 0])
+    def __init__(self, table: Table, settings: GroupSettings) -> None:
+        if not len(table):
+            raise table.error("has no rows")
+        self._table, self._settings = table, settings
+        self._values, self._by_size = group_values(table, settings), False
+        members, self._protected = self._named_groups()
+        self._labels = [", ".join(each) for each in members]
+        codes = {value: code for code, own in enumerate(members) for value in own}
+        self._codes = self._values.rows.map(codes).astype(float).fillna(NOBODY).to_numpy(np.int64)
+        self._has_two_sides = len(members) == 2 and bool(self._protected)
+        if settings.others == "keep":
+            self._labels.append(_OTHERS[_OTHERS[0] in map(folded, self._labels)])
+
+    def roster(self, rows: Ints | slice = slice(None), met: Iterable[pd.Series] = ()) -> Roster:
+        """`met` are the ids of the links. Those that the table lacks count among kept others."""
+        table, codes = self._table.subset(rows), self._codes[rows]
+        ids, keeps = table.ids("id"), self._settings.others == "keep"
+        grouped = sorted_ids(ids if keeps else ids[codes != NOBODY])
+        unlisted = self._unlisted(met, grouped) if keeps else []
+        grouped = sorted_ids(pd.concat([grouped, unlisted])) if len(unlisted) else grouped
         if len(grouped) > limits.PEOPLE:
             raise table.error(f"has {len(grouped):,} people; the limit is {limits.PEOPLE:,}")
-        of_rows, in_first = places_of(ids, grouped), np.zeros(len(grouped), bool)
-        in_first[of_rows[(sides == _FIRST) & (of_rows != NOBODY)]] = True
+        of_rows, own = places_of(ids, grouped), np.full(len(grouped), len(self._labels) - 1)
+        is_named = (codes != NOBODY) & (of_rows != NOBODY)
+        own[of_rows[is_named]] = codes[is_named]
         nameless = int((ids == "").sum())
         listed = ids.nunique() - bool(nameless)
         if listed < len(table) - nameless:
-            _refuse_two_groups(table, self._values.iloc[rows], sides)
+            _refuse_two_groups(table, self._values.rows.iloc[rows], codes)
         load_report = {
             "people_listed": listed,
-            "people_listed_without_group": listed - len(grouped),
+            "people_listed_without_group": listed + len(unlisted) - len(grouped),
             "people_rows_merged": len(table) - nameless - listed,
             "people_rows_without_id": nameless,
+            **({"people_not_listed": len(unlisted)} if keeps else {}),
         }
-        return Roster(grouped, in_first, of_rows, load_report, table)
+        groups = Groups(own, tuple(self._labels), tuple(self._protected))
+        return Roster(grouped, groups, of_rows, load_report, table)
 
     def load_report(self) -> dict[str, Any]:
-        """With the first group as the minority, until `settle_minority` has seen their sizes."""
-        names = {"gender_estimated_by": names_version()} if self._by_names else {}
-        minority, majority = self._labels
-        groups = {"minority": minority, "majority": majority, "minority_by_size": self._by_size}
-        return groups | names
+        """If the minority goes by size, it stands only once `settle_minority` has seen those."""
+        told: dict[str, Any] = {"minority_by_size": self._by_size}
+        if self._protected:
+            told["minority"] = " or ".join(self._protected)
+        if self._has_two_sides:
+            told["majority"] = self._labels[0]
+        if any(map(self._settings.is_estimated, self._settings.group_columns())):
+            told["gender_estimated_by"] = names_version()
+            unclassified = self._table.ids("id")[self._values.rows == ""]
+            told["people_unclassified"] = unclassified[unclassified != ""].nunique()
+        return told
 
+    def _named_groups(self) -> tuple[list[list[str]], list[str]]:
+        """The values that make each group, and the labels of the minority."""
+        settings, present = self._settings, list(self._values.parts)
+        minority = self._values.named(settings.minority, "minority")
+        majority = self._values.named(settings.majority, "majority")
+        if both := set(minority) & set(majority):
+            raise InputError(f"{min(both)!r} cannot be in the minority too", "majority")
+        if minority and majority and not settings.groups:
+            return [majority, minority], [", ".join(minority)]
+        if minority and majority:
+            present = [label for label in present if label in minority + majority]
+        elif len(present) > 2 or settings.groups:
+            refuse_doubtful(self._table, self._values, settings)
+        if majority and not minority:
+            minority = [label for label in present if label not in majority]
+        is_everyone = len(minority) == len(present) or len(majority) == len(present)
+        if (len(present) < 2 or is_everyone) and not (present and settings.others == "keep"):
+            raise self._table.error(self._too_few())
+        minority = minority or self._flagged()
+        if len(present) == 2 and len(minority) < 2:
+            self._by_size, minority = not minority, minority or present[:1]
+            present.sort(key=minority.__contains__)
+        return [[label] for label in present], minority
 
-def _is_flag(table: Table, groups: GroupSettings) -> bool:
-    """Whether a column of true and false names the minority, as in fairloop's saved networks."""
-    return "minority" in table and not (
-        "group" in table or table.is_renamed("group") or groups.gender_from
-    )
+    def _flagged(self) -> list[str]:
+        """The groups that a column of true and false marks, if it marks whole groups."""
+        if (flags := minority_flags(self._table)) is None:
+            return []
+        yes, no = (set(self._values.rows[flags == each]) - {""} for each in ("true", "false"))
+        return sorted(yes) if no and not yes & no else []
 
+    def _too_few(self) -> str:
+        counts = self._values.rows[self._values.rows != ""].value_counts()
+        listed = ", ".join(f"{value[:40]!r} ({count:,})" for value, count in counts[:8].items())
+        return f"needs a minority and a majority, but its groups are: {listed or 'none'}"
 
-def _sides(table: Table, groups: GroupSettings) -> tuple[pd.Series, Ints, list[str]]:
-    """Each row's group in one spelling, its side (0 for neither), and the two sides' names."""
-    minority, majority = groups.minority, groups.majority
-    if not len(table):
-        raise table.error("has no rows")
-    if groups.gender_from:
-        if groups.gender_from not in table:
-            raise table.lacks(groups.gender_from)
-        values = _agreed(table.ids("id"), gender_of(table.text(groups.gender_from)))
-    elif _is_flag(table, groups):
-        written = table.text("minority").str.lower().str.removesuffix(".0")
-        values = written.replace({"1": "true", "0": "false"})
-        if not values.isin(["true", "false", ""]).all():
-            raise table.error(
-                "should hold true or false as minority; or set `columns: {group: minority}`"
+    def _unlisted(self, met: Iterable[pd.Series], listed: pd.Series) -> pd.Series:
+        ids = sorted_ids(pd.concat([listed[:0], *met]))
+        is_new = positions(ids, listed) == NOBODY
+        if len(ids) and is_new.all():
+            raise self._table.error(
+                f"has nobody who has a link: its ids look like {list(listed[:3])}, and the links' "
+                f"like {list(ids[:3])}"
             )
-        if minority is None and majority is None:
-            return values, _side_of(values, ["true"], ["false"]), ["true", "false"]
-    elif "group" in table:
-        values = _one_spelling(table.labels("group"))
-    else:
-        raise table.lacks("group", "Name the right one with `columns: {group: ...}`")
-
-    present = sorted(set(values.unique()) - {""})
-    first, second = _named(minority, "minority", present), _named(majority, "majority", present)
-    if both := set(first) & set(second):
-        raise InputError(f"{min(both)!r} cannot be in the minority too", "majority")
-    if not (first and second):
-        rest = [value for value in present if value not in first + second]
-        if len(present) != 2 or not rest:
-            raise table.error(_not_two(values, present))
-        first, second = first or rest[:1], second or rest[-1:]
-    return values, _side_of(values, first, second), [", ".join(first), ", ".join(second)]
+        return sorted_ids(one_spelling(ids[is_new]))
 
 
-def _side_of(values: pd.Series, first: list[str], second: list[str]) -> Ints:
-    return (_FIRST * values.isin(first) + _SECOND * values.isin(second)).to_numpy()
+def group_sizes_report(groups: Groups) -> dict[str, Any]:
+    """For a load report, unless there is just a minority and a majority."""
+    if groups.are_two_sides:
+        return {}
+    return {"groups": dict(zip(groups.labels, groups.sizes.tolist(), strict=True))}
 
 
-def _refuse_two_groups(table: Table, values: pd.Series, sides: Ints) -> None:
-    """Someone may be listed twice, but on one side."""
-    rows = pd.DataFrame({"id": table.ids("id"), "side": sides})
+def _refuse_two_groups(table: Table, values: pd.Series, codes: Ints) -> None:
+    """Someone may be listed twice, but in one group."""
+    rows = pd.DataFrame({"id": table.ids("id"), "code": codes})
     rows = rows[(values != "") & (rows["id"] != "")].drop_duplicates()
     if (again := rows["id"].duplicated()).any():
         person = rows["id"][again].iloc[0]
@@ -158,42 +193,3 @@ def _refuse_two_groups(table: Table, values: pd.Series, sides: Ints) -> None:
             f"row {other}. Correct one; or if both belong to one side, list them together in "
             "`minority` or `majority`"
         )
-
-
-def _group_key(value: str) -> str:
-    """pandas writes the group 1 as 1.0 if anyone lacks a group."""
-    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", folded(value))
-
-
-def _one_spelling(values: pd.Series) -> pd.Series:
-    """`F`, `f` and ` f` all become whichever is commonest."""
-    counts = values.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    usual = {_group_key(value): value for value in counts.index[::-1]}
-    return values.map({value: usual[_group_key(value)] for value in counts.index}).astype(TEXT)
-
-
-def _agreed(ids: pd.Series, genders: pd.Series) -> pd.Series:
-    """Someone whose name is spelled in several ways has a gender unless two of them disagree."""
-    female, male = (ids.isin(ids[genders == gender]) for gender in ("female", "male"))
-    return genders.mask(female, "female").mask(male, "male").mask(female & male, "")
-
-
-def _named(given: str | list[str] | None, key: str, present: list[str]) -> list[str]:
-    spelling = {_group_key(value): value for value in present}
-    names = [] if given is None else as_list(given)
-    for name in names:
-        if _group_key(name) not in spelling:
-            hint = suggestion(name, present[:30], dotted=False)
-            raise InputError(f"nobody is in group {name!r}; {hint}", key)
-    return sorted({spelling[_group_key(name)] for name in names})
-
-
-def _not_two(values: pd.Series, present: list[str]) -> str:
-    counts = values[values != ""].value_counts()
-    listed = ", ".join(f"{value[:40]!r} ({count:,})" for value, count in counts[:8].items())
-    if len(present) <= 2:
-        return f"needs a minority and a majority, but its groups are: {listed or 'none'}"
-    return (
-        f"has {len(present):,} groups: {listed}{', ...' * (len(present) > 8)}. Name `minority` and "
-        "`majority`, a value or a list each; people in neither are left out"
-    )

@@ -9,10 +9,11 @@ from typing import Any, Self
 
 import pandas as pd
 
-from models import Floats, Ints
+from models import Bools, Floats, Ints
+from models.groups import folded
 from simulation import limits
 from simulation.data.tables import cells, times
-from simulation.data.tables.header import Cells, folded, is_row_numbers, no_column
+from simulation.data.tables.header import Cells, is_row_numbers, no_column
 from simulation.data.tables.ids import as_ids
 from simulation.data.tables.layout import Layout
 from simulation.errors import InputError
@@ -36,6 +37,8 @@ class Table:
         """For the log and the report: how it was read, where that is not plain."""
         self.vectors: dict[str, Floats] = {}
         """Columns with several numbers in each row."""
+        self.one_way: Bools | None = None
+        """Of a graph's edges, whether each is declared as directed. A subset keeps them all."""
         self._read, self._read_all = read._replace(frame=None), read_all and cache(read_all)
         self._frame, tidy = read.frame, {}
         for column in read.frame:

@@ -10,9 +10,10 @@ from typing import Any
 import pandas as pd
 from python_calamine import CalamineWorkbook
 
+from models.groups import folded
 from simulation.data.tables.cells import without_blank_rows
 from simulation.data.tables.files import opened, suffix_of
-from simulation.data.tables.header import HEAD_ROWS, Cells, Header, folded
+from simulation.data.tables.header import HEAD_ROWS, Cells, Header
 from simulation.errors import InputError, suggestion
 
 _ROUNDED_FROM = 1e15

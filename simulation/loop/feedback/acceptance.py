@@ -5,10 +5,10 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from models import Draws
+from models import Draws, Groups
 from models.arrays import Floats, Ints, unmasked
 from models.graph import Graph, reciprocal
-from models.settings import Count, NonNegative, Share, Timed
+from models.settings import Count, NonNegative, OrByGroup, Share, Timed
 from simulation.loop.feedback.offers import Offers
 
 
@@ -22,8 +22,8 @@ class Feedback(Timed, ABC):
     shown: Count = 3
     rate: NonNegative = 1.0
     """Scales every probability. One that the rates lift above 1 counts as 1."""
-    cross_group_rate: NonNegative = 1.0
-    """Scales it again across groups."""
+    cross_group_rate: OrByGroup[NonNegative, OrByGroup[NonNegative, NonNegative]] = 1.0
+    """Scales it again across groups: for all, by the user's group, or by both groups."""
     stranger_rate: NonNegative = 1.0
     """Scales it again for a candidate with no mutual friend."""
     activity: Literal["uniform", "degree"] = "uniform"
@@ -39,9 +39,30 @@ class Feedback(Timed, ABC):
         chances = np.where(offers.made, unmasked(self.chances(offers, draws), "chances"), 0)
         if not ((chances >= 0) & (chances <= 1)).all():
             raise ValueError(f"{type(self).__name__}.chances must give numbers from 0 to 1")
-        across = np.where(offers.same_group, 1, self.cross_group_rate)
+        groups, across = offers.graph.groups, np.ones(chances.shape)
+        if offers.graph.kind != "bipartite":
+            pairs = groups.codes[offers.users, None], groups.codes[offers.candidates]
+            across[:] = self.rates_between(groups)[pairs]
         unknown = np.where(offers.mutual_friends > 0, 1, self.stranger_rate)
         return np.minimum(chances * self.rate * across * unknown, 1)
+
+    def check_groups(self, groups: Groups) -> None:
+        self.rates_between(groups)
+
+    def rates_between(self, groups: Groups) -> Floats:
+        """By the user's group and the candidate's. A pair that is not named has 1."""
+        given = self.cross_group_rate
+        rates = np.full((len(groups.labels),) * 2, 1.0 if isinstance(given, dict) else given)
+        for label, own in given.items() if isinstance(given, dict) else ():
+            row = groups.code_of(label)
+            if not isinstance(own, dict):
+                rates[row] = own
+            elif row in (columns := list(map(groups.code_of, own))):
+                raise ValueError(f"cross_group_rate is between groups, not within {label!r}")
+            else:
+                rates[row, columns] = list(own.values())
+        np.fill_diagonal(rates, 1)
+        return rates
 
     def active(self, graph: Graph, draws: Draws) -> Ints:
         """The rows of `active_share` of the people, drawn without replacement."""

@@ -49,14 +49,18 @@ class Offers:
     def same_group(self) -> Bools:
         if self.graph.kind == "bipartite":
             return self.made
-        return self.graph.minority[self.users, None] == self.graph.minority[self.candidates]
+        codes = self.graph.groups.codes
+        return codes[self.users, None] == codes[self.candidates]
 
     @cached_property
     def mutual_friends(self) -> Ints:
+        """With direction, those whom the user follows and who follow the candidate."""
         if self.graph.kind == "bipartite":
             return np.zeros_like(self.candidates)
-        adjacency = self.graph.adjacency
-        return _mutual_friends(adjacency.indptr, adjacency.indices, self.users, self.candidates)
+        sides = (
+            (each.indptr, each.indices) for each in (self.graph.adjacency, self.graph.incoming)
+        )
+        return _mutual_friends(*sides, self.users, self.candidates)
 
     def uniform(self, draws: Draws) -> np.ndarray:
         """A number per offer that depends on its two people, not on its rank or on other offers."""
@@ -68,14 +72,17 @@ class Offers:
 
 
 @compiled()
-def _mutual_friends(starts: Ints, friends: Ints, users: Ints, candidates: Ints) -> Ints:
+def _mutual_friends(
+    outgoing: tuple[Ints, Ints], incoming: tuple[Ints, Ints], users: Ints, candidates: Ints
+) -> Ints:
+    (starts, followees), (firsts, followers) = outgoing, incoming
     counts = np.zeros(candidates.shape, np.int64)
     for row, user in enumerate(users):
         for column, candidate in enumerate(candidates[row]):
             if candidate == NOBODY:
                 continue
-            shorter = friends[starts[user] : starts[user + 1]]
-            longer = friends[starts[candidate] : starts[candidate + 1]]
+            shorter = followees[starts[user] : starts[user + 1]]
+            longer = followers[firsts[candidate] : firsts[candidate + 1]]
             if len(shorter) > len(longer):
                 shorter, longer = longer, shorter
             for friend in shorter:

@@ -46,7 +46,10 @@ class World(ABC):
 
     @abstractmethod
     def observations(self, lists: Lists) -> Iterator[tuple[dict[str, str], Observation]]:
-        """Of whole lists, for each part of the users, with the columns that name that part."""
+        """Of whole lists, for each part of the users, with the columns that name that part.
+
+        The last is of all users.
+        """
 
     @abstractmethod
     def to_networkx(self) -> nx.Graph: ...

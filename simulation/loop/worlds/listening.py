@@ -13,7 +13,6 @@ from models import (
     Candidates,
     Draws,
     Floats,
-    Groups,
     Ints,
     ListedCandidates,
     Lists,
@@ -24,7 +23,6 @@ from models.ranking.scores import Score
 from models.ratings import rows_of, with_values
 from simulation.agents import Item, Person
 from simulation.data import pairs
-from simulation.data.plays.plays import USER_GROUPS
 from simulation.loop.feedback.offers import Offers
 from simulation.loop.feedback.rounds import FeedbackLoop
 from simulation.loop.serving import Service
@@ -51,7 +49,7 @@ class ListeningWorld(World):
         everything, training = self._matrix(slice(None)), self._matrix(~self._is_held_out)
         self._profiles = with_values(everything, np.ones(everything.nnz))
         listeners = np.bincount(everything.indices, minlength=len(self.item_ids))
-        groups = Groups(self._plays.groups, USER_GROUPS)
+        groups = self._plays.groups
         self.graph = Ratings.of(training, listeners, self._scale, groups, self._plays.user_ids)
 
     def candidates(self, which: str, service: Service) -> tuple[Candidates, Score]:
@@ -76,7 +74,7 @@ class ListeningWorld(World):
 
     def observations(self, lists: Lists) -> Iterator[tuple[dict[str, str], Observation]]:
         names = self.graph.groups.names
-        for group in (*USER_GROUPS, "all"):
+        for group in (*self.graph.groups.labels, "all"):
             own = np.flatnonzero((names == group) | (group == "all"))
             truth, errors = (None if m is None else m[own] for m in (self._truth, self._errors))
             given = self.graph, lists.items[own], own, self._profiles[own], None, truth
@@ -97,11 +95,11 @@ class ListeningWorld(World):
     def table(self, name: str, lists: Lists) -> dict[str, Any]:
         if name == "popularity":
             return self._by_popularity(lists)
-        parts = self.graph.values, self._held_out
+        parts, groups = (self.graph.values, self._held_out), self.graph.groups
         users = np.concatenate([rows_of(part) for part in parts])
         return {
             "user": IdsAt(self._plays.user_ids, users),
-            "user_group": IdsAt(np.array(USER_GROUPS), self._plays.groups[users]),
+            "user_group": IdsAt(np.array(groups.labels, object), groups.codes[users]),
             "item": IdsAt(self.item_ids, np.concatenate([part.indices for part in parts])),
             "rating": np.concatenate([part.data for part in parts]),
             "held_out": np.repeat([False, True], [part.nnz for part in parts]),

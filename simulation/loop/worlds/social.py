@@ -20,7 +20,7 @@ from simulation.loop.feedback.rounds import FeedbackLoop
 from simulation.loop.serving import Service
 from simulation.loop.worlds.base import IdsAt, World
 from simulation.networks.base import NetworkModel
-from simulation.networks.export import as_networkx
+from simulation.networks.export import as_networkx, traits_of
 from simulation.networks.holdout import Holdout
 
 
@@ -30,6 +30,7 @@ class SocialWorld(World):
         if network.holdout:
             self._model = Holdout(model=self._model, holdout=network.holdout)
         self._model.start(steps, draws)
+        self._directed = network.is_directed
         self.truth: csr_array | None = None
         self.links = self.earlier_links = pairs.NO_PAIRS
         """Those of `graph` at this step and the one before, by people's numbers."""
@@ -41,23 +42,24 @@ class SocialWorld(World):
 
     def advance(self, step: int) -> None:
         taken = self._model.snapshot(step, self._draws.of("network", step).generator())
-        links = self._changes.applied_to(pairs.of_links(taken.links))
+        links = self._changes.applied_to(pairs.of_links(taken.links, self._directed))
         self.earlier_links, self.links, self.item_ids = self.links, links, taken.ids
         self.time = step if taken.time is None else taken.time
         of_people = ("groups", "people", "ids", "attributes", "features", "vocabulary")
         self.graph = Graph(
-            adjacency=_matrix(pairs.ends(links), taken.people),
+            adjacency=self._matrix(pairs.ends(links), taken.people),
+            kind="directed" if self._directed else "undirected",
             **{name: getattr(taken, name) for name in of_people},
         )
         future = None if self._changes else taken.future
-        self.truth = None if future is None else _matrix(future, taken.people)
+        self.truth = None if future is None else self._matrix(future, taken.people)
 
     def candidates(self, which: str, service: Service) -> tuple[Candidates, Score]:
         listable = service.knows(self.graph)
         self._cold_users = int((~listable).sum())
         if which == "test":
             assert self.truth is not None  # the scenario refuses `test` otherwise
-            listable &= np.diff(self.truth.indptr) > 0
+            listable &= self.truth.sum(axis=0) > 0
         kind = TwoHopCandidates if which == "two_hop" else Candidates.among
         self._candidates = kind(self.graph, listable)
         return self._candidates, service.scorer(self.graph)
@@ -69,39 +71,47 @@ class SocialWorld(World):
         people, accepted = self.graph.people, offers.pairs(offers.accepted)
         # A random order, so that being early in the network settles no conflict.
         accepted = accepted[np.argsort(self._draws.of("order", step).uniform(*people[accepted].T))]
-        # Two who accept each other make one link.
-        new = accepted[np.sort(np.unique(pairs.undirected(*accepted.T), return_index=True)[1])]
+        # Without direction, two who accept each other make one link.
+        firsts = np.unique(pairs.packed(accepted, self._directed), return_index=True)[1]
+        new = accepted[np.sort(firsts)]
         dropped = pairs.NO_PAIRS
         if loop.feedback.rewire:
             new, dropped = rewired(self.graph, new, self._draws.of("rewire", step))
             # Or old friends, who share many friends, would be recommended straight back.
             one, other = pairs.ends(dropped).T
-            loop.never_offer(dropped, pairs.directed(other, one))
-        self._changes.record(pairs.undirected(*people[new].T), dropped)
+            loop.never_offer(
+                dropped, pairs.NO_PAIRS if self._directed else pairs.directed(other, one)
+            )
+        self._changes.record(pairs.packed(people[new], self._directed), dropped)
         self._model.notice(people[new], pairs.ends(dropped))
         return len(new)
 
     def observations(self, lists: Lists) -> Iterator[tuple[dict[str, str], Observation]]:
         graph, rows = self.graph, np.arange(self.graph.size)
-        counts = self._candidates.count(), self._candidates.count(graph.minority)
+        counts = self._candidates.count(graph.groups)
         given = graph, lists.items, rows, graph.adjacency, counts, self.truth
         yield {}, Observation(*given, plain=lists.plain, cold_users=self._cold_users)
 
     def to_networkx(self) -> nx.Graph:
         ids = self.graph.ids
-        return as_networkx(ids, self.graph.minority, ids[self.graph.links()])
+        return as_networkx(ids, traits_of(self.graph), ids[self.graph.links()], self._directed)
 
     def table(self, name: str, lists: Lists) -> dict[str, Any]:
-        ids = self.graph.ids
+        ids, groups = self.graph.ids, self.graph.groups
         if name == "people":
-            return {"id": IdsAt(ids, np.arange(len(ids))), "minority": self.graph.minority}
+            return {
+                "id": IdsAt(ids, np.arange(len(ids))),
+                "minority": self.graph.minority,
+                "group": IdsAt(np.array(groups.labels, object), groups.codes),
+            }
         source, target = self.graph.links().T
-        return {"source": IdsAt(ids, source), "target": IdsAt(ids, target)}
+        kind = IdsAt(np.array([self.graph.kind], object), np.zeros(len(source), np.int8))
+        return {"source": IdsAt(ids, source), "target": IdsAt(ids, target), "type": kind}
 
-
-def _matrix(links: Ints, people: Ints) -> csr_array:
-    """Pairs of numbers as an adjacency matrix of some people; links of anyone else are left out."""
-    rows = np.full(max(people.max(), links.max(initial=0)) + 1, -1, np.int32)
-    rows[people] = np.arange(len(people))
-    ends = rows[links]
-    return adjacency_matrix(ends[(ends[:, 0] >= 0) & (ends[:, 1] >= 0)], len(people))
+    def _matrix(self, links: Ints, people: Ints) -> csr_array:
+        """Pairs of numbers as an adjacency matrix of some people, without anyone else's links."""
+        rows = np.full(max(people.max(), links.max(initial=0)) + 1, -1, np.int32)
+        rows[people] = np.arange(len(people))
+        ends = rows[links]
+        among = ends[(ends[:, 0] >= 0) & (ends[:, 1] >= 0)]
+        return adjacency_matrix(among, len(people), self._directed)

@@ -82,10 +82,9 @@ def _tables(job: Job) -> dict[str, bytes]:
         simulation.step()
         for name, buffer in buffers.items():
             buffer.write(_step_table(simulation, key, name))
-    buffers["metrics"] = _ParquetBuffer()
-    buffers["metrics"].write(
-        pa.Table.from_pylist([row | {"time": str(row["time"])} for row in simulation.rows])
-    )
+    for name, rows in {"metrics": simulation.rows, "groups": simulation.group_rows}.items():
+        buffers[name] = _ParquetBuffer()
+        buffers[name].write(pa.Table.from_pylist([r | {"time": str(r["time"])} for r in rows]))
     minority = " or ".join(simulation.graph.groups.protected).encode()
     return {name: buffer.close() for name, buffer in buffers.items()} | {"minority": minority}
 

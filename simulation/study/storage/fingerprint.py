@@ -64,12 +64,15 @@ def fingerprint(scenario: Scenario, device: str) -> Fingerprint:
         settings[key] = (
             values[0] if is_shared else list(zip(scenario.variants, values, strict=True))
         )
+    recommenders = (r for arm in scenario.variants.values() for r in arm.recommenders.values())
+    libraries = {name for each in recommenders for name in each.prototype.libraries}
     parts = {
         **code_digests(scenario.users_code()),
         **{f"the data of {name}": read["sha256"] for name, read in scenario.inputs().items()},
         **{f"the setting {key}": value for key, value in settings.items()},
         "what was read from the data": list(scenario.inputs().values()),
         "the device": device,
+        **{f"the version of {name}": metadata.version(name) for name in sorted(libraries)},
     }
     return Fingerprint.of(parts, scenario.read.files)
 

@@ -36,7 +36,7 @@ def figure_files(names: Iterable[str]) -> list[str]:
 
 def is_of_runs(name: str) -> bool:
     """Whether only the runs themselves can make a file again."""
-    return name == "metrics.csv" or name.endswith(".parquet")
+    return name in ("metrics.csv", "groups.csv") or name.endswith(".parquet")
 
 
 def remove_folder(folder: Path) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from simulation.data.plays.plays import USER_GROUPS
+from simulation.data.plays.plays import MAINSTREAMINESS
 from simulation.loop.schema import schema_of
 from simulation.study.storage.manifest import Manifest
 
@@ -41,7 +41,7 @@ def lack_in(metrics: pd.DataFrame, manifest: Manifest, settings: Mapping[str, An
         return "lacks rows" if lacks_part or (rows.size() != lengths).any() else None
     if rows.ngroups != (made := len(manifest["timings"]["runs"])):
         return f"has {rows.ngroups:,} runs, where the manifest has {made:,}"
-    per_step = lengths * (len(USER_GROUPS) + 1) ** len(schema.parts)
+    per_step = lengths * (len(MAINSTREAMINESS) + 1) ** len(schema.parts)
     is_short = rows["step"].transform("size") != per_step * _steps(metrics, manifest, settings)
     if is_short.any():
         first = metrics[is_short].iloc[0]

@@ -12,7 +12,7 @@ from simulation.study.results import Results
 def simulation_html(sim: Simulation) -> str:
     if not sim.rows:
         return _captioned(sim, None)
-    schema = sim.study.schema
+    schema = sim.schema
     table = schema.headline(sim.metrics).set_index(["step", "k"])
     table = table.filter(["nodes", "edges", *schema.summary, *COSTS, *schema.extra])
     return _captioned(sim, table.dropna(axis="columns", how="all"))

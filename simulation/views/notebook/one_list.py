@@ -7,6 +7,7 @@ from models.arrays import NOBODY
 from simulation.agents import Person
 from simulation.errors import InputError
 from simulation.model import Simulation
+from simulation.networks.export import traits_of
 
 
 def list_table(sim: Simulation, user: Person | int | str, k: int | None) -> pd.DataFrame:
@@ -17,7 +18,9 @@ def list_table(sim: Simulation, user: Person | int | str, k: int | None) -> pd.D
     plain, final = (each[row][each[row] != NOBODY] for each in (sim.lists.plain, sim.lists.items))
     traits: dict[str, np.ndarray] = {"popularity": sim.graph.popularity}
     if sim.study.domain == "people":
-        traits = {"minority": sim.graph.minority, "degree": sim.graph.degree}
+        traits = traits_of(sim.graph) | {"degree": sim.graph.item_degree}
+        if sim.graph.groups.are_two_sides:
+            del traits["group"]
     columns = {}
     for side, items in {"before": plain, "after": final}.items():
         columns[side] = sim.world.item_ids[items]

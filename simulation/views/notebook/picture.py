@@ -10,7 +10,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.legend import Legend
 
 from metrics.measure import Measure
-from models import Draws, Floats, Ints
+from models import Draws, Floats, Groups, Ints
 from simulation.data import pairs
 from simulation.errors import InputError
 from simulation.loop.worlds.social import SocialWorld
@@ -22,10 +22,13 @@ from simulation.views.over_time import draw_series, label_time
 from simulation.views.style import line_styles, new_figure
 
 _USUAL = {
-    "people": ("vd", "mv", "hr", "degree_gini"),
-    "ratings": ("delta_gap", "coverage", "popularity_gini"),
+    "vd": ("vd", "mv", "hr", "degree_gini"),
+    "tvd": ("tvd", "impact_ratio", "hr", "degree_gini"),
+    "delta_gap": ("delta_gap", "coverage", "popularity_gini"),
 }
-_GROUPS = {"Majority": (False, "#0072B2", "o"), "Minority": (True, "#E69F00", "D")}
+"""By the main measure."""
+_COLOURS = ["#0072B2", "#E69F00", "#882255", "#56B4E9", "#D55E00", "#555555", "#999933"]
+_MARKERS = "oDs^vP"
 _LINKS = {  # colour, width and opacity
     "Older link": ("#999999", 0.5, 0.4),
     "New link": ("#009E73", 0.9, 0.9),
@@ -38,9 +41,9 @@ _MOST_PLAIN_LINKS = 400
 def picture(sim: Simulation, network: bool, names: Sequence[str] | None, k: int | None) -> Figure:
     if k is not None and k not in sim.study.k:
         raise InputError(f"is measured only at {sim.study.k}, not at {k!r}", "k")
-    schema = sim.study.schema
+    schema = sim.schema
     table = schema.headline(sim.metrics, k)
-    names = [*_USUAL[schema.kind], *schema.extra] if names is None else as_list(names)
+    names = [*_USUAL[schema.main], *schema.extra] if names is None else as_list(names)
     schema.refuse_unknown(table, names)
     measures, network = [schema[name] for name in names], network and schema.kind == "people"
     widths = [6.2] * network + [4.6] * bool(measures)
@@ -87,10 +90,14 @@ def draw_network(ax: Axes, sim: Simulation, ringed: str | None = None, scale: fl
     graph, (rows, places) = sim.graph, drawn_rows(sim)
     _draw_links(ax, sim, graph.people[rows], places)
     # Sizes go by the typical degree, or in a dense network everyone would be large.
-    degree = graph.degree[rows]
+    degree = graph.item_degree[rows]
     sizes = scale * (14 + 80 * degree / max(degree.max(), 6 * degree.mean(), 10))
-    for name, (is_minority, colour, marker) in _GROUPS.items():
-        own = graph.minority[rows] == is_minority
+    groups = graph.groups
+    if groups.are_two_sides:
+        groups = Groups.of_two(graph.minority, ("Majority", "Minority"))
+    for code, label in enumerate(groups.labels):
+        own, name = groups.codes[rows] == code, literal(label)
+        colour, marker = _COLOURS[code % len(_COLOURS)], _MARKERS[code % len(_MARKERS)]
         x, y = places[own].T
         ax.scatter(
             x, y, sizes[own], colour, marker=marker, label=name, zorder=3, lw=0.4, ec="white"
@@ -101,11 +108,15 @@ def draw_network(ax: Axes, sim: Simulation, ringed: str | None = None, scale: fl
     ax.set(xlim=(-1.03, 1.03), ylim=(-1.03, 1.03), aspect="equal")
     ax.axis("off")
     if len(rows) == graph.size:
-        return f"All {graph.size:,} people; the larger, the more links"
+        what = "followers" if graph.is_directed else "links"
+        return f"All {graph.size:,} people; the larger, the more {what}"
+    shares = "Each group has about its share."
+    if groups.are_two_sides:
+        of_it, of_all = graph.minority[rows].mean(), graph.minority.mean()
+        shares = f"The minority is {of_it:.0%} of it, and {of_all:.0%} of all."
     return (
         f"A sample of {len(rows):,} of {graph.size:,} people, which favours the well connected."
-        f"\nThe minority is {graph.minority[rows].mean():.0%} of it, and "
-        f"{graph.minority.mean():.0%} of all. The measures are of all."
+        f"\n{shares} The measures are of all."
     )
 
 

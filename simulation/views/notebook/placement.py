@@ -32,6 +32,7 @@ class Placement:
 
     def _place(self, graph: Graph, rows: Ints, is_placed: Bools, rng: np.random.Generator) -> None:
         people, links = graph.people[rows], graph.adjacency[rows][:, rows]
+        links = links.maximum(links.T)
         places: Floats = rng.uniform(-0.9, 0.9, (len(rows), 2))
         if is_placed.any():
             places[is_placed] = [self._places[person] for person in people[is_placed]]
@@ -64,10 +65,12 @@ def _sample(graph: Graph, is_placed: Bools, wanted: int, rng: np.random.Generato
     """
     chosen = is_placed.copy()
     is_newcomer = graph.people > graph.people[is_placed].max(initial=-1)
-    n_minority = round(wanted * graph.minority.mean())
+    groups = graph.groups
+    dues = np.diff(np.rint(wanted * groups.shares[::-1].cumsum()), prepend=0).astype(int)
     for _ in range(_ROUNDS):
         weights = ((graph.adjacency @ chosen) ** 3 + 1e-6) * np.where(is_newcomer, 1, 1e-3)
-        for members, due in ((graph.minority, n_minority), (~graph.minority, wanted - n_minority)):
+        for code, due in zip(range(len(dues))[::-1], dues, strict=True):
+            members = groups.codes == code
             count = min(due - (chosen & members).sum(), wanted - chosen.sum(), -(-due // _ROUNDS))
             if count > 0:
                 rest = np.flatnonzero(members & ~chosen)

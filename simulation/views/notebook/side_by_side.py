@@ -22,9 +22,11 @@ Sims = Mapping[str, Simulation]
 """By heading."""
 
 _SHOWN = {
-    "people": ("offered_minority", "mv", "vd", "hr", "deg_mr", "degree_gini"),
-    "ratings": ("delta_gap", "coverage", "popularity_gini"),
+    "vd": ("offered_minority", "mv", "vd", "hr", "deg_mr", "degree_gini"),
+    "tvd": ("impact_ratio", "tvd", "same_group", "hr", "degree_gini"),
+    "delta_gap": ("delta_gap", "coverage", "popularity_gini"),
 }
+"""By the main measure."""
 _MOST_PANELS = 5
 _RANKS = 8
 
@@ -112,7 +114,8 @@ def _entries(own: pd.DataFrame, side: str) -> list[tuple[str, str]]:
     for row in own.to_dict("records"):
         fate = " (accepted)" if row.get("accepted") else " (declined)" if row.get("offered") else ""
         group = {True: "minority", False: "majority", None: ""}[row.get(f"{side}_minority")]
-        cells.append((f"{row[side]}{fate * (side == 'after')}", group))
+        label = f", {row[f'{side}_group']}" if f"{side}_group" in row else ""
+        cells.append((f"{row[side]}{label}{fate * (side == 'after')}", "" if label else group))
     return cells
 
 
@@ -134,8 +137,8 @@ def _so_far(sims: Sims) -> pd.DataFrame:
 
 
 def _defined(table: pd.DataFrame, sims: Sims) -> list[str]:
-    schema = _last(sims).study.schema
-    return [name for name in (*schema.extra, *_SHOWN[schema.kind]) if name in table]
+    schema = _last(sims).study.schema.suiting(table)
+    return [name for name in (*schema.extra, *_SHOWN[schema.main]) if name in table]
 
 
 def _html(caption: str, columns: list[str], rows: dict[str, list[tuple[str, str]]]) -> str:

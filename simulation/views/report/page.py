@@ -9,6 +9,8 @@ from typing import Any, NamedTuple
 from simulation.scenario.yaml_text import to_yaml
 from simulation.study.results import Results
 from simulation.views import analysis, over_time
+from simulation.views.groups.sentences import too_small, worst_off
+from simulation.views.groups.standings import standings
 from simulation.views.report import setup, statistics, tables, terms
 from simulation.views.report.tables import Table
 from simulation.views.templates import template
@@ -20,7 +22,6 @@ _LEAST_PIXELS = 10.2
 """Of any text in a figure."""
 _OF_FIGURES: dict[str, Sequence[str]] = {
     **over_time.FIGURES,
-    "phase": ["vd"],
     "frontier": ["rvd", "recall", "accepted", "kept"],
     "delta_gap": ["delta_gap"],
     "mae": ["mae", "mae_listed"],
@@ -31,7 +32,7 @@ _SECTIONS = {
     "Across the sweep": ["phase", "sweep"],
     "What people were offered": ["feedback"],
     "The network": ["network"],
-    "Fairness of lists": ["visibility", "measures", "by_rank"],
+    "Fairness of lists": ["visibility", "proportion", "measures", "by_rank"],
     "Who is recommended": ["lists"],
     "Popularity bias": ["delta_gap", "popularity_bias", "frequency", "clusters"],
     "Accuracy": ["accuracy", "mae"],
@@ -62,8 +63,9 @@ def report_page(results: Results) -> str:
     settings = setup.without_folders(results.settings())
     parts: dict[str, Any] = {"terms": [], "recommenders": [], "judged": [], "sections": []}
     if results.schema.kind == "audit":
-        parts |= {"facts": setup.of_an_audit(results), "judged": ["mv", "vd"]}
-        parts["sections"] = [*_of_measures(results), _numbers(results)]
+        parts |= {"facts": setup.of_an_audit(results), "judged": ["mv", results.schema.main]}
+        of_groups = _of_groups(results, results.metrics["k"].max())
+        parts["sections"] = [*of_groups, *_of_measures(results), _numbers(results)]
     else:
         parts["facts"] = setup.of_a_study(results, settings)
         parts |= {} if results.whole.empty else _of_a_study(evidence_of(results))
@@ -80,7 +82,8 @@ def report_page(results: Results) -> str:
 
 def _of_a_study(evidence: Evidence) -> dict[str, Any]:
     results = evidence.results
-    sections = [*_of_effects(evidence), *_of_measures(results), *_of_each_arm(evidence)]
+    sections = [*_of_groups(results, evidence.k), *_of_effects(evidence)]
+    sections += [*_of_measures(results), *_of_each_arm(evidence)]
     if results.whole["step"].any():
         sections += _of_statistics(results)
     return {
@@ -89,6 +92,14 @@ def _of_a_study(evidence: Evidence) -> dict[str, Any]:
         "judged": [*evidence.judged, *evidence.costs],
         "sections": [*sections, _numbers(results)],
     }
+
+
+def _of_groups(results: Results, k: int) -> Iterator[Section]:
+    if (rows := standings(results, k)) is not None:
+        sentences = [*worst_off(results, k), *too_small(results, k)]
+        yield Section("Who is worst off", sentences, _pictures(results, ["groups"]))
+        numbers = list(tables.group_tables(rows, k))
+        yield Section("Each group's numbers", tables=numbers, is_folded=True)
 
 
 def _of_effects(evidence: Evidence) -> Iterator[Section]:
@@ -108,7 +119,7 @@ def _of_effects(evidence: Evidence) -> Iterator[Section]:
 def _of_measures(results: Results) -> Iterator[Section]:
     extra = list(results.schema.extra)
     of_figures = _OF_FIGURES | dict.fromkeys(("sweep", "measures"), (*results.schema.sweep, *extra))
-    of_figures[over_time.EXTRA] = extra
+    of_figures |= {over_time.EXTRA: extra, "phase": [results.schema.main]}
     for heading, names in _SECTIONS.items():
         if pictures := _pictures(results, names):
             measures = dict.fromkeys(m for each in pictures for m in of_figures.get(each.name, ()))
@@ -128,7 +139,7 @@ def _of_statistics(results: Results) -> Iterator[Section]:
     measures = analysis.correlated(results.schema)[0] if pictures else []
     sentences = list(statistics.on_correlations(results))
     yield Section("What moves together", sentences, pictures, measures, is_folded=True)
-    if results.schema.kind == "people":
+    if results.schema.main == "vd":
         sentences, pictures = (
             list(statistics.on_forecast(results)),
             _pictures(results, ["forecast"]),

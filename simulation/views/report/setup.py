@@ -21,6 +21,8 @@ _OWN_NETWORK = "A network model of the study's own"
 _NETWORKS = {
     "bba": "Simulated by the Bernoulli-Barabási-Albert model, in which newcomers favour the "
     "well connected, and choose their own group with a set chance",
+    "dpah": "Simulated by the DPAH model, in which active people follow those who have many "
+    "followers, with a set preference for their own group",
     "replay": "Snapshots of a real network",
     "ratings": "Users' ratings of items",
 }

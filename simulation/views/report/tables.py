@@ -15,6 +15,23 @@ from simulation.views.verdict.words import capitalised
 
 _MOST_ROWS = 300
 _MOST_MEASURES = 4
+_MOST_CASES = 6
+_OF_GROUPS = {  # each column's title, and a measure that is written alike
+    "Sizes, and shares of lists of {k}": {
+        "people": ("People", "nodes"),
+        "share": ("Share of people", "mr"),
+        "visibility": ("Share of lists", "mv"),
+        "visibility_random": ("By chance", "mv"),
+        "ratio": ("Lists over people", "impact_ratio"),
+    },
+    "Links and offers": {
+        "degree": ("Mean degree", "deg"),
+        "hit_rate": ("Hit rate", "hits"),
+        "offered": ("Times offered", "offered"),
+        "accepted": ("Times accepted", "accepted"),
+        "accepted_by": ("Offers it accepted", "accepted"),
+    },
+}
 
 
 class Table(NamedTuple):
@@ -74,6 +91,27 @@ def last_step_tables(results: Results) -> Iterator[Table]:
         ]
         cells = [list(map(number, row, names)) for row in part.to_numpy(float)]
         yield _table(caption, keys, labels, cells)
+
+
+def group_tables(rows: pd.DataFrame, k: int) -> Iterator[Table]:
+    """Of `standings`."""
+    keys = rows[["case", "group"] if rows["case"].nunique() > 1 else ["group"]]
+    for caption, columns in _OF_GROUPS.items():
+        shown = rows.filter(columns).dropna(axis="columns", how="all").head(_MOST_ROWS)
+        cells = [
+            [amount(value, columns[name][1]) for name, value in row.items()]
+            for row in shown.to_dict("records")
+        ]
+        if shown.shape[1]:
+            yield _table(caption.format(k=k), keys, [columns[name][0] for name in shown], cells)
+
+
+def ratios_by_group(rows: pd.DataFrame) -> pd.DataFrame:
+    """Of `standings`, for a terminal: a row per group, and a column for each of the first cases."""
+    cases, groups = rows["case"].unique()[:_MOST_CASES], rows.groupby("group", sort=False)
+    ratios = rows.pivot(index="group", columns="case", values="ratio")[cases]
+    people = groups["people"].mean().round().astype(int)
+    return people.to_frame().join(ratios.rename(columns={"": "ratio"}), rsuffix=" ")
 
 
 def whole_run_cells(results: Results) -> pd.DataFrame:

@@ -11,10 +11,16 @@ _RECOMMENDERS = {
     "random": "Draws lists by lot, to show what chance would give.",
     "popularity": "Lists whoever, or whatever, has the most links.",
     "common_neighbors": "Lists those with whom one has the most friends in common.",
+    "common_followed": "Lists those who follow the most of the same people as oneself.",
     "jaccard": "Lists those whose friends overlap most with one's own.",
     "adamic_adar": "Lists friends of friends; a mutual friend with few links counts for more.",
     "ppr": "Personalised PageRank: lists those whom a random walk from oneself meets most.",
     "salsa": "Lists those whom a walk from oneself meets most, going back and forth along links.",
+    "wtf": "Twitter's Who to Follow: lists those whom one's closest circle follows most.",
+    "als": "Learns a profile for each person by least squares, such that links score near 1.",
+    "node2vec": "Lists those who turn up in the same random walks as oneself.",
+    "sage": "A graph neural network, which sets each person beside the mean of their neighbours.",
+    "gat": "A graph neural network, which learns how much each neighbour should count.",
     "gcn": "A graph neural network, which learns from people's neighbourhoods who will link.",
     "lightgcn": "A simple graph network, which averages learned profiles over neighbours.",
     "fairdrop": "A graph network that trains with many links inside groups left out.",
@@ -27,7 +33,7 @@ _RECOMMENDERS = {
     "nmf": "Predicts a rating from a few learned tastes, which users have and items meet.",
 }
 _RERANKERS = {
-    "group_quota": ("Quota", "Reorders each list so that the minority has a set share of it."),
+    "group_quota": ("Quota", "Reorders each list so that each group has a set share of it."),
     "fa_ir": ("FA*IR", "Moves the minority up only where a list has fewer than chance allows."),
     "cluster_quota": (
         "Cluster quota",
@@ -62,7 +68,7 @@ def terms(evidence: Evidence) -> Terms:
             "Proportional",
             "Each group has the same share of a list as of people. That counts as fair.",
         )
-        yield "Parity", "Each group has half of a list, whatever its size."
+        yield "Parity", "Each group has an equal part of a list, whatever its size."
     kinds = dict.fromkeys(str(each.rerank.get("kind")) for each in evidence.settings)
     yield from (_RERANKERS[kind] for kind in kinds if kind in _RERANKERS)
     if evidence.has_feedback:

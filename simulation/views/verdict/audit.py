@@ -10,11 +10,20 @@ from scipy.special import stdtr
 from metrics.effects import discoveries
 from metrics.scale import negligible
 from metrics.trend import Trend, trend
+from simulation.loop.schema import has_many_groups
 from simulation.study.results import Results
+from simulation.views.groups.sentences import too_small, worst_off
 from simulation.views.labels import counted, listed
 from simulation.views.parts import MOST_PARTS, largest_gaps, part_names, timeline_of
 from simulation.views.quantities import amount, difference, extremes
-from simulation.views.verdict.levels import chosen_measures, levels, segregation, short_lists
+from simulation.views.verdict.audit_focus import in_focus
+from simulation.views.verdict.levels import (
+    chosen_measures,
+    levels,
+    segregation,
+    short_lists,
+    with_direction,
+)
 from simulation.views.verdict.verdict import Account, Line, Verdict
 from simulation.views.verdict.words import Words, capitalised, sentence
 
@@ -34,12 +43,20 @@ _METHOD = (
 
 
 def audit_verdict(results: Results) -> Verdict:
-    table, by = results.schema.headline(results.metrics), list(results.settings()["by"])
-    words, times = Words(results, int(table["k"].max())), timeline_of(results, table)
+    (metrics, words), by = in_focus(results), list(results.settings()["by"])
+    table = results.schema.headline(metrics)
+    times, has_minority = timeline_of(results, table), results.schema.main == "vd"
     table = table.assign(error=table.get("mv_error", 0.0), gap=table["mv"] - table["mr"])
     table = table.loc[times.places.sort_values(kind="stable").index].dropna(subset="mv")
-    parts = table.assign(side=_sides(table)).set_index(part_names(table, by))
-    verdict = Verdict(f"Do these lists give {words.minority} its share?")
+    parts = table.assign(side=_sides(table, has_minority)).set_index(part_names(table, by))
+    verdict = Verdict(
+        f"Do these lists give {words.minority if has_minority else 'each group'} its share?"
+    )
+    small = list(too_small(results, words.k))
+    if has_many_groups(table) or not has_minority:
+        verdict.answer += filter(None, [" ".join([*worst_off(results, words.k), *small])])
+    else:
+        verdict.notes += small
     if times.columns:
         series = part_names(table, [column for column in by if column not in times.columns])
         verdict.answer += _trends(table.set_index(part_names(table, times.columns)), series, words)
@@ -50,15 +67,16 @@ def audit_verdict(results: Results) -> Verdict:
     else:
         gave = [f"The lists gave {words.minority} {_SIDES[side]}." for side in parts["side"]]
         verdict.answer.append(" ".join([*gave, *levels(parts, words)]))
-    verdict.answer += _at_the_top(results.metrics, by, words)
+    verdict.answer += _at_the_top(metrics, by, words)
     verdict.answer += [f"No trend is told. {times.doubt}."] * bool(times.doubt)
-    verdict.notes += [*short_lists(parts, words), _METHOD]
+    verdict.notes += [*with_direction(parts), *short_lists(parts, words), _METHOD]
     return verdict
 
 
-def _sides(parts: pd.DataFrame) -> np.ndarray:
+def _sides(parts: pd.DataFrame, has_minority: bool) -> np.ndarray:
     gap, error = parts["gap"], parts["error"]
     p = 2 * stdtr(parts["lists"] - 1, -gap.abs() / error.clip(lower=1e-12))
+    p *= 1 if has_minority else parts["group_count"]  # as it was picked for being the lowest
     is_off = discoveries(np.asarray(p, float)) & (gap.abs() >= _LEAST)
     is_near = (gap.abs() < _NOTABLE) & (error < _NOTABLE)
     return np.select([is_off & (gap < 0), is_off, is_near], list(_SIDES)[:3], "Unsettled")

@@ -11,13 +11,14 @@ from simulation.views import narrow
 from simulation.views.labels import wrapped
 from simulation.views.parts import MOST_PARTS, largest_gaps, part_names, timeline_of
 from simulation.views.style import COLOURS, DOTTED, keep_noise_small, line_styles, new_figure, tidy
+from simulation.views.verdict.audit_focus import in_focus
 from simulation.views.verdict.figure import INCHES, POINTS, titled
-from simulation.views.verdict.words import Words
 
 
 def audit_figure(results: Results) -> Figure:
-    table, by = results.schema.headline(results.metrics), list(results.settings()["by"])
-    words, times = Words(results, int(table["k"].max())), timeline_of(results, table)
+    (metrics, words), by = in_focus(results), list(results.settings()["by"])
+    table = results.schema.headline(metrics)
+    times = timeline_of(results, table)
     series = part_names(table, [column for column in by if column not in times.columns])
     is_over_time = bool(times.columns) and series.nunique() <= len(COLOURS)
     lines = max(len(_short(name).splitlines()) for name in part_names(table, by))

@@ -7,7 +7,7 @@ from simulation.views.labels import counted, listed
 from simulation.views.quantities import amount, percent
 from simulation.views.verdict.evidence import Evidence
 from simulation.views.verdict.indifference import Indifference
-from simulation.views.verdict.levels import short_lists
+from simulation.views.verdict.levels import short_lists, with_direction
 from simulation.views.verdict.moves import HARMED, IMPROVED
 
 _OFFERS_THAT_MEET = {"stranger_rate": "of strangers", "cross_group_rate": "across groups"}
@@ -40,6 +40,7 @@ def notes(evidence: Evidence) -> Iterator[str]:
             f"As {baseline} has no feedback, a quota's effects include those of feedback, and "
             "offers are not compared. A baseline with feedback would show the quota's own."
         )
+    yield from with_direction(evidence.all_users)
     yield from short_lists(evidence.all_users, evidence.words)
     yield " ".join(_method(evidence))
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
+from simulation.views.labels import listed, quoted
 from simulation.views.quantities import amount, range_of
 from simulation.views.verdict import costs
 from simulation.views.verdict.accounts import fairness_lines
@@ -65,6 +66,8 @@ class Comparison:
         heading = f"From {self._baseline} to {policy}"
         target = evidence.settings_of(rows.head(1))[0].rerank.get("target")
         if target is not None and "rerank.target" not in evidence.results.swept:
+            if isinstance(target, dict):
+                target = listed((f"{share} for {quoted(g)}" for g, share in target.items()), 6)
             heading += f", whose target is {target}"
         return Account(heading + self._words.under(recommenders) * bool(recommender), lines)
 

@@ -1,6 +1,7 @@
 """Putting a verdict together, by the kind of study."""
 
 from simulation.study.results import Results
+from simulation.views.groups.sentences import too_small, worst_off
 from simulation.views.labels import listed
 from simulation.views.verdict import caveats, course, goal, many_policies, spread
 from simulation.views.verdict.audit import audit_verdict
@@ -31,6 +32,12 @@ def verdict_of(results: Results) -> Verdict:
     else:
         verdict.answer += (each.reasons for each in choices.values())
         _describe(verdict, evidence)
+    small = list(too_small(results, evidence.k))
+    has_own_user_groups = results.schema.parts and not evidence.words.by_mainstreaminess
+    if evidence.has_many_groups or has_own_user_groups:
+        verdict.answer += filter(None, [" ".join([*worst_off(results, evidence.k), *small])])
+    else:  # the rest has told of both groups, or of each third of the users
+        verdict.notes += small
     verdict.answer += caveats.caveats(evidence)
     verdict.notes += caveats.notes(evidence)
     verdict.accounts = [account for account in verdict.accounts if account.lines]

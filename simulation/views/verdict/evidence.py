@@ -10,7 +10,7 @@ from metrics.measure import Measure
 from metrics.overall import fair_values
 from metrics.scale import negligible
 from metrics.series import mean_of_all
-from simulation.loop.schema import COSTS
+from simulation.loop.schema import COSTS, has_many_groups
 from simulation.study.results import Results
 from simulation.views.labels import names_of, point_name
 from simulation.views.verdict.design import Setting, settings_of
@@ -34,6 +34,9 @@ class Evidence:
         self.has_feedback = any(each.feedback for each in self.settings)
         self.has_rerank = any(each.rerank for each in self.settings)
         self.k = int(self.goal.k if self.goal and self.goal.k else self._usual_k())
+        self.has_many_groups = has_many_groups(results.whole)
+        self._of_sizes = "hr_random" if self.schema.main == "tvd" else "mr"
+        """A measure that follows the groups' shares of people."""
         self.words = Words(results, self.k)
         self.all_users = self.schema.headline(results.whole, self.k)
         """The rows of `metrics` at that k, as `overall` has those of that table."""
@@ -47,7 +50,7 @@ class Evidence:
     def sizes_differ(self) -> bool:
         """Whether the groups' shares differ between what is compared, as random lists then do."""
         if self.is_comparison:
-            differences = self.overall["effect"][self.overall["measure"] == "mr"]
+            differences = self.overall["effect"][self.overall["measure"] == self._of_sizes]
             return bool(differences.abs().max() >= _SAME_SHARE)
         return self._shares_vary
 
@@ -156,7 +159,7 @@ class Evidence:
 
     @cached_property
     def _shares_vary(self) -> bool:
-        shares = self.all_users.get("mr", pd.Series([0.0]))
+        shares = self.all_users.get(self._of_sizes, pd.Series([0.0]))
         return bool(shares.max() - shares.min() >= _SAME_SHARE)
 
     def _judged(self, sizes_differ: bool) -> list[str]:
@@ -168,6 +171,11 @@ class Evidence:
             ]
         else:
             names = self._of_people(sizes_differ)
+            if self.has_many_groups:  # after the minority's lead, if there is one
+                at = int(self.schema.main == "vd")
+                names[at:at] = ["impact_ratio", "tvd_excess" if sizes_differ else "tvd"]
+        if self.results.swept and not self.is_comparison:  # which tells only its first few
+            names = [*self.schema.extra, *names]
         names = [*([self.goal.measure] if self.goal else []), *names, *self.schema.extra]
         return [n for n in dict.fromkeys(names) if n in self._defined and n not in self.costs]
 

@@ -74,7 +74,7 @@ def _measures(evidence: Evidence, is_over_time: bool) -> list[str]:
         moved = moved[moved["measure"].isin(evidence.schema.side("network", others))]
         most = moved["measure"][moved["effect"].abs().nlargest(1).index]
         return [evidence.lead, *[*most, *others][:1]]  # of the network, what moved most
-    return [evidence.lead, *["vd"] * evidence.sizes_differ]
+    return [evidence.lead, *[evidence.schema.main] * evidence.sizes_differ]
 
 
 def _values(evidence: Evidence, measure: str) -> pd.DataFrame:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import pandas as pd
 
 from metrics.overall import fair_values
+from simulation.loop.schema import has_many_groups
 from simulation.views.labels import listed
 from simulation.views.quantities import amount, extremes, range_of
 from simulation.views.verdict.words import Words, sentence
@@ -18,13 +19,13 @@ def levels(means: pd.DataFrame, words: Words, when: str = "") -> Iterator[str]:
     if main not in means or (means := means[means[main].notna()]).empty:
         yield sentence(f"{when}{words.phrase(main)} is undefined: there were no lists to measure")
         return
-    if "mv" in means:
+    if "mv" in means and means["mv"].notna().all():
         shares = f"{extremes(means['mv'], 'mv')}, against {range_of(means['mr'], 'mr')} of people"
         yield sentence(f"{when}{words.phrase('mv')} was {shares}")
         when = ""
     chance = ", where 0 is fair" * (main == "delta_gap")
-    if "vd_random" in means:
-        chance = f", where random lists would have {range_of(means['vd_random'], 'vd')}"
+    if (random := words.schema[main].chance) in means:
+        chance = f", where random lists would have {range_of(means[random], main)}"
     yield sentence(f"{when}{words.phrase(main)} was {extremes(means[main], main)}{chance}")
     yield from segregation(means, words)
     yield from chosen_measures(means, words)
@@ -37,9 +38,12 @@ def segregation(means: pd.DataFrame, words: Words) -> Iterator[str]:
     if gaps.max() >= _SEGREGATED:
         own, others = (amount(value, "mv") for value in sides.iloc[gaps.argmax()])
         under = f", most of all for {gaps.idxmax()}" * (len(means) > 1)
+        groups, rest = "two groups", "the majority's"
+        if has_many_groups(means):
+            groups, rest = "groups", "everyone else's"
         yield (
-            f"The two groups saw different lists{under}: {words.minority} had {own} of the places "
-            f"in its own lists, and {others} in the majority's."
+            f"The {groups} saw different lists{under}: {words.minority} had {own} of the places "
+            f"in its own lists, and {others} in {rest}."
         )
 
 
@@ -59,3 +63,10 @@ def chosen_measures(means: pd.DataFrame, words: Words) -> Iterator[str]:
 def short_lists(table: pd.DataFrame, words: Words) -> Iterator[str]:
     if (most := table["short_lists"].max()) > 0:
         yield f"Up to {most:,.0f} lists were shorter than {words.k}, and count as they are."
+
+
+def with_direction(table: pd.DataFrame) -> Iterator[str]:
+    if "reciprocity" in table and table["reciprocity"].notna().any():
+        where = "Links are" if table["reciprocity"].notna().all() else "Where links are"
+        so = "so " * (where == "Links are")
+        yield f"{where} directed, {so}a list holds people to follow, and a degree counts followers."

@@ -12,7 +12,7 @@ from simulation.views.verdict.verdict import Account, Line
 from simulation.views.verdict.words import sentence
 
 _MOST_IN_THE_ANSWER = 3
-_FIRST = ("rvd", "rvd_excess", "hr")
+_FIRST = ("rvd", "rvd_excess", "tvd", "tvd_excess", "hr")
 """After the lead, since a fair share overall can hide that the groups are kept apart."""
 
 
@@ -22,8 +22,9 @@ def across_settings(evidence: Evidence) -> tuple[list[str], list[Account]]:
     overall = overall.assign(setting=evidence.policy_names(overall))
     if lead not in overall["measure"].array:
         return list(levels(pd.DataFrame(), words)), []
-    names = [name for name in evidence.judged if evidence.is_outcome(name)] or [lead]
-    names = sorted(names, key=lambda name: (name != lead, name not in _FIRST))
+    asked = evidence.schema.extra
+    names = [n for n in evidence.judged if evidence.is_outcome(n) or n in asked] or [lead]
+    names = sorted(names, key=lambda name: (name != lead, name not in asked, name not in _FIRST))
     is_flat = _flat(evidence, names)
     across, lines = f"Across {counted(len(evidence.settings), 'setting')}", []
     told: list[str] = []

@@ -9,7 +9,7 @@ import pandas as pd
 from metrics.catalog import BUILT_IN
 from metrics.scale import negligible
 from simulation.study.results import Results
-from simulation.views.labels import in_a_sentence, listed
+from simulation.views.labels import in_a_sentence, listed, quoted
 from simulation.views.quantities import amount, range_of
 from simulation.views.verdict.moves import HARMED, IMPROVED, MOVED, for_all_users
 
@@ -29,6 +29,11 @@ _PHRASES = {  # as the subject of a sentence, and as a topic among others
     "rvd": ("relative disparity in lists of {k}", "relative disparity"),
     "vd_excess": ("visibility disparity above that of random lists of {k}", "visibility disparity"),
     "rvd_excess": ("relative disparity above that of random lists of {k}", "relative disparity"),
+    "pagerank_top": ("the share of {minority} in PageRank's top tenth", "PageRank's top"),
+    "pagerank_share": ("the share of {minority} in PageRank", "share of PageRank"),
+    "tvd": ("the distance of lists of {k} from proportion (TVD)", "distance from proportion"),
+    "tvd_excess": ("the TVD above that of random lists of {k}", "distance from proportion"),
+    "impact_ratio": ("the impact ratio in lists of {k}", "impact ratio"),
     "exposure_gini": ("inequality of exposure (Gini) in lists of {k}", "exposure inequality"),
     "coverage": ("the share of {items} in any list of {k}", "coverage"),
     "delta_gap": ("the popularity lift of lists of {k}", "popularity lift"),
@@ -39,7 +44,12 @@ _PHRASES = {  # as the subject of a sentence, and as a topic among others
     "mae": ("the error of all predicted ratings", "error"),
     "mae_listed": ("the error of predicted ratings in lists of {k}", "error"),
 }
-_ZERO_MEANS = {"vd": "half for each group", "rvd": "every list in proportion"}
+_SCALES = {
+    "vd": "0 is half for each group",
+    "rvd": "0 is every list in proportion",
+    "tvd": "0 is every list in proportion",
+    "impact_ratio": "the least that any group has of its share",
+}
 _FAIR_IS = {"mr": "its share of people", "hr_random": "what chance would give"}
 _UNNAMED = (None, "minority", "true")
 _MOST_TOLD_APART = 2
@@ -52,6 +62,9 @@ class Words:
         read = {each.get("minority") for each in results.manifest["inputs"].values()} - {None}
         label = results.manifest.get("minority", read.pop() if len(read) == 1 else None)
         self.minority = "the minority" if label in _UNNAMED else f'"{label}"'
+        self.by_mainstreaminess = any(
+            "user_groups" in r for r in results.manifest["inputs"].values()
+        )
         self._items = "items" if self.schema.kind == "ratings" else "people"
         self._recommenders = len(set(results.metrics.get("recommender", ())))
 
@@ -140,7 +153,8 @@ class Words:
     def moved(self, rows: pd.DataFrame, is_established: bool = True, with_fair: bool = True) -> str:
         """From and to, for `moves` of one measure."""
         measure, group = rows["measure"].iloc[0], rows.iloc[0].get("user_group", "all")
-        subject = self.phrase(measure) + f" for users of {group} mainstreaminess" * (group != "all")
+        whose = f"{group} mainstreaminess" if self.by_mainstreaminess else quoted(group)
+        subject = self.phrase(measure) + f" for users of {whose}" * (group != "all")
         ways = [rows["relation"] if with_fair else rows["measure"], rows["effect"] > 0]
         told = []
         for (relation, _), own in (
@@ -161,8 +175,8 @@ class Words:
     def fair(self, rows: pd.DataFrame, relation: str = "") -> str:
         """The end of a sentence on some `moves`, which says what would be fair."""
         measure, relation = self.schema[rows["measure"].iloc[0]], relation or "against"
-        if measure.name in _ZERO_MEANS:
-            return f" (0 is {_ZERO_MEANS[measure.name]})"
+        if measure.name in _SCALES:
+            return f" ({_SCALES[measure.name]})"
         if not isinstance(measure.fair, str):
             is_told = measure.fair is not None and not measure.better
             return f", {relation} the fair {measure.fair:g}" if is_told else ""

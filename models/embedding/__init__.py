@@ -1,0 +1,1 @@
+"""Recommenders that learn a vector per person on the CPU, without torch."""

@@ -1,0 +1,1 @@
+"""How each group fared, and which is worst off."""

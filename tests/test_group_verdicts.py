@@ -1,0 +1,97 @@
+"""What a reader is told of many groups."""
+
+import html
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import bba, finished, scenario
+
+import simulation
+from simulation import audit, load_results
+from simulation.cli import main
+
+SHARES = {"north": 0.5, "east": 0.3, "$x_1$ <b>": 0.18, "tiny": 0.02}
+HOMOPHILY = {"north": 0.9, "east": 0.9, "$x_1$ <b>": 0.1, "tiny": 0.0}
+NETWORK = bba(minority_ratio=None, groups=SHARES, homophily_ratio=HOMOPHILY, nodes=400)
+QUOTA = {"control": {}, "quota": {"rerank": "group_quota"}}
+
+
+def text_of(folder):
+    return " ".join(
+        html.unescape(re.sub("<[^>]*>", " ", (folder / "report.html").read_text())).split()
+    )
+
+
+def test_the_report_names_the_group_that_is_worst_off_and_the_one_too_small():
+    study = scenario(network=NETWORK, arms=QUOTA, feedback="top", replicates=3, k=5)
+    results = simulation.run(study, "out", workers=1, progress=False)
+    own = results.groups.query("arm == 'control' and group == '$x_1$ <b>'")
+    told = (
+        'Worst off in lists of 5 over the run is "$x_1$ <b>" in control, with '
+        f"{own['visibility'].mean():.1%} of places for 18.0% of people"
+    )
+    for text in (text_of(results.path), " ".join(results.verdict.answer)):
+        assert told in text and "No group is established to be below its share in quota" in text
+        assert 'With fewer than 30 people, "tiny" (8) is too small to judge' in text
+        assert "quota was fairer" in text and "undefined" not in text
+    assert {"figures/groups.svg", "figures/proportion.svg"} < set(results.manifest["files"])
+    assert {"tvd", "impact_ratio"} < set(results.summary()) and "vd" not in results.summary()
+
+
+def test_lists_drawn_by_lot_leave_no_group_behind(run):
+    network = NETWORK | {"homophily_ratio": 0.3}
+    answer = str(run(scenario(network=network, recommenders="random"), False).verdict)
+    assert "is established to be below its share" in " ".join(answer.split())
+    assert "Worst off" not in answer
+
+
+@pytest.mark.report
+def test_two_groups_have_the_section_too_and_a_small_minority_a_note(run):
+    results = run(scenario(network=bba(nodes=60, homophily_ratio=0.2)), "out")
+    assert "With fewer than 30 people, the minority (18) is too small" in results.verdict.notes[0]
+    assert "Who is worst off" in text_of(results.path)
+
+
+def test_a_sweep_and_a_goal_without_a_minority():
+    study = scenario(
+        network=NETWORK | {"nodes": 200},
+        steps=1,
+        sweep={"network.edges_per_node": [2, 3], "rerank.method": ["systematic", "sampled"]},
+        rerank="group_quota",
+        goal={"measure": "tvd", "at_most": 0.08},
+    )
+    results = simulation.run(study, "out", workers=1, progress=False)
+    assert results.choice["rerank.method"].item() == "systematic"
+    assert {"figures/phase.svg", "figures/frontier.svg"} < set(results.manifest["files"])
+
+
+def test_an_audit_follows_the_group_that_is_worst_off(capsys):
+    rng, ids = np.random.default_rng(0), np.arange(400)
+    people = pd.DataFrame({"id": ids, "gender": "F", "age": np.where(ids % 2, "old", "young")})
+    people.loc[200:, "gender"] = "M"
+    weeks = []
+    for week, weight in enumerate([1, 0.6, 0.3], 1):
+        odds = np.where((ids < 200) & (ids % 2 == 1), weight, 1.0)
+        items = [rng.choice(400, 5, False, odds / odds.sum()) for _ in ids]
+        entries = {"user": ids.repeat(5), "item": np.ravel(items), "rank": np.tile(range(5), 400)}
+        weeks.append(pd.DataFrame(entries).assign(week=week))
+    pd.concat(weeks).to_csv("lists.csv", index=False)
+    people.to_csv("people.csv", index=False)
+    words = "--lists lists.csv --people people.csv --groups gender --groups age --by week --out a"
+    assert main(["audit", *words.split()]) == 0
+    told = " ".join(capsys.readouterr().out.split())
+    assert 'Worst off in lists of 5 is "F & old" in week 3' in told
+    assert re.search(r'The share of "F & old" in lists of 5 fell from 2.\..% \(week 1\) to ', told)
+    expected = audit("lists.csv", people, groups=["gender", "age"], by="week", per_group=True)
+    pd.testing.assert_frame_equal(load_results("a").groups, expected, check_dtype=False)
+
+
+def test_the_picture_and_a_list_name_each_group():
+    sim = finished(network=NETWORK | {"directed": True}, steps=1)
+    figure = sim.plot()
+    legend = [text.get_text() for text in figure.subfigs[0].legends[0].get_texts()]
+    assert {"north", "east", "tiny"} < set(legend) and "followers" in figure.axes[0].get_title()
+    assert figure.axes[1].get_title("left") == "Distance from proportion (TVD)"
+    assert set(sim.recommendations(0)["after_group"]) <= set(SHARES)
