@@ -15,8 +15,11 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import Prepare, Work, side_by_side
+from models import Draws
 from models.catalog import ON_PEOPLE
 from simulation import Scenario, Simulation, audit, run
+from simulation.networks.dpah import DPAH
+from simulation.scenario.overrides import expanded, merged
 from simulation.scenario.yaml_text import to_yaml
 from simulation.study.derived import report_again
 
@@ -24,10 +27,15 @@ USUAL = 2_300
 _RUN = Path(__file__).parents[1] / "run.py"
 _MR = "network.minority_ratio"
 _LOOP = {"rerank": "group_quota", "feedback": "position_biased"}
+_EIGHT = {"network.groups": dict.fromkeys("abcdefgh", 0.125), "network.minority_ratio": None}
 _STEPS: dict[str, dict[str, Any]] = {
     **{k: {"recommenders": k} for k in ON_PEOPLE},
     **{k: {"recommenders": {"kind": k, "epochs": 2}} for k in ("neumf", "ngcf")},
     **{kind: {"rerank": kind} for kind in ("group_quota", "cluster_quota", "fa_ir")},
+    "salsa, two_hop": {"recommenders": {"kind": "salsa", "scope": "two_hop"}},
+    "direction": {"network.directed": True},
+    "eight groups": _EIGHT,
+    "eight groups, group_quota": _EIGHT | {"rerank": "group_quota"},
     "feedback": {"feedback": {"kind": "position_biased", "rewire": True}},
 }
 _LARGE: dict[str, tuple[int, dict[str, Any]]] = {
@@ -40,7 +48,7 @@ _LARGE: dict[str, tuple[int, dict[str, Any]]] = {
 def settings_of(people: int, settings: dict[str, Any]) -> dict[str, Any]:
     network = {"kind": "bba", "mode": "grow", "minority_ratio": 0.3, "homophily_ratio": 0.8}
     usual = {"steps": 1, "replicates": 1, "recommenders": "adamic_adar"}
-    return usual | {"network": network | {"nodes": people}} | settings
+    return merged(usual | {"network": network | {"nodes": people}}, expanded(settings))
 
 
 def command(*words: str) -> Callable[[], Any]:
@@ -87,6 +95,11 @@ def replaying(people: int, by_command: bool) -> Any:
     return step(settings, people, True) if by_command else lambda: step(settings, people, False)()
 
 
+def growing(people: int, by_command: bool) -> Any:
+    """A DPAH network of 10 arcs a person, without lists or measures."""
+    return partial(DPAH(nodes=people, density=10 / people, homophily=0.8).start, 1, Draws(0))
+
+
 def drawing(people: int, by_command: bool) -> Any:
     sim = Simulation(Scenario(**settings_of(people, _LOOP)))
     sim.step()
@@ -123,6 +136,10 @@ def rows() -> Iterator[tuple[str, list[Prepare]]]:
     for name, make in (makers | others).items():
         ways = [False] if name == "notebook" else [False, True]
         yield name, [partial(prepared, make, n, by) for by in ways for n in (USUAL, 10 * USUAL)]
+    yield (
+        "dpah: 100,000 and a million",
+        [partial(prepared, growing, n, False) for n in (10**5, 10**6)],
+    )
     for name, (people, settings) in _LARGE.items():
         yield (
             f"large: {people:,}, {name}",

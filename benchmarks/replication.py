@@ -65,8 +65,30 @@ def heterophily(results: Results) -> None:
     show("Own-group share", runs["same_group"].mean().unstack())
 
 
+def ranking(results: Results) -> None:
+    rows = results.overall.query("measure == 'pagerank_top'").set_index(results.swept)
+    show("Share of the top tenth", rows[["value", "value_low", "value_high"]])
+
+
+def link(results: Results) -> None:
+    table, keys = results.whole.query("k == 1"), [*results.swept, "recommender"]
+    show("Network", ends(table, keys, ["cc", "degree_gini", "pagerank_top"]))
+    runs = table.set_index([*keys, "replicate", "step"])["pagerank_top"].unstack()
+    changes = (runs.iloc[:, -1] - runs.iloc[:, 0]).groupby(keys, sort=False)
+    show("Change in the share of the top tenth", changes.agg(["mean", "min", "max"]))
+    show("Popularity lift of top offers", ends(table, keys, ["delta_gap"]))
+
+
+def exposure(results: Results) -> None:
+    assert results.groups is not None
+    keys = ["arm", "recommender"]
+    show("Share of lists", ends(results.whole, keys, ["mv"]))
+    show("Gini of exposure", ends(results.groups, ["group", *keys], ["exposure_gini"]).sort_index())
+
+
 if __name__ == "__main__":
     for results in map(load_results, sys.argv[1:]):
         print(f"\n## {results.name}")
-        studies = {each.__name__: each for each in (evolution, interventions, heterophily)}
+        known = (evolution, interventions, heterophily, ranking, link, exposure)
+        studies = {each.__name__: each for each in known}
         studies[results.name.partition("_")[0]](results)

@@ -95,3 +95,17 @@ def test_the_picture_and_a_list_name_each_group():
     assert {"north", "east", "tiny"} < set(legend) and "followers" in figure.axes[0].get_title()
     assert figure.axes[1].get_title("left") == "Distance from proportion (TVD)"
     assert set(sim.recommendations(0)["after_group"]) <= set(SHARES)
+
+
+@pytest.mark.parametrize(
+    ("network", "unfair"),
+    [(bba(minority_ratio=0.15), 0), (NETWORK, dict.fromkeys(SHARES, 0) | {"north": 1})],
+)
+def test_a_short_list_is_not_called_fairer_for_leaving_a_small_group_out(run, network, unfair):
+    arms = {"unfair": {"rerank.target": unfair}, "quota": {}}
+    study = scenario(network=network, rerank="group_quota", arms=arms, k=1, replicates=3)
+    results = run(study, False)
+    assert results.overall.query("arm == 'quota' and measure == 'tvd'")["effect"].item() > 0.03
+    told = " ".join(str(results.verdict).split())
+    assert "leaves a small group out" in told and "Relative disparity" not in told
+    assert "TVD" not in told and "fairer" in told

@@ -1,4 +1,4 @@
-# What do 30 rounds of accepted recommendations do to a network of follows, and to its minority?
+# After 30 rounds of accepted recommendations, how visible is the minority among follows?
 #
 # After Ferrara et al. 2022. In each round everyone follows their top offer, and unfollows someone
 # at random. See docs/replication.md. node2vec takes most of the time.

@@ -22,7 +22,7 @@ CHANCE: dict[str, Any] = DOTTED | {"label": "Expected by chance"}
 
 # Paul Tol's. Seven hues are about all that stay distinct, so those who take these are dashed.
 _MORE_COLOURS = ["#332288", "#CC6677", "#44AA99", "#999933", "#882255", "#88CCEE", "#117733"]
-_MORE_COLOURS += ["#AA4499", "#DDCC77", "#661100", "#EE3377", "#0099BB", "#BBCC33", "#000000"]
+_MORE_COLOURS += ["#AA4499", "#DDCC77", "#663333", "#EE3377", "#BBCC33", "#FFAABB", "#666633"]
 # From his other schemes, so that no arm looks just like a recommender.
 _OF_ARMS = ["#222255", "#EE99AA", "#997700", "#6699CC", "#994455", "#66CCEE", "#225522"]
 _LEARNED = ["random", "bpr", "fairdrop", "gcn", "lightgcn", "neumf", "ngcf"]

@@ -40,6 +40,11 @@ def notes(evidence: Evidence) -> Iterator[str]:
             f"As {baseline} has no feedback, a quota's effects include those of feedback, and "
             "offers are not compared. A baseline with feedback would show the quota's own."
         )
+    if evidence.lists_are_too_short:
+        yield (
+            f"A list of {evidence.k} is nearest to proportion if it leaves a small group out, so "
+            "only shares over all lists are judged, and not how far each is from proportion."
+        )
     yield from with_direction(evidence.all_users)
     yield from short_lists(evidence.all_users, evidence.words)
     yield " ".join(_method(evidence))

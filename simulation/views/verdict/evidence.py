@@ -3,6 +3,7 @@
 from copy import copy
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from metrics.catalog import BUILT_IN
@@ -18,10 +19,12 @@ from simulation.views.verdict.moves import moves
 from simulation.views.verdict.words import Words
 
 MOST_SETTINGS_OVER_TIME = 7
+_MANY_PEOPLE = 0.1
 
 _OF_THE_NETWORK = ["deg_mr", "hr", "degree_gini", "mr"]
 _NOT_BY_THEIR_ENDS = ("offered_minority", "hits_gap")
 """One step has few offers; and its own links to find, which replicates may all share."""
+_OF_SINGLE_LISTS = ("rvd", "rvd_excess", "tvd", "tvd_excess")
 _SAME_SHARE = negligible("mr", 0)
 
 
@@ -53,6 +56,23 @@ class Evidence:
             differences = self.overall["effect"][self.overall["measure"] == self._of_sizes]
             return bool(differences.abs().max() >= _SAME_SHARE)
         return self._shares_vary
+
+    @cached_property
+    def lists_are_too_short(self) -> bool:
+        """Whether a list comes nearest to proportion by leaving out the minority, or many people.
+
+        So it does with any group that is due less than half a place.
+        """
+        if self.schema.kind == "ratings":
+            return False
+        smaller = np.minimum(self.all_users["mr"], 1 - self.all_users["mr"])
+        if (self.k * smaller).between(0, 0.5, "neither").any():
+            return True
+        if not self.has_many_groups or (groups := self.results.groups) is None:
+            return False
+        left_out = groups[(groups["k"] == self.k) & (self.k * groups["share"] < 0.5)]
+        steps = left_out.groupby([*self.results.keys, "replicate", "step"], dropna=False)
+        return bool(steps["share"].sum().max() > _MANY_PEOPLE)
 
     @cached_property
     def judged(self) -> list[str]:
@@ -174,6 +194,8 @@ class Evidence:
             if self.has_many_groups:  # after the minority's lead, if there is one
                 at = int(self.schema.main == "vd")
                 names[at:at] = ["impact_ratio", "tvd_excess" if sizes_differ else "tvd"]
+            if self.lists_are_too_short:
+                names = [name for name in names if name not in _OF_SINGLE_LISTS]
         if self.results.swept and not self.is_comparison:  # which tells only its first few
             names = [*self.schema.extra, *names]
         names = [*([self.goal.measure] if self.goal else []), *names, *self.schema.extra]
