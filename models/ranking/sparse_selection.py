@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from models.arrays import Floats, Ints
+from models.arrays import Bools, Floats, Ints
 from models.compiled import compiled
 from models.ranking.priorities import item_at, level_of, place_of, push
 
@@ -26,9 +26,8 @@ def select_sparse(
     score_starts, scored_items, values = scores
     considered_starts, considered_items = considered
     excluded_starts, excluded_items = excluded
-    member_starts, member_items = members
     closed_to = np.full(len(classes), -1, np.int32)
-    row = np.zeros(len(classes))
+    row, is_open = np.zeros(len(classes)), np.empty(heaps.shape[1], np.bool_)
     for user in range(len(keys)):
         key, entries = keys[user], range(score_starts[user], score_starts[user + 1])
         for item in excluded_items[excluded_starts[user] : excluded_starts[user + 1]]:
@@ -44,9 +43,7 @@ def select_sparse(
                     push(heaps[user, label], level + place_of(item, key, bits))
         for entry in entries:
             row[scored_items[entry]] = 0
-        for label in range(heaps.shape[1]):
-            own = member_items[member_starts[label] : member_starts[label + 1]]
-            _push_tied(heaps[user, label], 0, own, label, classes, closed_to, user, key, bits)
+        _push_tied(heaps[user], 0, members, 0, classes, closed_to, user, key, bits, is_open)
 
 
 def runs_of(scores: Floats, classes: Ints, class_count: int, bits: int) -> Runs:
@@ -73,45 +70,55 @@ def select_shared(
     """Fill the heaps from scores that are the same for every user."""
     first_runs, levels, starts, members, run_of = runs
     excluded_starts, excluded_items = excluded
-    closed_to = np.full(len(run_of), -1, np.int32)
+    closed_to, is_open = np.full(len(run_of), -1, np.int32), np.empty(1, np.bool_)
     for user, key in enumerate(keys):
         for item in excluded_items[excluded_starts[user] : excluded_starts[user + 1]]:
             closed_to[item] = user
-        for label, heap in enumerate(heaps[user]):
+        for label in range(heaps.shape[1]):
+            heap, tied = heaps[user, label : label + 1], (starts, members)
             for run in range(first_runs[label], first_runs[label + 1]):
-                if levels[run] < heap[0]:
+                if levels[run] < heap[0, 0]:
                     break
-                tied = members[starts[run] : starts[run + 1]]
-                _push_tied(heap, levels[run], tied, run, run_of, closed_to, user, key, bits)
+                _push_tied(heap, levels[run], tied, run, run_of, closed_to, user, key, bits, is_open)
 
 
 @compiled()
 def _push_tied(
-    heap: Ints,
+    heaps: Ints,
     level: int,
-    members: Ints,
-    label: int,
+    members: tuple[Ints, Ints],
+    first_label: int,
     labels: Ints,
     closed_to: Ints,
     user: int,
     key: np.uint64,
     bits: int,
+    is_open: Bools,
 ) -> None:
-    """Offer the open `members`, which are the items of one of the `labels`, at one level."""
-    places = 1 << bits
-    if heap[0] >= level + places:
-        return
-    wanted = 0
-    for priority in heap:
-        wanted += priority < level + places
-    if len(members) ** 2 <= wanted * places:  # too rare to meet on a short walk
-        for item in members:
-            if closed_to[item] != user:
-                push(heap, level + place_of(item, key, bits))
-        return
-    for place in range(places - 1, -1, -1):
-        if level + place <= heap[0]:
-            return
+    """Offer items at one level, to a heap for each label from the first on.
+
+    `members` are each label's start, and the items by label. `is_open` is room to work in.
+    """
+    (starts, items), places = members, 1 << bits
+    for n, heap in enumerate(heaps):
+        own, wanted = items[starts[first_label + n] : starts[first_label + n + 1]], 0
+        if heap[0] < level + places:
+            for priority in heap:
+                wanted += priority < level + places
+        is_open[n] = 0 < wanted * places < len(own) ** 2
+        if wanted and not is_open[n]:  # too rare to meet on a short walk
+            for item in own:
+                if closed_to[item] != user:
+                    push(heap, level + place_of(item, key, bits))
+    # One walk down the user's order serves all the other heaps.
+    still_open, place = is_open.sum(), places
+    while still_open and place:
+        place -= 1
         item = item_at(place, key, bits)
-        if item < len(labels) and labels[item] == label and closed_to[item] != user:
-            push(heap, level + place)
+        n = labels[item] - first_label if item < len(labels) else -1
+        if 0 <= n < len(heaps) and is_open[n]:
+            if closed_to[item] != user:
+                push(heaps[n], level + place)
+            if level + place <= heaps[n, 0]:
+                is_open[n] = False
+                still_open -= 1
