@@ -210,3 +210,11 @@ def test_an_audited_user_of_no_group_follows_only_their_targets():
     lists, edges = frame("user,item,rank x,c,1"), frame("source,target x,c a,x b,c")
     (row,) = audit(lists, PEOPLE, edges, k=1, directed=True).to_dict("records")
     assert row["rvd_random"] == pytest.approx((0.75 + 2 * 0.25) / 3)  # among a, b and d
+
+
+def test_a_stray_type_is_refused_and_does_not_fold_the_rest():
+    edges = EDGES.assign(Type=["Directed", "", "Directd", "Directed"])
+    with pytest.raises(InputError, match="'Directd' as Type in row 3"):
+        arcs_of(edges=edges)
+    assert arcs_of(edges=edges.replace("Directd", "directed")) == ARCS
+    assert arcs_of(edges=edges, columns={"type": None}) is None

@@ -3,7 +3,7 @@
 import networkx as nx
 import numpy as np
 import pytest
-from helpers import bba, finished, fitted, graph_of, lists_from, scenario
+from helpers import bba, finished, fitted, graph_of, lists_from, scenario, written
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -12,7 +12,8 @@ from models.learned.cpu_ops import CpuOps
 from models.learned.recommenders import FairDrop
 from models.rerankers.balanced_orders import balanced_orders
 from models.rerankers.group_quota import GroupQuota
-from simulation import InputError
+from simulation import InputError, Scenario
+from simulation.scenario.yaml_text import to_yaml
 
 THREE = bba(minority_ratio=None, groups={"a": 0.5, "b": 0.3, "c": 0.2})
 
@@ -77,9 +78,29 @@ def test_a_target_by_name_is_the_number_for_two_groups():
     assert (finished(rerank=by_name).lists.items == finished(rerank=number).lists.items).all()
 
 
-def test_an_arm_with_other_groups_replaces_the_shares():
-    arms = {"three": {}, "two": {"network.groups": {"x": 0.6, "y": 0.4}}}
-    assert scenario(network=THREE, arms=arms).arm("two").network.groups == {"x": 0.6, "y": 0.4}
+@pytest.mark.parametrize("sweep", [None, {"steps": [1, 2]}])
+def test_a_mapping_by_group_replaces_a_dotted_key_changes_a_part_and_both_load_again(sweep):
+    shares, rates = THREE["groups"], {"a": 0.1, "b": {"a": 0.2}}
+    arms = {
+        "base": {},
+        "whole": {"feedback": {"cross_group_rate": {"b": 0.5}}},
+        "part": {"feedback.cross_group_rate.b.c": 0.3, "rerank.target.a": 0.3},
+        "other": {"network.groups": {"a": 0.5, "b": 0.2, "c": 0.3}},
+    }
+    arms["part"]["rerank.target.b"] = 0.5
+    study = scenario(
+        network=THREE,
+        rerank={"kind": "group_quota", "target": shares},
+        feedback={"kind": "top", "cross_group_rate": rates},
+        arms=arms,
+        sweep=sweep,
+    )
+    assert study.arm("whole").feedback.cross_group_rate == {"b": 0.5}
+    assert study.arm("part").feedback.cross_group_rate == {"a": 0.1, "b": {"a": 0.2, "c": 0.3}}
+    assert study.arm("part").rerank.target == {"a": 0.3, "b": 0.5, "c": 0.2}
+    again = Scenario.load(written("again.yaml", to_yaml(study.resolved())))
+    for key, arm in study.variants.items():
+        assert again.variants[key].description() == arm.description()
 
 
 def test_fairdrop_favours_links_between_any_two_groups():

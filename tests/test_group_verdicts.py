@@ -33,7 +33,7 @@ def test_the_report_names_the_group_that_is_worst_off_and_the_one_too_small():
         f"{own['visibility'].mean():.1%} of places for 18.0% of people"
     )
     for text in (text_of(results.path), " ".join(results.verdict.answer)):
-        assert told in text and "No group is established to be below its share in quota" in text
+        assert told in text and "is established to be below its share in quota" in text
         assert 'With fewer than 30 people, "tiny" (8) is too small to judge' in text
         assert "quota was fairer" in text and "undefined" not in text
     assert {"figures/groups.svg", "figures/proportion.svg"} < set(results.manifest["files"])
@@ -109,3 +109,53 @@ def test_a_short_list_is_not_called_fairer_for_leaving_a_small_group_out(run, ne
     told = " ".join(str(results.verdict).split())
     assert "leaves a small group out" in told and "Relative disparity" not in told
     assert "TVD" not in told and "fairer" in told
+
+
+def test_the_lowest_group_is_named_even_where_only_a_larger_one_is_established(run):
+    groups, homophily = {"a": 0.6, "b": 0.3, "c": 0.1}, {"a": 0.7, "b": 0.8, "c": 0.3}
+    network = NETWORK | {"nodes": 500, "groups": groups, "homophily_ratio": homophily}
+    results = run(scenario(network=network, seed=3, steps=1, replicates=3, k=5), False)
+    told = " ".join(results.verdict.answer)
+    assert 'Lowest in lists of 5 is "c", with' in told and "that is unsettled" in told
+    assert 'Established to be below its share: "a" (0.78)' in told and "No group" not in told
+
+
+def test_arms_that_measure_otherwise_say_so_first(run):
+    halves = {"network.groups": {"x": 0.4, "y": 0.6}, "network.homophily_ratio": 0.5}
+    arms = {"four": {}, "two": halves | {"network.directed": True}}
+    first, second, *_ = run(scenario(network=NETWORK, arms=arms, steps=1), False).verdict.answer
+    assert "into different groups" in first and "Some settings have direction" in second
+
+
+def audited(weights_by_part, people, by):
+    """Lists of 5 by lot, in which each group has a weight."""
+    rng, parts = np.random.default_rng(0), []
+    for part, weights in weights_by_part.items():
+        own = people[people[by] == part] if by in people else people
+        ids, odds = own["id"].to_numpy(), own["group"].map(weights).fillna(1).to_numpy()
+        items = [rng.choice(ids, 5, False, odds / odds.sum()) for _ in ids]
+        entries = {"user": ids.repeat(5), "item": np.ravel(items), by: part}
+        parts.append(pd.DataFrame(entries | {"rank": np.tile(range(5), len(ids))}))
+    audit(pd.concat(parts), people, by=by, out="out")
+    return " ".join(str(load_results("out").verdict).split())
+
+
+def test_each_audited_system_is_judged_by_its_own_lowest_group(quickly):
+    people = pd.DataFrame({"id": range(300), "group": np.resize(list("abc"), 300)})
+    told = audited({"A": {"c": 0.4}, "B": {"b": 0.4}}, people, "system")
+    assert "Below system A, group c" in told and "Below system B, group b" in told
+    assert "Above" not in told
+
+
+def test_an_audit_leaves_out_the_years_before_a_group_existed(quickly):
+    people = pd.DataFrame({"id": range(300), "group": np.resize(list("abc"), 300)})
+    years = [people[people["group"] != "c"].assign(year=2018)]
+    years += [people.assign(year=year) for year in (2019, 2020)]
+    told = audited({year: {"c": 0.4} for year in (2018, 2019, 2020)}, pd.concat(years), "year")
+    assert 'gave "c" less than its share in every part' in told and "(year 2018)" not in told
+
+
+def test_an_audit_judges_no_group_that_is_too_small(quickly):
+    people = pd.DataFrame({"id": range(100), "group": np.resize(list("abcde"), 100)})
+    told = audited({"A": {}, "B": {}}, people, "system")
+    assert "too small to judge" in told and "gave" not in told

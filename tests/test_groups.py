@@ -239,3 +239,8 @@ def test_ratings_take_their_users_groups_from_a_people_table(run):
     assert "too small to judge" in str(results.verdict)
     with pytest.raises(InputError, match=r"network.groups: needs a `people` table"):
         on_ratings(network={"groups": "region"})
+
+
+def test_a_missing_id_in_the_links_is_not_one_of_the_others():
+    edges = pd.concat([EDGES, frame("source,target a,NA b,NA")])
+    assert groups_of(edges=edges, others="keep")[0]["others"] == "gz"

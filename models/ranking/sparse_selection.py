@@ -79,7 +79,9 @@ def select_shared(
             for run in range(first_runs[label], first_runs[label + 1]):
                 if levels[run] < heap[0, 0]:
                     break
-                _push_tied(heap, levels[run], tied, run, run_of, closed_to, user, key, bits, is_open)
+                _push_tied(
+                    heap, levels[run], tied, run, run_of, closed_to, user, key, bits, is_open
+                )
 
 
 @compiled()

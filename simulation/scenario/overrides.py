@@ -14,8 +14,12 @@ from simulation.validation import as_list
 Settings = dict[str, Any]
 
 _COMPONENTS = ("network", "rerank", "feedback")
-_BY_GROUP = ("groups", "target")
-"""Mappings that name every group, so that other names replace them whole."""
+BY_GROUP = ("groups", "target", "cross_group_rate")
+"""Mappings whose keys are the value, so that they replace and do not merge."""
+
+
+class _Dotted(dict[str, Any]):
+    """A mapping that a dotted key implies. It changes only what it names, even in BY_GROUP."""
 
 
 def parse_assignment(text: str) -> Settings:
@@ -39,7 +43,7 @@ def expanded(settings: Any) -> Settings:
             swept = flattened({".".join(inner): value} if inner else value)
             value, inner = {name: _as_values(each) for name, each in swept.items()}, []
         for part in reversed(inner):
-            value = {part: value}
+            value = _Dotted({part: value})
         _add(result, key, value)
     if isinstance(arms := result.get("arms"), Mapping):
         result["arms"] = {}
@@ -77,7 +81,7 @@ def _add(settings: Settings, key: str, value: Any) -> None:
     both = [_as_mapping(key, each) for each in (settings[key], value)]
     if not all(isinstance(each, Mapping) for each in both):
         raise InputError("is given twice", key)
-    settings[key] = dict(both[0])
+    settings[key] = _like(*both)
     with within(key):
         for inner, item in both[1].items():
             _add(settings[key], inner, item)
@@ -85,7 +89,7 @@ def _add(settings: Settings, key: str, value: Any) -> None:
 
 def merged(base: Mapping[str, Any], override: Mapping[str, Any]) -> Settings:
     """Mappings merge. Anything else replaces, and so does a component of another kind."""
-    result = dict(base)
+    result = _like(base, override)
     for key, value in override.items():
         with within(key):
             result[key] = _merged_value(key, base.get(key), value)
@@ -108,8 +112,25 @@ def _merged_value(key: str, old: Any, new: Any) -> Any:
         return new
     other_kind = "kind" in before and "kind" in after and before["kind"] != after["kind"]
     other_form = key == "homophily_ratio" and is_per_group(before) != is_per_group(after)
-    other_groups = key in _BY_GROUP and not after.keys() <= before.keys()
-    return new if other_kind or other_form or other_groups else merged(before, after)
+    is_whole = key in BY_GROUP and not isinstance(after, _Dotted)
+    return new if other_kind or other_form or is_whole else merged(before, after)
+
+
+def _like(base: Mapping[str, Any], more: Mapping[str, Any]) -> Settings:
+    """A copy to add more to. It is still only a part, if both are."""
+    return _Dotted(base) if isinstance(base, _Dotted) and isinstance(more, _Dotted) else dict(base)
+
+
+def with_dotted_parts(arm: Settings) -> Settings:
+    """An arm's changes, in a form that a file can hold without a part passing for the whole."""
+    result = dict(arm)
+    for component in (key for key in _COMPONENTS if isinstance(arm.get(key), Mapping)):
+        parts = {
+            k: v for k, v in arm[component].items() if k in BY_GROUP and isinstance(v, _Dotted)
+        }
+        result[component] = {k: v for k, v in arm[component].items() if k not in parts}
+        result |= flattened({component: parts}) if parts else {}
+    return result
 
 
 def _as_mapping(key: str, value: Any) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from simulation.scenario.components import as_written
-from simulation.scenario.overrides import Settings
+from simulation.scenario.overrides import BY_GROUP, Settings
 
 
 def factored(variants: list[Settings]) -> tuple[Settings, list[Settings]]:
@@ -16,7 +16,7 @@ def factored(variants: list[Settings]) -> tuple[Settings, list[Settings]]:
         if all(value == first for value in values):
             common[key] = first
             continue
-        if all(
+        if key not in BY_GROUP and all(
             isinstance(v, dict) and v.keys() == first.keys() and v.get("kind") == first.get("kind")
             for v in values
         ):

@@ -23,7 +23,7 @@ from simulation.scenario.components import as_written, is_built_in
 from simulation.scenario.goal import Goal, checked_goal
 from simulation.scenario.inputs import Inputs
 from simulation.scenario.measures import ChosenMeasures, refuse_without_minority
-from simulation.scenario.overrides import Settings, expanded, flattened, merged
+from simulation.scenario.overrides import Settings, expanded, flattened, merged, with_dotted_parts
 from simulation.scenario.paths import find_scenario, question_of, with_typed_paths
 from simulation.scenario.resolved import factored, under_a_sweep
 from simulation.scenario.sweep import Point, Sweep, spelled
@@ -232,7 +232,9 @@ class Scenario:
             )
             settings["sweep"] = as_written(self.sweep.values)
             settings |= {"data_path": str(self._data_path)} if self.read.files else {}
-            arms = as_written(self._overrides)
+            arms = as_written(
+                {name: with_dotted_parts(arm) for name, arm in self._overrides.items()}
+            )
         else:
             settings, rests = factored(descriptions)
             arms = dict(zip(self.arms, rests, strict=True))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import pandas as pd
 import pyarrow.parquet as pq
 
+from metrics.catalog import OF_THE_MINORITY
 from metrics.correlations import correlations
 from metrics.effects import paired_effects
 from metrics.forecast import FEWEST_STEPS, forecast
@@ -169,6 +170,8 @@ class Results:
         if self.schema.kind == "ratings":
             raise InputError("a forecast is from the properties of a social network, not ratings")
         self.refuse_unknown(measure, k=k)
+        if measure in OF_THE_MINORITY and self.metrics["mr"].isna().all():
+            raise InputError(f"{measure} needs a minority, and none is named; try 'tvd'")
         if (measure, k) not in self._forecasts:
             table = self.whole if k is None else self.schema.headline(self.whole, k)
             seed = self.manifest["seeds"]["seed"]
@@ -247,6 +250,8 @@ class Results:
             raise InputError(f"several saved networks fit; choose by {', '.join(open_ended)}")
         if people.empty:
             raise InputError(f"no saved network has {which}")
+        if self.schema.main != "vd" and not people["minority"].any():
+            traits.remove("minority")
         edges = self.saved("edges", **which)
         return as_networkx(
             people["id"].to_numpy(),

@@ -16,7 +16,7 @@ from simulation.data.tables.source import TableSource, refuse_unknown_columns
 from simulation.errors import InputError, within
 from simulation.validation import as_list
 
-_COLUMNS = ("source", "target", "time", "weight", "event", "id", "group", "joined")
+_COLUMNS = ("source", "target", "time", "weight", "type", "event", "id", "group", "joined")
 
 FeatureKind = Literal["auto", "category", "number", "text"]
 

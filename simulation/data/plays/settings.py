@@ -46,6 +46,10 @@ class PlayData(GroupSettings, TableSettings):
         for field in fields(GroupSettings):
             if not self.people and getattr(self, field.name) != field.default:
                 raise InputError("needs a `people` table", field.name)
+        if (self.minority is None) != (self.majority is None):
+            raise InputError(
+                "on ratings, minority and majority only merge values: give both or none"
+            )
         if self.dataset and self.columns and not self.people:
             raise InputError("is for your own table of ratings", "columns")
         of_people = ["id", "group", *self.columns_to_read()] if self.people else []

@@ -48,7 +48,7 @@ class AuditSettings(GroupSettings, TableSettings):
             raise InputError(
                 "should be one table or graph; use a table and `by` for several", series
             )
-        known = [*_COLUMNS, *self.by, *self.columns_to_read()]
+        known = [*_COLUMNS, "type", *self.by, *self.columns_to_read()]
         refuse_unknown_columns(self, self.sources(), known)
 
     def description(self) -> dict[str, Any]:

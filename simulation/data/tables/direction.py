@@ -68,6 +68,15 @@ def _by_type(table: Table) -> Bools | None:
     titles = [title for title in table.other_titles().values() if folded(title) == "type"]
     if not titles:
         return None
-    types = table.other_columns()[titles[0]].str.lower()
-    is_of_direction = types.isin([*_TYPES, ""]).all() and (types != "").any()
-    return (types == "directed").to_numpy(bool) if is_of_direction else None
+    written = table.other_columns()[titles[0]]
+    types = written.str.lower()
+    if not types.isin(_TYPES[:2]).any():
+        return None
+    if (odd := ~types.isin([*_TYPES, ""])).any():
+        row = odd.idxmax()
+        raise table.error(
+            f"has {written[row][:60]!r} as {titles[0]} in row {table.row_number(row)}, among "
+            "Directed and Undirected. Correct it, or ignore the column with `columns: {type: null}`"
+        )
+    is_arc = types == "directed"
+    return (is_arc | ((types == "") & is_arc.any())).to_numpy(bool)

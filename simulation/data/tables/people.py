@@ -171,7 +171,8 @@ class Grouping:
                 f"has nobody who has a link: its ids look like {list(listed[:3])}, and the links' "
                 f"like {list(ids[:3])}"
             )
-        return sorted_ids(one_spelling(ids[is_new]))
+        # R's NA would be one person, with the links of all whose id is missing.
+        return sorted_ids(one_spelling(without_placeholders(ids[is_new])))
 
 
 def group_sizes_report(groups: Groups) -> dict[str, Any]:

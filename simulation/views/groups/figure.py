@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from simulation.views.groups.standings import sizes_of
 from simulation.views.labels import literal
 from simulation.views.style import DOTTED, finished, line_styles, panel_for_each
 
@@ -18,8 +19,8 @@ def groups_figure(rows: pd.DataFrame, title: str) -> Figure:
         title += f"\n{_MOST_SERIES} of {len(series):,} cases, evenly spread"
         series = [series[round(at)] for at in np.linspace(0, len(series) - 1, _MOST_SERIES)]
     rows, styles = rows[rows["series"].isin(series)], line_styles(series, are_recommenders=False)
-    groups = rows.groupby("group", sort=False).agg({"people": "mean", "is_small": "any"})
-    names = [f"{literal(name)} ({size:,.0f})" for name, size in groups["people"].items()]
+    groups = sizes_of(rows)
+    names = [f"{literal(name)} ({size})" for name, size in groups.items()]
     height = 1 + len(groups) * (0.22 + 0.04 * len(series))
     width = 3 + 0.08 * max(map(len, names)) / min(rows["panel"].nunique(), 2)
     figure, parts = panel_for_each(rows, "panel", width, height)
@@ -39,6 +40,6 @@ def groups_figure(rows: pd.DataFrame, title: str) -> Figure:
         is_left = ax.get_subplotspec().is_first_col()  # type: ignore[union-attr]
         ax.set_yticks(range(len(names)), names if is_left else [""] * len(names))
         ax.set(ylim=(len(names) - 0.5, -0.5), xlabel="Share of lists / share of people")
-    if groups["is_small"].any():
+    if rows["is_small"].any():
         ax.plot([], "o", color="black", fillstyle="none", label="Too small to judge")
     return finished(figure, title)

@@ -11,6 +11,10 @@ from simulation.views.labels import listed, quoted
 from simulation.views.quantities import amount
 
 _MOST_GROUPS = _MOST_CASES = 3
+_NOTABLY_LOW = 0.9
+"""Of its share. A group with less is told of, even if that is not established."""
+_NOTABLE_LIFT = 5
+"""Points."""
 
 
 def worst_off(results: Results, k: int) -> Iterator[str]:
@@ -19,27 +23,40 @@ def worst_off(results: Results, k: int) -> Iterator[str]:
     if results.schema.kind == "ratings":
         yield from _by_popularity_lift(results, k, set(rows["group"][~rows["is_small"]]))
         return
-    if (worst := lowest(rows)).empty:
+    if (worst := lowest(rows).sort_values("ratio", kind="stable")).empty:
         return
     has_steps = "step" in results.metrics and results.metrics["step"].any()
     lists, judged = f"lists of {k}{' over the run' * bool(has_steps)}", rows[~rows["is_small"]]
-    if (below := lowest(judged[judged["is_below"]])).empty:
-        row = next(worst.nsmallest(1, "ratio").itertuples())
-        told = f"Lowest in {lists} is {quoted(row.group)}{row.where}, with {_shares(row)}."
-        if pd.isna(row.error):
-            yield f"{told} Without an interval, that may be chance."
-        else:
-            whom = "group that can be judged" if len(judged) < len(rows) else "group"
-            yield f"No {whom} is established to be below its share. {told}"
+    below = judged[judged["is_below"]]
+    is_notable = worst["case"].isin(below["case"]) | (worst["ratio"] < _NOTABLY_LOW)
+    whom = "group that can be judged" if len(judged) < len(rows) else "group"
+    if not is_notable.any():
+        row = next(worst.itertuples())
+        yield from [f"No {whom} is established to be below its share."] * pd.notna(row.error)
+        yield f"Lowest in {lists} is {quoted(row.group)}{row.where}, with {_shares(row)}."
+        yield from ["Without an interval, that may be chance."] * pd.isna(row.error)
         return
-    by_group = list(below.sort_values("ratio").groupby("group", sort=False))
-    for place, (group, own) in enumerate(by_group[:_MOST_GROUPS]):
+    by_group = list(worst[is_notable].groupby("group", sort=False))[:_MOST_GROUPS]
+    for place, (group, own) in enumerate(by_group):
         row = next(own.itertuples())
-        opening = "It is" if place else f"Worst off in {lists} is"
-        yield f"{opening} {quoted(group)}{row.where}, with {_shares(row)}."
-        yield from [f"It is worst off{_cases(own[1:])} too."] * (len(own) > 1)
-    if len(rest := worst[~worst["case"].isin(below["case"])]):
-        yield f"No group is established to be below its share{_cases(rest)}."
+        opening = ("Worst off" if row.is_below else "Lowest") + f" in {lists}" * (not place)
+        told = f"{row.where} is {quoted(group)}" if place else f" is {quoted(group)}{row.where}"
+        yield f"{opening}{told}, with {_shares(row)}."
+        yield from [_unsettled(results)] * (not row.is_below)
+        yield from [f"It is lowest{_cases(own[1:])} too."] * (len(own) > 1)
+    others = below[~below["group"].isin([group for group, _ in by_group])].sort_values("ratio")
+    if len(others := others.drop_duplicates("group")):
+        named = (f"{quoted(r.group)} ({r.ratio:.2f}{r.where})" for r in others.itertuples())
+        yield f"Established to be below its share: {listed(named, 4)}."
+    if len(rest := worst[~is_notable].dropna(subset="error")):
+        yield f"No {whom} is established to be below its share{_cases(rest)}."
+
+
+def _unsettled(results: Results) -> str:
+    more = "lists" if results.schema.kind == "audit" else "replicates"
+    return (
+        f"Allowing for the number of groups and cases, that is unsettled; more {more} would tell."
+    )
 
 
 def too_small(results: Results, k: int) -> Iterator[str]:
@@ -76,15 +93,22 @@ def _shares(row: Any) -> str:
 
 
 def _by_popularity_lift(results: Results, k: int, judged: set[str]) -> Iterator[str]:
+    """In each case, the group whose lift is furthest from 0, if it is well beyond everyone's."""
     rows = results.overall.query("k == @k and measure == 'delta_gap'").dropna(subset="value")
     if not rows["user_group"].isin(judged).any():
         return
     rows = rows.assign(**cases_of(rows, results))
-    row: pd.Series = rows.loc[rows["value"][rows["user_group"].isin(judged)].abs().idxmax()]
-    everyone = rows["value"][(rows["case"] == row["case"]) & (rows["user_group"] == "all")]
-    yield (
-        f"Worst off are the users of the group {quoted(row['user_group'])}"
-        f"{row['where']}: the popularity lift of their lists of {k} was "
-        f"{amount(row['value'], 'delta_gap')}, against {amount(everyone.mean(), 'delta_gap')} for "
-        "all users."
-    )
+    of_all = rows[rows["user_group"] == "all"].groupby("case")["value"].mean()
+    rows = rows[rows["user_group"].isin(judged)].assign(everyone=rows["case"].map(of_all))
+    rows = rows.assign(excess=rows["value"].abs() - rows["everyone"].abs())
+    worst = rows.sort_values("excess", ascending=False, kind="stable").drop_duplicates("case")
+    if (worst := worst[worst["excess"] >= _NOTABLE_LIFT]).empty:
+        yield f"No group's popularity lift is {_NOTABLE_LIFT} points worse than everyone's."
+        return
+    for row in worst.head(_MOST_CASES).itertuples():
+        own, everyone = (amount(each, "delta_gap") for each in (row.value, row.everyone))
+        yield (
+            f"Worst off{row.where} are the users of {quoted(row.user_group)}: the popularity lift "
+            f"of their lists of {k} was {own}, against {everyone} for all users."
+        )
+    yield "That is not tested against chance, since all replicates have the same users."

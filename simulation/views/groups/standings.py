@@ -8,6 +8,7 @@ from metrics.effects import discoveries
 from simulation.study.results import Results
 from simulation.views.labels import names_of
 from simulation.views.parts import part_names
+from simulation.views.quantities import span
 
 FEWEST_TO_JUDGE = 30
 """People. With fewer, one or two of them can move a group's share of lists by a fifth."""
@@ -30,7 +31,7 @@ def standings(results: Results, k: int) -> pd.DataFrame | None:
         p = 2 * stdtr(rows["freedom"], -(rows["ratio"] - 1).abs() / rows["error"].clip(1e-12))
         margin = stdtrit(rows["freedom"], 0.975) * rows["error"]
         results.shared[key] = rows.assign(
-            low=rows["ratio"] - margin,
+            low=(rows["ratio"] - margin).clip(lower=0),
             high=rows["ratio"] + margin,
             is_small=rows["people"].round() < FEWEST_TO_JUDGE,
             is_below=discoveries(np.asarray(p, float)) & (rows["ratio"] <= 1 - _LEAST_SHORTFALL),
@@ -42,6 +43,12 @@ def lowest(rows: pd.DataFrame) -> pd.DataFrame:
     """For each case, the row with the lowest ratio among groups that are large enough to judge."""
     judged = rows[~rows["is_small"]].dropna(subset="ratio")
     return judged.loc[judged.groupby("case", sort=False)["ratio"].idxmin()]
+
+
+def sizes_of(rows: pd.DataFrame) -> pd.Series:
+    """Each group's people as text, with their range if cases differ."""
+    people = rows.groupby("group", sort=False)["people"]
+    return people.agg(lambda own: span(f"{count:,.0f}" for count in (own.min(), own.max())))
 
 
 def _of_runs(table: pd.DataFrame, results: Results) -> pd.DataFrame:

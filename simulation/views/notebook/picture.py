@@ -85,19 +85,34 @@ def drawn_rows(sim: Simulation) -> tuple[Ints, Floats]:
     return sim.placement.of(sim.graph, 0 if sim.settings.network.persists else sim.steps_done)
 
 
-def draw_network(ax: Axes, sim: Simulation, ringed: str | None = None, scale: float = 1) -> str:
-    """Returns who is drawn. `ringed` is an id, and `scale` shrinks people for a small panel."""
+def drawn_groups(sim: Simulation) -> Groups:
+    groups = sim.graph.groups
+    return (
+        Groups.of_two(groups.minority, ("Majority", "Minority")) if groups.are_two_sides else groups
+    )
+
+
+def draw_network(
+    ax: Axes,
+    sim: Simulation,
+    ringed: str | None = None,
+    scale: float = 1,
+    labels: Sequence[str] = (),
+) -> str:
+    """Returns who is drawn. `ringed` is an id, and `scale` shrinks people for a small panel.
+
+    `labels` are the groups of all panels, so that each has one look.
+    """
     graph, (rows, places) = sim.graph, drawn_rows(sim)
     _draw_links(ax, sim, graph.people[rows], places)
     # Sizes go by the typical degree, or in a dense network everyone would be large.
     degree = graph.item_degree[rows]
     sizes = scale * (14 + 80 * degree / max(degree.max(), 6 * degree.mean(), 10))
-    groups = graph.groups
-    if groups.are_two_sides:
-        groups = Groups.of_two(graph.minority, ("Majority", "Minority"))
+    groups = drawn_groups(sim)
     for code, label in enumerate(groups.labels):
         own, name = groups.codes[rows] == code, literal(label)
-        colour, marker = _COLOURS[code % len(_COLOURS)], _MARKERS[code % len(_MARKERS)]
+        look = (labels or groups.labels).index(label)
+        colour, marker = _COLOURS[look % len(_COLOURS)], _MARKERS[look % len(_MARKERS)]
         x, y = places[own].T
         ax.scatter(
             x, y, sizes[own], colour, marker=marker, label=name, zorder=3, lw=0.4, ec="white"

@@ -12,7 +12,7 @@ from simulation.errors import InputError
 from simulation.model import Simulation
 from simulation.views import narrow
 from simulation.views.labels import literal, wrapped
-from simulation.views.notebook.picture import draw_network, drawn_rows, network_legend
+from simulation.views.notebook.picture import draw_network, drawn_groups, drawn_rows, network_legend
 from simulation.views.notebook.placement import MOST_PEOPLE
 from simulation.views.quantities import amount
 from simulation.views.style import new_figure
@@ -38,9 +38,10 @@ def networks(sims: Sims, person: str) -> bytes | None:
     columns = len(sims) if len(sims) <= 3 else -(-len(sims) // 2)
     rows = -(-len(sims) // columns)
     figure = new_figure(max(3.1 * columns, 6.6), 3.2 * rows + 0.75, layout="constrained")
+    labels = list(dict.fromkeys(n for sim in sims.values() for n in drawn_groups(sim).labels))
     for place, (name, sim) in enumerate(sims.items(), 1):
         ax = figure.add_subplot(rows, columns, place)
-        who = draw_network(ax, sim, person, scale=0.6)
+        who = draw_network(ax, sim, person, scale=0.6, labels=labels)
         ax.set_title(literal(name), fontweight="bold", fontsize=11)
     network_legend(figure, figure.axes, columns=4).set_title(who, FontProperties(size=9))
     return _png(figure)

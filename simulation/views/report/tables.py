@@ -8,6 +8,7 @@ import pandas as pd
 from simulation.loop.schema import COSTS
 from simulation.study.results import Results
 from simulation.study.summary import OF_A_COST, at_the_end
+from simulation.views.groups.standings import sizes_of
 from simulation.views.labels import over_replicates, spelled
 from simulation.views.quantities import MINUS, amount, difference, interval, number
 from simulation.views.verdict.evidence import Evidence
@@ -108,10 +109,9 @@ def group_tables(rows: pd.DataFrame, k: int) -> Iterator[Table]:
 
 def ratios_by_group(rows: pd.DataFrame) -> pd.DataFrame:
     """Of `standings`, for a terminal: a row per group, and a column for each of the first cases."""
-    cases, groups = rows["case"].unique()[:_MOST_CASES], rows.groupby("group", sort=False)
+    cases = rows["case"].unique()[:_MOST_CASES]
     ratios = rows.pivot(index="group", columns="case", values="ratio")[cases]
-    people = groups["people"].mean().round().astype(int)
-    return people.to_frame().join(ratios.rename(columns={"": "ratio"}), rsuffix=" ")
+    return sizes_of(rows).to_frame().join(ratios.rename(columns={"": "ratio"}), rsuffix=" ")
 
 
 def whole_run_cells(results: Results) -> pd.DataFrame:

@@ -43,7 +43,7 @@ _METHOD = (
 
 
 def audit_verdict(results: Results) -> Verdict:
-    (metrics, words), by = in_focus(results), list(results.settings()["by"])
+    metrics, by, words, can_be_judged = in_focus(results)
     table = results.schema.headline(metrics)
     times, has_minority = timeline_of(results, table), results.schema.main == "vd"
     table = table.assign(error=table.get("mv_error", 0.0), gap=table["mv"] - table["mr"])
@@ -57,6 +57,8 @@ def audit_verdict(results: Results) -> Verdict:
         verdict.answer += filter(None, [" ".join([*worst_off(results, words.k), *small])])
     else:
         verdict.notes += small
+    if not can_be_judged:
+        return verdict
     if times.columns:
         series = part_names(table, [column for column in by if column not in times.columns])
         verdict.answer += _trends(table.set_index(part_names(table, times.columns)), series, words)

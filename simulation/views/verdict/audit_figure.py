@@ -16,7 +16,7 @@ from simulation.views.verdict.figure import INCHES, POINTS, titled
 
 
 def audit_figure(results: Results) -> Figure:
-    (metrics, words), by = in_focus(results), list(results.settings()["by"])
+    metrics, by, words, _ = in_focus(results)
     table = results.schema.headline(metrics)
     times = timeline_of(results, table)
     series = part_names(table, [column for column in by if column not in times.columns])

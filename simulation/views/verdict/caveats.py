@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+import pandas as pd
+
 from simulation.loop.schema import COSTS
 from simulation.views.labels import counted, listed
 from simulation.views.quantities import amount, percent
@@ -12,6 +14,24 @@ from simulation.views.verdict.moves import HARMED, IMPROVED
 
 _OFFERS_THAT_MEET = {"stranger_rate": "of strangers", "cross_group_rate": "across groups"}
 _NOTABLY = 0.05
+
+
+def unlike_terms(evidence: Evidence) -> Iterator[str]:
+    """Where settings differ in how they measure, which must be known before all else."""
+    results, directed = evidence.results, evidence.all_users.get("reciprocity", pd.Series()).notna()
+    if evidence.has_many_groups and (groups := results.groups) is not None:
+        labels = groups.groupby(["arm", *results.swept], dropna=False)["group"].agg(frozenset)
+        if labels.nunique() > 1:
+            yield (
+                "The settings divide people into different groups. Fewer and larger groups look "
+                "fairer on the very same lists, so a difference in the measures of groups need not "
+                "be one in fairness."
+            )
+    if directed.any() and directed.groupby(evidence.setting_names).any().nunique() > 1:
+        yield (
+            "Some settings have direction and others do not. Degrees and PageRank then measure "
+            "different things, so a difference may show only what folding hides."
+        )
 
 
 def caveats(evidence: Evidence) -> Iterator[str]:

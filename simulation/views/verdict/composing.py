@@ -25,6 +25,7 @@ def verdict_of(results: Results) -> Verdict:
     verdict = Verdict(asked or _question(evidence))
     if results.failed:
         verdict.answer.append("Some runs failed, and this leaves out whatever lacks a replicate.")
+    verdict.answer += caveats.unlike_terms(evidence)
     verdict.answer += [goal.aim(evidence)] if evidence.goal else []
     choices = goal.choices(evidence) if evidence.goal else {}
     if evidence.is_comparison and len(evidence.effects):

@@ -34,7 +34,7 @@ def settings_of(results: Results) -> list[Setting]:
         for key, label in point.items():
             value = stored["sweep"][key][labels[key].index(label)]
             own = merged(own, _of_interest(expanded({key: value})))
-        own = merged(own, _of_interest(stored.get("arms", {}).get(arm) or {}))
+        own = merged(own, _of_interest(expanded(stored.get("arms", {}).get(arm) or {})))
         network, rerank, feedback = (_as_mapping(own.get(key)) for key in _COMPONENTS)
         found.append(Setting(arm, point, network, rerank, feedback, own.get("agent")))
     return found

@@ -38,12 +38,10 @@ def segregation(means: pd.DataFrame, words: Words) -> Iterator[str]:
     if gaps.max() >= _SEGREGATED:
         own, others = (amount(value, "mv") for value in sides.iloc[gaps.argmax()])
         under = f", most of all for {gaps.idxmax()}" * (len(means) > 1)
-        groups, rest = "two groups", "the majority's"
-        if has_many_groups(means):
-            groups, rest = "groups", "everyone else's"
+        groups = "groups" if has_many_groups(means) else "two groups"
         yield (
             f"The {groups} saw different lists{under}: {words.minority} had {own} of the places "
-            f"in its own lists, and {others} in {rest}."
+            f"in its own lists, and {others} in {words.rest}."
         )
 
 

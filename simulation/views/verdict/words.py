@@ -8,6 +8,7 @@ import pandas as pd
 
 from metrics.catalog import BUILT_IN
 from metrics.scale import negligible
+from simulation.loop.schema import has_many_groups
 from simulation.study.results import Results
 from simulation.views.labels import in_a_sentence, listed, quoted
 from simulation.views.quantities import amount, range_of
@@ -37,7 +38,7 @@ _PHRASES = {  # as the subject of a sentence, and as a topic among others
     "exposure_gini": ("inequality of exposure (Gini) in lists of {k}", "exposure inequality"),
     "coverage": ("the share of {items} in any list of {k}", "coverage"),
     "delta_gap": ("the popularity lift of lists of {k}", "popularity lift"),
-    "hits_gap": ("the majority's lead over {minority} in hit rate at {k}", "hit rates"),
+    "hits_gap": ("{rest} lead over {minority} in hit rate at {k}", "hit rates"),
     "kept": ("the share of the plain top {k} that is kept", "what is kept"),
     "accepted": ("accepted offers", "accepted offers"),
     "recall": ("recall at {k}", "recall"),
@@ -65,13 +66,16 @@ class Words:
         self.by_mainstreaminess = any(
             "user_groups" in r for r in results.manifest["inputs"].values()
         )
+        self.rest = "everyone else's" if has_many_groups(results.metrics) else "the majority's"
         self._items = "items" if self.schema.kind == "ratings" else "people"
         self._recommenders = len(set(results.metrics.get("recommender", ())))
 
     def phrase(self, measure: str) -> str:
         """A measure as the subject of a sentence."""
         if measure in _PHRASES:
-            return _PHRASES[measure][0].format(minority=self.minority, k=self.k, items=self._items)
+            return _PHRASES[measure][0].format(
+                minority=self.minority, k=self.k, items=self._items, rest=self.rest
+            )
         at_k = f" in lists of {self.k}" * (self.schema[measure].of == "lists")
         return in_a_sentence(measure, self.schema) + at_k
 
