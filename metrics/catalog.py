@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from metrics import network, popularity, ratings
+from metrics import by_degree, network, popularity, ratings
 from metrics.accuracy import accuracy
 from metrics.basics import Measures
 from metrics.composition import proportionality
@@ -122,6 +122,13 @@ add(
     better="lower",
 )
 add("mv_error", "Standard error of the share", "From how much lists differ.", fair=None, of=None)
+add = _family(by_degree.expected_by_degree)
+add(
+    "mv_degree",
+    "Share that degrees explain",
+    "Its share of lists, if only degree counted.",
+    of=None,
+)
 _OF_ITS_VISIBILITY = tuple(BUILT_IN)[list(BUILT_IN).index("vd") :]
 
 add = _family(proportionality, fair=0, better="lower")
@@ -149,6 +156,13 @@ add(
 )
 add("ndkl", "NDKL", "How far the top parts of a list are from the groups' shares; 0 is fair.")
 OF_VISIBILITY = tuple(BUILT_IN)[list(BUILT_IN).index("vd") :]
+
+add = _family(by_degree.shuffle_test, of=None, over_steps="last")
+add(
+    "mv_degree_p",
+    "P-value of the rest",
+    "How often shuffling groups among people of equal degree leaves as large a rest.",
+)
 
 add = _family(popularity.of_the_lists)
 add("exposure_gini", "Gini of exposure", "How unequally places are shared.", better="lower")
@@ -206,7 +220,7 @@ add(
 )
 
 OF_THE_MINORITY = {
-    *("mr", "deg_mr", "cc_mr", "pe_mr", *ON_REQUEST, *_OF_ITS_VISIBILITY),
+    *("mr", "deg_mr", "cc_mr", "pe_mr", *ON_REQUEST, *_OF_ITS_VISIBILITY, "mv_degree_p"),
     *("hits_diff", "hits_gap", "offered_minority", "accepted_minority"),
 }
 """These set the minority against everyone else, and are undefined if none is named."""

@@ -1,6 +1,6 @@
 """What an arm changes, compared with the baseline arm."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,13 @@ from scipy.special import stdtr, stdtrit
 
 _QUANTILE = 0.975
 
+Baseline = str | Mapping[str, str]
+"""The arm that all others are compared with; or for each arm that is compared, its own."""
+
 
 def paired_effects(
     table: pd.DataFrame,
-    baseline: str,
+    baseline: Baseline,
     by: list[str],
     measures: list[str],
     swept: Sequence[str] = (),
@@ -32,7 +35,7 @@ def paired_effects(
 
 
 def paired_rows(
-    table: pd.DataFrame, baseline: str, by: list[str], swept: Sequence[str]
+    table: pd.DataFrame, baseline: Baseline, by: list[str], swept: Sequence[str]
 ) -> pd.DataFrame:
     """Each pair's keys, and the positions in `table` of its `own` row and of the baseline's."""
     shared, table = [*by, "replicate"], table[["arm", *by, "replicate", *swept]]
@@ -42,10 +45,15 @@ def paired_rows(
         in_force = [key for key in swept if rows[key].notna().any()]
         return rows[[*shared, *in_force]].assign(**{name: rows["row"]})
 
-    is_baseline = table["arm"] == baseline
-    arms = [arm for _, arm in table[~is_baseline].groupby("arm", sort=False)] or [table[:0]]
+    arms = {str(name): rows for name, rows in table.groupby("arm", sort=False)}
+    if isinstance(baseline, str):
+        baseline = {name: baseline for name in arms if name != baseline}
+    sides = [(arms[n], arms.get(baseline[n], table[:0])) for n in arms if n in baseline]
     pairs = pd.concat(
-        (side(arm, "own").merge(side(table[is_baseline], "theirs")) for arm in arms),
+        (
+            side(own, "own").merge(side(theirs, "theirs"))
+            for own, theirs in sides or [(table[:0],) * 2]
+        ),
         ignore_index=True,
     )
     pairs["arm"] = table["arm"].array.take(pairs["own"])

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from metrics.effects import intervals, paired_rows
+from metrics.effects import Baseline, intervals, paired_rows
 from metrics.measure import Measure
 
 COLUMNS = [
@@ -18,7 +18,7 @@ ByColumn = Mapping[str, Measure]
 
 def overall(
     table: pd.DataFrame,
-    baseline: str,
+    baseline: Baseline,
     by: list[str],
     measures: ByColumn,
     swept: Sequence[str] = (),
@@ -97,7 +97,7 @@ def _steps_used(is_defined: pd.DataFrame, run: pd.Series, measures: ByColumn) ->
 
 def whole_run_effects(
     table: pd.DataFrame,
-    baseline: str,
+    baseline: Baseline,
     by: list[str],
     measures: ByColumn,
     swept: Sequence[str],

@@ -9,7 +9,7 @@ from metrics.catalog import BUILT_IN
 _HALF_A_POINT = {
     *(name for name, measure in BUILT_IN.items() if measure.fair is not None),
     *("mr", "hr_random", "cc", "same_group", "coverage", "kept"),
-    *("vd_random", "rvd_random", "tvd_random", "reciprocity"),
+    *("vd_random", "rvd_random", "tvd_random", "reciprocity", "mv_degree"),
     *("degree_gini", "exposure_gini", "popularity_gini"),
 }
 

@@ -11,6 +11,8 @@ from .networks.base import NetworkModel as NetworkModel
 from .networks.base import Snapshot as Snapshot
 from .scenario.scenario import Scenario as Scenario
 from .study.audit import audit as audit
+from .study.backtest import backtest as backtest
+from .study.calibration import calibrate as calibrate
 from .study.loading import load_results as load_results
 from .study.results import Results as Results
 from .study.runner import run as run

@@ -22,7 +22,7 @@ from simulation.errors import InputError
 from simulation.loop.feedback.offers import Offers
 from simulation.loop.feedback.rounds import FeedbackLoop
 from simulation.loop.population import Population
-from simulation.loop.schema import Schema
+from simulation.loop.schema import PROJECTED, Schema
 from simulation.loop.serving import Service, choose_device
 from simulation.loop.worlds.base import World
 from simulation.loop.worlds.listening import ListeningWorld
@@ -230,6 +230,7 @@ class Simulation(mesa.Model):
     def _measure(self, step: int, offers: Offers | None) -> None:
         run = RunKey(self.settings.name, self.recommender_name, self.replicate).description()
         when = {"step": step, "time": self.world.time}
+        when |= {PROJECTED: self.world.is_projected} if self.study.projects else {}
         point = dict.fromkeys(self.study.sweep.labels) | dict(self.settings.point)
         seen = [(p, replace(o, offers=offers)) for p, o in self.world.observations(self.lists)]
         rows, group_rows = [], list[dict[str, Any]]()

@@ -58,6 +58,18 @@ def construct(cls: type[T], settings: Mapping[str, Any]) -> T:
         raise InputError(f"{cls.__name__} raised {type(error).__name__}: {error}") from error
 
 
+def nested(cls: type) -> BeforeValidator:
+    """For a setting whose value is a mapping of a class's own settings."""
+
+    def made(given: Any) -> Any:
+        if not isinstance(given, Mapping | cls | None):
+            keys = ", ".join(each.name for each in parameters_of(cls))
+            raise InputError(f"should be a mapping, with some of {keys} (got {given!r})")
+        return construct(cls, given) if isinstance(given, Mapping) else given
+
+    return BeforeValidator(made)
+
+
 def _first_problem(errors: list[ErrorDetails], settings: Mapping[str, Any]) -> InputError:
     first, path = errors[0], _path(errors[0], settings)
     cause = first.get("ctx", {}).get("error")

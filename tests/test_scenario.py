@@ -10,6 +10,7 @@ from simulation.data.datasets import DATASETS
 from simulation.scenario.paths import question_of, shipped_scenarios
 from simulation.scenario.yaml_text import to_yaml
 
+BROUGHT = "lfm1b|maildir|aminer"
 MINIMAL = "steps: 2\nnetwork: {kind: bba, nodes: 50}\nrecommenders: [random]\n"
 
 
@@ -223,10 +224,10 @@ def test_an_object_is_copied_and_described():
     assert study.override({"steps": 2}).arm().rerank.target == 0.4
 
 
-@pytest.mark.parametrize("name", [name for name in shipped_scenarios() if "lfm1b" not in name])
+@pytest.mark.parametrize("name", [n for n in shipped_scenarios() if not re.search(BROUGHT, n)])
 def test_a_shipped_scenario_asks_a_question_and_its_resolved_form_loads_again(name, real_data):
     for dataset in DATASETS:
-        if dataset in shipped_scenarios()[name].read_text().replace("lfm1b", ""):
+        if dataset in re.sub(BROUGHT, "", shipped_scenarios()[name].read_text()):
             real_data(dataset)
     assert question_of(shipped_scenarios()[name]).endswith("?")
     study = Scenario.load(name)

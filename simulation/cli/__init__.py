@@ -5,11 +5,17 @@ import logging
 import sys
 from collections.abc import Sequence
 
-from simulation.cli import audit, listing, report, simulate
+from simulation.cli import audit, backtest, calibrate, listing, report, simulate
 from simulation.cli.common import BAD_INPUT, DONE, INTERRUPTED, SOME_RUN_FAILED
 from simulation.errors import InputError, log
 
-_COMMANDS = {"audit": audit.main, "list": listing.main, "report": report.main}
+_COMMANDS = {
+    "audit": audit.main,
+    "backtest": backtest.main,
+    "calibrate": calibrate.main,
+    "list": listing.main,
+    "report": report.main,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -1,33 +1,31 @@
 """`fairloop audit`."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import ArgumentParser
 
 from simulation.cli.common import (
     DONE,
     add_folder_options,
+    add_group_options,
     print_folder,
     print_groups,
     print_summary,
     print_verdict,
+    settings_of,
 )
 
 
 def main(words: list[str]) -> int:
-    arguments = vars(_parser().parse_args(words))
+    arguments = _parser().parse_args(words)
     from simulation.data.served.settings import AuditSettings
-    from simulation.scenario.overrides import expanded, merged, parse_assignment
     from simulation.validation import construct
 
-    out, overwrite, changes = (arguments.pop(key) for key in ("out", "overwrite", "set"))
-    for change in changes:
-        arguments = merged(arguments, expanded(parse_assignment(change)))
-    settings = construct(AuditSettings, arguments)
+    settings = construct(AuditSettings, settings_of(arguments))
 
     from simulation.study.audit import Audit, write_audit
     from simulation.study.loading import load_results
 
-    results = load_results(write_audit(Audit(settings), out, overwrite))
-    print_verdict(results)
+    results = load_results(write_audit(Audit(settings), arguments.out, arguments.overwrite))
+    print_verdict(results.verdict)
     print()
     print_summary(results.summary())
     print_groups(results, results.metrics["k"].max())
@@ -48,9 +46,6 @@ def _parser() -> ArgumentParser:
     add("--edges", metavar="FILE", help="a table of source and target, for the random baseline")
     add("--k", type=int, action="append", help="where to cut the lists; may be repeated")
     add("--by", metavar="COLUMN", action="append", help="keep its values apart; may be repeated")
-    add("--groups", metavar="COLUMN", action="append", help="of people; repeat it to cross them")
-    add("--directed", action=BooleanOptionalAction, help="whether each source follows its target")
-    for side in ("minority", "majority"):
-        add(f"--{side}", metavar="GROUP", action="append", help=f"the {side}; may be repeated")
+    add_group_options(parser)
     add_folder_options(parser, "audit")
     return parser

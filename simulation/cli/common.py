@@ -1,16 +1,19 @@
 """What the commands share."""
 
 import shutil
-from argparse import ArgumentParser
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from simulation.scenario.scenario import Scenario
     from simulation.study.results import Results
+    from simulation.views.verdict.verdict import Verdict
 
 DONE, SOME_RUN_FAILED, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
+RUN_OPTIONS = ("out", "workers", "device", "scheduler", "overwrite")
 
 _MOST_ROWS = 20
 """So that the verdict stays in sight."""
@@ -29,8 +32,42 @@ def add_folder_options(parser: ArgumentParser, default: str) -> None:
     add("--set", metavar="a.b=VALUE", action="append", default=[], help=change)
 
 
-def print_verdict(results: "Results") -> None:
-    print(f"\n{results.verdict.text(min(shutil.get_terminal_size((100, 0)).columns, 110))}")
+def add_scenario_options(parser: ArgumentParser, default: str) -> None:
+    add = parser.add_argument
+    add("scenario", metavar="SCENARIO", help="a YAML file or a shipped scenario's name")
+    add_folder_options(parser, default)
+    add("--workers", metavar="N", type=int, help="processes (default: as cores and memory allow)")
+    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
+    add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto prefers a GPU")
+
+
+def add_group_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--groups", metavar="COLUMN", action="append", help="of people; repeat it to cross them")
+    add("--directed", action=BooleanOptionalAction, help="whether each source follows its target")
+    for side in ("minority", "majority"):
+        add(f"--{side}", metavar="GROUP", action="append", help=f"the {side}; may be repeated")
+
+
+def scenario_of(arguments: Namespace) -> "Scenario":
+    from simulation.scenario.overrides import parse_assignment
+    from simulation.scenario.scenario import Scenario
+
+    return Scenario.load(arguments.scenario, *map(parse_assignment, arguments.set))
+
+
+def settings_of(arguments: Namespace) -> dict[str, Any]:
+    """The options of a command that reads tables, with those of `--set` laid over them."""
+    from simulation.scenario.overrides import expanded, merged, parse_assignment
+
+    settings = {k: v for k, v in vars(arguments).items() if k not in ("out", "overwrite", "set")}
+    for change in arguments.set:
+        settings = merged(settings, expanded(parse_assignment(change)))
+    return settings
+
+
+def print_verdict(verdict: "Verdict") -> None:
+    print(f"\n{verdict.text(min(shutil.get_terminal_size((100, 0)).columns, 110))}")
 
 
 def print_groups(results: "Results", k: int) -> None:

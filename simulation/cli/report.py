@@ -14,6 +14,7 @@ def main(words: list[str]) -> int:
     folder = parser.parse_args(words).folder
     from simulation.study.derived import report_again
 
-    print_verdict(results := report_again(folder))
+    results = report_again(folder)
+    print_verdict(results.verdict)
     print_folder(results.folder)
     return DONE

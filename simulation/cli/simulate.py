@@ -14,10 +14,7 @@ _MOST_FAILURES = 5
 
 def main(words: list[str]) -> int:
     arguments = _parser().parse_args(words)
-    from simulation.scenario.overrides import parse_assignment
-    from simulation.scenario.scenario import Scenario
-
-    scenario = Scenario.load(arguments.scenario, *map(parse_assignment, arguments.set))
+    scenario = common.scenario_of(arguments)
     from simulation.study.executors.local import Local
     from simulation.study.runner import run
 
@@ -34,8 +31,7 @@ def main(words: list[str]) -> int:
             print(f"{key}: {scenario.variants[key.arm, key.point].steps} steps")
         print(f"{scenario.name} would make {len(runs)} runs on {where}")
         return common.DONE
-    options = ("out", "workers", "device", "scheduler", "overwrite")
-    results = run(scenario, **{name: getattr(arguments, name) for name in options})
+    results = run(scenario, **{name: getattr(arguments, name) for name in common.RUN_OPTIONS})
     _conclude(results)
     return common.SOME_RUN_FAILED if results.failed else common.DONE
 
@@ -44,23 +40,20 @@ def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         description="Simulate recommendation fairness in social networks over time.",
         epilog="`%(prog)s list` shows what ships, `%(prog)s report DIR` makes a report again, "
-        "and `%(prog)s audit` measures lists that were made anywhere. "
+        "`%(prog)s audit` measures lists that were made anywhere, `%(prog)s calibrate` fits "
+        "feedback to a log of offers, and `%(prog)s backtest` checks projections. "
         "Exit status: 0 done, 1 some run failed, 2 bad input.",
     )
-    add = parser.add_argument
-    add("scenario", metavar="SCENARIO", help="a YAML file or a shipped scenario's name")
-    common.add_folder_options(parser, "<name>")
-    add("--workers", metavar="N", type=int, help="processes (default: as cores and memory allow)")
-    add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster of this scheduler")
-    add("--device", choices=["auto", "cpu", "cuda"], default="auto", help="auto prefers a GPU")
-    add("--dry-run", action="store_true", help="check the scenario, and only print its runs")
+    common.add_scenario_options(parser, "<name>")
+    dry = "check the scenario, and only print its runs"
+    parser.add_argument("--dry-run", action="store_true", help=dry)
     return parser
 
 
 def _conclude(results: "Results") -> None:
     from simulation.study.results import failure_line
 
-    common.print_verdict(results)
+    common.print_verdict(results.verdict)
     if len(results.whole):
         _print_tables(results)
     if results.failed:
@@ -80,7 +73,9 @@ def _print_tables(results: "Results") -> None:
     over = over_replicates(results.manifest["seeds"]["replicates"])
     of_what = f"(k = {results.metrics['k'].max()}, {over})"
     if len(costs := whole_run_cells(results)):
-        changes = f", and the change from {results.baseline} with its 95% interval"
+        changes = (
+            f", and the change from {evidence_of(results).words.baseline} with its 95% interval"
+        )
         print(f"\nOver the whole run {of_what}{changes * (results.effects is not None)}:\n")
         common.print_summary(costs)
     print(f"\nAt the last step {of_what}:\n")

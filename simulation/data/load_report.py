@@ -7,7 +7,7 @@ from typing import Any
 
 from simulation.errors import brief, log
 
-_COUNTED = ("people", "links", "lists", "users", "items", "ratings")
+_COUNTED = ("people", "links", "lists", "offers", "users", "items", "ratings")
 EXAMPLES = "people_without_group_such_as"
 _QUOTING_IDS = (EXAMPLES, "ids_that_look_alike", "events_like_empty_cells")
 

@@ -25,6 +25,9 @@ if TYPE_CHECKING:
 KEY_COLUMNS = ["arm", "recommender", "replicate", "step", "time", "k"]
 COSTS = ("accepted", "recall")
 """What a policy may give up. These are always judged over the whole run."""
+PROJECTED = "projected"
+"""One more key column, in a study that projects."""
+_OF_REAL_NETWORKS = ("mv_degree_p",)
 _VIEWS = ("summary", "effects", "sweep")
 _FOR_ANY_GROUPS = ("tvd", "impact_ratio")
 _COUNTERPARTS = {"vd": "tvd", "vd_excess": "tvd_excess", "mv": "impact_ratio"}
@@ -64,9 +67,11 @@ class Schema:
             values |= measured(observation if name in BUILT_IN else _copy(observation), [each])
         return values
 
-    def with_measures(self, extra: Iterable[Measure], has_feedback: bool = False) -> Self:
+    def with_measures(
+        self, extra: Iterable[Measure], has_feedback: bool = False, has_replay: bool = False
+    ) -> Self:
         """As one study has it."""
-        columns = self.columns + self.of_feedback * has_feedback
+        columns = self.columns + _OF_REAL_NETWORKS * has_replay + self.of_feedback * has_feedback
         return replace(self, columns=columns, extra={each.name: each for each in extra})
 
     def suiting(self, table: "pd.DataFrame") -> Self:
@@ -127,7 +132,7 @@ _OF_LISTS = (*OF_VISIBILITY, *OF_ACCURACY, *_OF_POPULARITY)
 PEOPLE = Schema(
     "people",
     (*OF_THE_NETWORK, "future_links", "cold_users", *_OF_LISTS, "kept", "short_lists"),
-    summary=_names("mr hr reciprocity degree_gini vd vd_excess mv delta_gap"),
+    summary=_names("mr hr reciprocity degree_gini vd vd_excess mv mv_degree delta_gap"),
     of_feedback=_names(
         "offered accepted new_links offered_minority accepted_minority exhausted "
         "offered_across offered_strangers"
@@ -152,8 +157,8 @@ RATINGS = Schema(
 )
 AUDIT = Schema(
     "audit",
-    (*OF_THE_NETWORK, "lists", *OF_VISIBILITY, *_OF_POPULARITY, "short_lists"),
-    summary=_names("lists mr mv exposure vd vd_excess rvd mrrd exposure_gini delta_gap"),
+    (*OF_THE_NETWORK, "lists", *OF_VISIBILITY, *_OF_POPULARITY, "short_lists", *_OF_REAL_NETWORKS),
+    summary=_names("lists mr mv mv_degree exposure vd vd_excess rvd mrrd exposure_gini delta_gap"),
     sweep=_names("mv exposure vd rvd same_group exposure_gini"),
 )
 SCHEMAS = {schema.kind: schema for schema in (PEOPLE, RATINGS, AUDIT)}

@@ -1,16 +1,20 @@
 """What every kind of network provides."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from models import Draws, Groups, Ints
+from models import Draws, Graph, Groups, Ints
 from models.settings import Configurable, InnerShare
 from simulation import limits
+from simulation.networks.transforms.settings import Relabel, Rewire
+from simulation.validation import nested
 
 
 @dataclass(kw_only=True)
@@ -26,6 +30,8 @@ class Snapshot:
     ids: Any = None
     """What the data calls each person; by default their number."""
     time: int | str | None = None
+    is_projected: bool = False
+    """Whether it lies beyond the data."""
     future: Ints | None = None
     """The ground truth, like `links`, if there is one."""
     attributes: dict[str, np.ndarray] = field(default_factory=dict)
@@ -60,6 +66,11 @@ class Snapshot:
         self.links = self._pairs(self.links)
         self.future = None if self.future is None else self._pairs(self.future)
 
+    def graph(self, is_directed: bool) -> Graph:
+        """Of just its people, their groups and their links."""
+        rows = np.searchsorted(self.people, self.links)
+        return replace(Graph.from_links(rows, self.groups, is_directed), people=self.people)
+
     def _pairs(self, given: Any) -> Ints:
         links = np.asarray(given if hasattr(given, "shape") else list(given))
         links = links if len(links) else np.empty((0, 2), np.int64)
@@ -85,6 +96,11 @@ class Network(Configurable):
 
     @property
     def is_directed(self) -> bool:
+        return False
+
+    @property
+    def projects(self) -> bool:
+        """Whether it goes on beyond its data."""
         return False
 
     def known_groups(self) -> Groups | None:
@@ -131,6 +147,8 @@ class NetworkModel(Network, ABC):
 
     directed: bool | None = None
     """Whether a link is an arc, from a follower to whom they follow."""
+    relabel: Annotated[Relabel | None, nested(Relabel)] = None
+    rewire: Annotated[Rewire | None, nested(Rewire)] = None
 
     @property
     def is_directed(self) -> bool:
@@ -148,3 +166,13 @@ class NetworkModel(Network, ABC):
 
     def notice(self, added: Ints, dropped: Ints) -> None:
         """Told of the links that agents have just made and dropped, as pairs of numbers."""
+
+    def reacts(self, steps: int) -> bool:
+        """Whether what agents do can change its later snapshots."""
+        return type(self).notice is not NetworkModel.notice
+
+    def preview(self, steps: int, draws: Draws) -> Iterator[Snapshot]:
+        """The people and links of a run in which agents do nothing. It changes no state."""
+        (model := deepcopy(self)).start(steps, draws)
+        for step in range(steps):
+            yield model.snapshot(step, draws.of("network", step).generator())

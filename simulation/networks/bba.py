@@ -71,8 +71,10 @@ class BBA(NetworkModel):
     def _as_replay(cls, pool: Any) -> Any:
         if isinstance(pool, str | Mapping):
             settings = {"dataset": pool} if isinstance(pool, str) else pool
-            if settings.get("holdout"):
-                raise InputError("belongs to the network, not to its pool", "holdout")
+            for key in filter(settings.get, ("holdout", "relabel", "rewire")):
+                raise InputError("belongs to the network, not to its pool", key)
+            if settings.get("project"):
+                raise InputError("is not for a pool, whose people are real", "project")
             if (settings := dict(settings)).pop("kind", "replay") != "replay":
                 raise InputError("should be 'replay'", "kind")
             return construct(Replay, settings)
@@ -191,6 +193,9 @@ class BBA(NetworkModel):
 
     def notice(self, added: Ints, dropped: Ints) -> None:
         self._changes.record(*(pairs.of_links(each, self.is_directed) for each in (added, dropped)))
+
+    def reacts(self, steps: int) -> bool:
+        return self.persists and bool(np.ptp(self.sizes(steps)))
 
     def snapshot(self, step: int, rng: np.random.Generator) -> Snapshot:
         """People are numbered in order of arrival."""

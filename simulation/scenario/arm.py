@@ -15,6 +15,8 @@ from simulation.errors import InputError, as_input_error, suggestion, within
 from simulation.loop.feedback.acceptance import Feedback
 from simulation.networks.base import Network, NetworkModel
 from simulation.networks.ratings import RatingsNetwork
+from simulation.networks.transforms.counterfactual import refuse_unreachable
+from simulation.networks.transforms.settings import Relabel, Rewire
 from simulation.scenario.components import Component, class_of, configure, is_built_in
 from simulation.scenario.overrides import Settings
 from simulation.scenario.sweep import Point
@@ -83,6 +85,9 @@ class Arm:
                 for each in self.recommenders.values():
                     self._refuse_negative_ratings(each)
             self._refuse_impossible_combinations()
+            if isinstance(network, NetworkModel) and (network.relabel or network.rewire):
+                with within("network"):
+                    self._refuse_impossible_transforms(network)
             # Last, because it takes a while to import Mesa.
             with within("agent"):
                 self.agent = _agent_class(settings.get("agent"))
@@ -150,6 +155,21 @@ class Arm:
         for key, plain in {"cross_group_rate": 1, "stranger_rate": 1, "rewire": False}.items():
             if getattr(self.feedback, key, plain) != plain:
                 raise InputError("is for a network of people", f"feedback.{key}")
+
+    def _refuse_impossible_transforms(self, network: NetworkModel) -> None:
+        for key, cls in {"relabel": Relabel, "rewire": Rewire}.items():
+            if not isinstance(getattr(network, key), cls | None):
+                raise InputError("is a setting of every network; rename your model's own", key)
+        if self.feedback and network.reacts(self.steps):
+            raise InputError(
+                "needs the last snapshot beforehand, but under feedback this network grows by "
+                "what agents accept. Keep `nodes` constant, or change the model's own settings",
+                "relabel" if network.relabel else "rewire",
+            )
+        if network.rewire and self.candidates == "test" and not network.holdout:
+            raise InputError("has no later links, so `candidates: test` needs a holdout", "rewire")
+        if is_built_in(type(network)):  # a user's own model runs only in its runs
+            refuse_unreachable(network, self.steps)
 
     def _refuse_impossible_combinations(self) -> None:
         for key in sorted(self._components.keys() - {"network"}):

@@ -17,6 +17,7 @@ from models.catalog import RECOMMENDERS, RERANKERS
 from models.settings import Configurable, written_init
 from simulation.data.tables.source import OBJECT, Source
 from simulation.errors import InputError, suggestion, within
+from simulation.networks.transforms.settings import Mixing
 from simulation.scenario.user_code import import_named, import_path
 from simulation.validation import construct
 
@@ -30,6 +31,7 @@ NETWORKS = {
 }
 FEEDBACK = {
     "position_biased": "simulation.loop.feedback.acceptance:PositionBiased",
+    "by_rank": "simulation.loop.feedback.acceptance:ByRank",
     "top": "simulation.loop.feedback.acceptance:Top",
     "uniform": "simulation.loop.feedback.acceptance:Uniform",
 }
@@ -149,4 +151,6 @@ def _plain(value: Any) -> Any:
         return value.description()
     if is_built_in(type(value)):
         return describe(value)
+    if isinstance(value, Mixing):
+        return _plain(vars(value))
     raise TypeError(f"{value!r} is not plain data")

@@ -14,9 +14,7 @@ from simulation.scenario.arm import Arm
 from simulation.scenario.measures import refuse_without_minority
 from simulation.validation import construct
 
-BY_RANK_ALONE = ("position_biased", "top", "uniform")
-"""Feedback models under which only a rate makes people care whom they are offered."""
-
+_BY_RANK_ALONE = ("position_biased", "top", "uniform", "by_rank")
 _Bound = Annotated[float, Field(strict=True)]
 
 
@@ -72,11 +70,17 @@ def checked_goal(given: Any, schema: Schema, k: list[int], arms: Collection[Arm]
     return goal
 
 
+def goes_by_rank_alone(feedback: Mapping[str, Any]) -> bool:
+    """Whether only `cross_group_rate` and `stranger_rate` could make people mind whom they see."""
+    is_level = set(feedback.get("mutual_friends_rate", [1])) == {1}
+    return is_level and feedback.get("kind") in _BY_RANK_ALONE
+
+
 def _offers_can_cost(arms: Collection[Arm]) -> bool:
     models = [arm.description()["feedback"] for arm in arms if arm.feedback]
     return any(arm.feedback and arm.agent for arm in arms) or any(
         each != models[0]
-        or each["kind"] not in BY_RANK_ALONE
+        or not goes_by_rank_alone(each)
         or (each["cross_group_rate"], each["stranger_rate"]) != (1, 1)
         for each in models
     )
@@ -85,4 +89,5 @@ def _offers_can_cost(arms: Collection[Arm]) -> bool:
 def _has_truth(arm: Arm) -> bool:
     if arm.network.domain == "ratings" and arm.candidates == "test":
         return False  # among held-out items alone, a list cannot miss
-    return bool(arm.network.holdout) or arm.network.has_future(1)
+    is_rewired = getattr(arm.network, "rewire", None)
+    return bool(arm.network.holdout) or (arm.network.has_future(1) and not is_rewired)

@@ -10,7 +10,7 @@ from metrics.measure import Measure, as_measure
 from models.settings import Configurable
 from simulation.data.tables.source import OBJECT
 from simulation.errors import InputError, as_input_error, suggestion, within
-from simulation.loop.schema import KEY_COLUMNS
+from simulation.loop.schema import KEY_COLUMNS, PROJECTED
 from simulation.scenario.arm import Arm
 from simulation.scenario.user_code import import_named, import_path
 from simulation.validation import as_list, construct
@@ -29,6 +29,7 @@ class ChosenMeasures:
         self.description: list[str] = []
         taken = {
             *KEY_COLUMNS,
+            PROJECTED,
             "user_group",
             "line",
             "vd_at_start",

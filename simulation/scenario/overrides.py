@@ -14,7 +14,7 @@ from simulation.validation import as_list
 Settings = dict[str, Any]
 
 _COMPONENTS = ("network", "rerank", "feedback")
-BY_GROUP = ("groups", "target", "cross_group_rate")
+BY_GROUP = ("groups", "target", "cross_group_rate", "group_rate")
 """Mappings whose keys are the value, so that they replace and do not merge."""
 
 

@@ -16,6 +16,7 @@ from simulation import limits
 from simulation.data.tables.source import reading_from
 from simulation.errors import InputError, log, refuse_unknown_keys, suggestion, within
 from simulation.loop.schema import SCHEMAS
+from simulation.networks.replay import Replay
 from simulation.own_code import own_code
 from simulation.scenario.arm import ARM_KEYS, Arm
 from simulation.scenario.code_changes import refuse_stale
@@ -24,7 +25,13 @@ from simulation.scenario.goal import Goal, checked_goal
 from simulation.scenario.inputs import Inputs
 from simulation.scenario.measures import ChosenMeasures, refuse_without_minority
 from simulation.scenario.overrides import Settings, expanded, flattened, merged, with_dotted_parts
-from simulation.scenario.paths import find_scenario, question_of, with_typed_paths
+from simulation.scenario.paths import (
+    find_scenario,
+    question_of,
+    with_feedback_files,
+    with_typed_paths,
+)
+from simulation.scenario.placebos import placebos_needed
 from simulation.scenario.resolved import factored, under_a_sweep
 from simulation.scenario.sweep import Point, Sweep, spelled
 from simulation.scenario.user_code import importing_from
@@ -58,6 +65,7 @@ _STUDY_KEYS = [field.name for field in fields(_Study)]
 _VARIANT_KEYS = [
     *ARM_KEYS,
     *(f"network.{key}" for key in ("holdout", "nodes", "minority_ratio", "homophily_ratio")),
+    *(f"network.{key}" for key in ("relabel", "rewire", "project")),
 ]
 """With those that are often written at the wrong level, so that they can be suggested."""
 
@@ -82,7 +90,7 @@ class Scenario:
 
     def __init__(self, **settings: Any) -> None:
         try:
-            self._settings = settings = deepcopy(expanded(settings))
+            settings = deepcopy(expanded(settings))
         except TypeError as error:
             raise InputError(f"each run takes a copy of every object, but: {error}") from None
         refuse_unknown_keys(settings, [*_STUDY_KEYS, *_VARIANT_KEYS])
@@ -93,20 +101,19 @@ class Scenario:
             raise InputError("needs at least one value", "k")
         self.folders = list(dict.fromkeys(path.resolve() for path in (*study.python_path, Path())))
         settings["data_path"] = self._data_path = study.data_path.expanduser().absolute()
+        self._settings = settings = with_feedback_files(settings, self._data_path)
 
         with within("sweep"):
             swept = {key: each for key, each in (study.sweep or {}).items() if each is not None}
             self.sweep = Sweep(swept, _VARIANT_KEYS, _STUDY_KEYS)
         with within("arms"):
-            self._overrides = _checked_overrides(study.arms or {"default": {}})
+            self._overrides = _checked_overrides(settings.get("arms") or {"default": {}})
         self.baseline = study.baseline or next(iter(self._overrides))
         with within("baseline"):
             self._refuse_unknown_arm(self.baseline)
         base = {key: value for key, value in settings.items() if key not in _STUDY_KEYS}
         with reading_from(self._data_path):
-            self.variants = checked_variants(
-                base, self._overrides, self.sweep, self.replicates, max(self.k), self.folders
-            )
+            self._make_variants(base)
         self.arms: dict[str, Arm] = {}
         """Each at the sweep's first point."""
         for arm in self.variants.values():
@@ -125,8 +132,13 @@ class Scenario:
             with within("measures"):
                 refuse_without_minority(measure.name, self.variants.values())
         has_feedback = any(arm.feedback is not None for arm in self.variants.values())
-        self.schema = SCHEMAS[self.domain].with_measures(self.measures.all, has_feedback)
-        self.has_text_ids = any(arm.network.has_text_ids for arm in self.variants.values())
+        networks = [arm.network for arm in self.variants.values()]
+        has_replay = any(isinstance(each, Replay) for each in networks)
+        self.schema = SCHEMAS[self.domain].with_measures(
+            self.measures.all, has_feedback, has_replay
+        )
+        self.projects = any(each.projects for each in networks)
+        self.has_text_ids = any(each.has_text_ids for each in networks)
         self.question = study.question
         self.goal: Goal | None = None
         if study.goal is not None:
@@ -170,7 +182,10 @@ class Scenario:
     def arm(self, name: str | None = None, point: Mapping[str, Any] | None = None) -> Arm:
         """By default the arm named as the scenario, else the baseline, at the first point."""
         if name is None:
-            name = self.name if self.name in self.arms else self.baseline
+            treated = {placebo: arm for arm, placebo in self.placebos.items()}
+            name = (
+                self.name if self.name in self.arms else treated.get(self.baseline, self.baseline)
+            )
         self._refuse_unknown_arm(name)
         if not point:
             return self.arms[name]
@@ -248,6 +263,16 @@ class Scenario:
         over = f", over {', '.join(self.sweep.values)}" if self.sweep.values else ""
         arms = ", ".join(self.arms)
         return f"<Scenario {self.name}: {len(self.runs())} runs in the arms {arms}{over}>"
+
+    def _make_variants(self, base: Settings) -> None:
+        """Of the arms that were written, and of the placebos that those need."""
+        shared = self.sweep, self.replicates, max(self.k), self.folders
+        self.variants = checked_variants(base, self._overrides, *shared)
+        self.placebos, added = placebos_needed(self.variants, self._overrides, self.baseline)
+        self.baseline = self.placebos.get(self.baseline, self.baseline)
+        if added:
+            self._overrides |= added
+            self.variants |= checked_variants(base, added, *shared)
 
     def _refuse_unknown_arm(self, name: str) -> None:
         if name not in self._overrides:

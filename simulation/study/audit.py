@@ -39,15 +39,8 @@ from simulation.validation import construct
 _USUAL_K = (5, 10, 20, 50, 100)
 _NEED_EDGES = {
     *OF_THE_NETWORK,
-    *(
-        "vd_random",
-        "rvd_random",
-        "vd_excess",
-        "rvd_excess",
-        "tvd_random",
-        "tvd_excess",
-        "delta_gap",
-    ),
+    *("vd_random", "rvd_random", "vd_excess", "rvd_excess", "tvd_random", "tvd_excess"),
+    *("delta_gap", "mv_degree", "mv_degree_p"),
 } - {"nodes", "mr", "group_count"}
 
 

@@ -12,9 +12,9 @@ from simulation.study.evaluation import with_whole_numbers
 from simulation.study.loading import load_results
 from simulation.study.results import Results
 from simulation.study.storage.claims import reopened
+from simulation.study.storage.findings import REPORT
 from simulation.study.storage.folder import Folder, figure_files, is_of_runs
 
-REPORT = "report.html"
 _ONLY_FROM_LISTS = figure_files(["by_rank"])
 _TABLES = ("overall.csv", "choice.csv", "correlations.csv", "forecast.csv")
 

@@ -20,6 +20,7 @@ from simulation.study.executors.cluster import Cluster
 from simulation.study.executors.local import Local
 from simulation.study.executors.one_run import Outcome, saved_tables
 from simulation.study.executors.resources import seconds_for
+from simulation.study.node_pools import node_pools
 from simulation.study.results import Results
 from simulation.study.storage.csv_tables import read_csv, write_csv
 
@@ -119,6 +120,8 @@ def described(scenario: Scenario, device: str) -> dict[str, Any]:
         "sweep": swept,
         "text_columns": ["arm", "recommender", *scenario.schema.parts, *texts],
         "inputs": scenario.inputs(),
+        "placebos": scenario.placebos,
+        "node_pools": node_pools(scenario),
         **scenario.schema.entries(),
     }
 
@@ -147,7 +150,7 @@ def joined_rows(scenario: Scenario, name: str, parts: list[Part]) -> pd.DataFram
 def with_effects(results: Results, scenario: Scenario) -> Results:
     if results.metrics.empty or len(scenario.arms) == 1:
         return results
-    results = results.against(scenario.baseline)
+    results = results.against(scenario.baseline, placebos=True)
     assert results.effects is not None
     for arm in scenario.arms:
         if arm != scenario.baseline and arm not in results.effects["arm"].array:

@@ -10,6 +10,7 @@ import pandas as pd
 from simulation.errors import InputError, log
 from simulation.study.results import Results
 from simulation.study.storage.csv_tables import read_csv
+from simulation.study.storage.findings import KINDS
 from simulation.study.storage.manifest import (
     FORMAT,
     MANIFEST,
@@ -29,6 +30,8 @@ def load_results(folder: str | PathLike[str]) -> Results:
         raise InputError(f"{path} is not a results folder: it has no {MANIFEST} of fairloop's")
     if manifest["format"] > FORMAT:
         raise InputError(f"{path} is in format {manifest['format']}, which needs a newer fairloop")
+    if manifest.get("kind") in KINDS:
+        raise InputError(f"{path} holds a {manifest['kind']}, and no runs; open its CSV files")
     if manifest["status"] == "running":
         raise InputError(
             f"the runs in {path} are not finished; the command resumes them, without --overwrite"
@@ -70,7 +73,7 @@ def _with_effects(results: Results, must_compare: bool) -> Results:
         stored = _table(results, path.name)
     if stored is not None and not must_compare:
         return replace(results, effects=stored)
-    made = results.against(results.settings()["baseline"]).effects
+    made = results.against(results.settings()["baseline"], placebos=True).effects
     assert made is not None
     if stored is not None and not agree(stored, made):
         raise damage(f"{path} does not follow from metrics.csv, so one of the two was changed")

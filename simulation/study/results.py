@@ -18,7 +18,7 @@ from metrics.forecast import FEWEST_STEPS, forecast
 from metrics.overall import overall
 from metrics.series import flat_series
 from simulation.errors import InputError, refuse_unknown_keys
-from simulation.loop.schema import KEY_COLUMNS, Schema, schema_of
+from simulation.loop.schema import KEY_COLUMNS, PROJECTED, Schema, schema_of
 from simulation.scenario.goal import Goal
 from simulation.scenario.yaml_text import parse_yaml, read_yaml
 from simulation.study.choice import choice_table
@@ -57,6 +57,7 @@ class Results:
     """The Parquet files, `groups.csv` and `scenario.yaml`, if there is no folder."""
     other_baseline: str | None = None
     """As `against` sets it."""
+    uses_placebos: bool = True
     shared: dict[str, Any] = field(default_factory=dict, init=False)
     """What one view has worked out, for the others."""
     _checked: set[str] = field(default_factory=set, init=False)
@@ -89,6 +90,17 @@ class Results:
         return self._settings["baseline"]
 
     @property
+    def placebos(self) -> dict[str, str]:
+        """The rewired arms whose effects are measured against a placebo, each with that arm."""
+        return self.manifest.get("placebos", {}) if self.uses_placebos else {}
+
+    @cached_property
+    def baselines(self) -> dict[str, str]:
+        """For each arm but the baseline, the one that it is measured against."""
+        arms = (arm for arm in self.metrics["arm"].unique() if arm != self.baseline)
+        return {arm: self.placebos.get(arm, self.baseline) for arm in arms}
+
+    @property
     def goal(self) -> Goal | None:
         return Goal(**self._settings["goal"]) if "goal" in self._settings else None
 
@@ -116,6 +128,11 @@ class Results:
         """`metrics` without runs that lack a fellow replicate, so that no mean is of only some."""
         return self.whole_of(self.metrics)
 
+    @cached_property
+    def observed(self) -> pd.DataFrame:
+        """`whole` without projected steps, in which a pattern would be the projection's own."""
+        return self.whole[~self.whole[PROJECTED]] if PROJECTED in self.whole else self.whole
+
     def whole_of(self, table: pd.DataFrame) -> pd.DataFrame:
         if self.schema.kind == "audit":
             raise InputError(f"{self.path} holds an audit, which has no runs or steps")
@@ -129,7 +146,7 @@ class Results:
         measures = {name: self.schema[name] for name in self._measures or [self.schema.main]}
         table = table.reindex(columns=[*self._keys_of_rows, *measures])
         by = ["recommender", "k", *self.schema.parts]
-        return overall(table, self.baseline, by, measures, self.swept)
+        return self._with_against(overall(table, self.baselines, by, measures, self.swept))
 
     @cached_property
     def choice(self) -> pd.DataFrame | None:
@@ -143,11 +160,15 @@ class Results:
 
         return verdict_of(self)
 
-    def against(self, baseline: str) -> Self:
-        """The same, with effects measured against any arm."""
+    def against(self, baseline: str, placebos: bool = False) -> Self:
+        """The same, with effects measured against any arm; with `placebos`, rewired ones aside."""
+        other = replace(self, other_baseline=baseline, uses_placebos=placebos)
         by = ["recommender", "step", "k", *self.schema.parts]
-        effects = paired_effects(self.whole, baseline, by, self._measures, self.swept)
-        return replace(self, effects=effects, other_baseline=baseline)
+        effects = paired_effects(self.whole, other.baselines, by, self._measures, self.swept)
+        if PROJECTED in self.metrics:
+            steps = self.metrics.groupby(["arm", "step"], as_index=False)[PROJECTED].any()
+            effects = effects.merge(steps, "left")
+        return replace(other, effects=other._with_against(effects))
 
     def settings(self) -> dict[str, Any]:
         """Those of `scenario.yaml`, or of an audit, as plain data."""
@@ -173,7 +194,7 @@ class Results:
         if measure in OF_THE_MINORITY and self.metrics["mr"].isna().all():
             raise InputError(f"{measure} needs a minority, and none is named; try 'tvd'")
         if (measure, k) not in self._forecasts:
-            table = self.whole if k is None else self.schema.headline(self.whole, k)
+            table = self.observed if k is None else self.schema.headline(self.observed, k)
             seed = self.manifest["seeds"]["seed"]
             errors = forecast(table, self._series_keys, measure, seed)
             self._forecasts[measure, k] = errors.assign(flat=self._is_flat(errors, measure))
@@ -181,7 +202,7 @@ class Results:
 
     def stored_forecast(self) -> pd.DataFrame | None:
         """`forecast.csv`: of `vd` at the largest k, unless the forests would take too long."""
-        series = self.whole.groupby(self.keys, dropna=False)["step"].nunique()
+        series = self.observed.groupby(self.keys, dropna=False)["step"].nunique()
         if self.schema.main != "vd" or (series >= FEWEST_STEPS).sum() > MOST_FORECASTS:
             return None
         return self.forecast(k=self.whole["k"].max())
@@ -283,9 +304,13 @@ class Results:
             return parse_yaml(self.in_memory["scenario.yaml"], "scenario.yaml")
         return self.manifest.get("audit") or read_yaml(self.checked("scenario.yaml"))
 
+    def _with_against(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(against=table["arm"].map(self.baselines)) if self.placebos else table
+
     @property
     def _keys_of_rows(self) -> list[str]:
-        return [*KEY_COLUMNS, *self.swept, *self.schema.parts]
+        projected = [PROJECTED] * (PROJECTED in self.metrics)
+        return [*KEY_COLUMNS, *projected, *self.swept, *self.schema.parts]
 
     @property
     def _measures(self) -> list[str]:
@@ -298,13 +323,13 @@ class Results:
     @cached_property
     def _correlations(self) -> pd.DataFrame:
         measures = (self.schema.side(of, self.metrics) for of in ("network", "lists"))
-        table = correlations(self.whole, self._series_keys, *measures)
+        table = correlations(self.observed, self._series_keys, *measures)
         is_flat = self._is_flat(table, table["network_measure"])
         return table.assign(flat=is_flat | self._is_flat(table, table["list_measure"]))
 
     @cached_property
     def _flat(self) -> pd.DataFrame:
-        return flat_series(self.whole, self._series_keys, self._measures)
+        return flat_series(self.observed, self._series_keys, self._measures)
 
     def _is_flat(self, series: pd.DataFrame, measure: Any) -> Any:
         """For each row of a table of series, whether a measure, or each row's own, is flat."""

@@ -47,7 +47,8 @@ def sweep_frontier(evidence: Evidence) -> Figure | None:
     title = f"{results.name}: {'over the whole run, ' * (evidence.steps > 1)}k = {evidence.k}"
     if margin.notna().any():
         title += (
-            "\nBars are 95% intervals" + f" of the difference from {results.baseline}" * is_paired
+            "\nBars are 95% intervals"
+            + f" of the difference from {evidence.words.baseline}" * is_paired
         )
     others = [other for other in results.swept if other != key]
     return frontier(points, evidence.schema, utility, key, others, title, goal)

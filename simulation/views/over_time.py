@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from metrics.measure import Measure
-from simulation.loop.schema import PEOPLE, Schema, has_many_groups
+from simulation.loop.schema import PEOPLE, PROJECTED, Schema, has_many_groups
 from simulation.views.labels import label_of, literal
 from simulation.views.style import (
     CHANCE,
@@ -146,10 +146,20 @@ def draw_series(
             name: mean_and_range(runs[column], runs["step"])["mean"] for name, runs in parts
         }
         drawn[None] = _draw_chance(ax, pd.DataFrame(expected), styles)
+    if PROJECTED in table and table[PROJECTED].any():
+        _mark_projected(ax, table)
     ax.ticklabel_format(axis="y", useOffset=False)
     keep_noise_small(ax, measure.name)
     tidy(ax)
     return drawn
+
+
+def _mark_projected(ax: Axes, table: pd.DataFrame) -> None:
+    """From the last real step on."""
+    steps = table["step"][table[PROJECTED]]
+    ax.axvspan(steps.min() - 1, steps.max(), color="0.5", alpha=0.12, linewidth=0, zorder=0)
+    look: dict[str, Any] = {"ha": "right", "va": "top", "color": "0.35", "in_layout": False}
+    ax.text(steps.max(), 0.99, "Projected ", transform=ax.get_xaxis_transform(), **look)
 
 
 def _draw_chance(ax: Axes, expected: pd.DataFrame, styles: dict[str, tuple[str, str]]) -> Line2D:

@@ -83,7 +83,9 @@ def paper_table(
     runs = _at_step(results, results.schema.headline(results.whole, k), step)
     chosen = {name: results.schema[name] for name in names}
     # Without a baseline, an arm has one row, however many of the baseline's points it pairs with.
-    rows = overall(runs, results.baseline * effects, ["recommender"], chosen, results.swept)
+    rows = overall(
+        runs, results.baselines if effects else {}, ["recommender"], chosen, results.swept
+    )
     rows = rows[rows["pairs"] > 0] if effects else rows
     index = (rows if effects else runs)[results.keys].drop_duplicates(ignore_index=True)
     columns = ["effect", "low", "high"] if effects else ["value", "value_low", "value_high"]

@@ -12,7 +12,7 @@ _SHARES = {
     *("mr", "hr", "hr_random", "mv", "mv_error", "mv_minority_users", "mv_majority_users"),
     *("same_group", "exposure", "coverage", "kept", "recall", "hits", "hits_eligible", "hits_gap"),
     *("offered_minority", "accepted_minority", "offered_across", "offered_strangers"),
-    *("pagerank_top", "pagerank_share", "reciprocity"),
+    *("pagerank_top", "pagerank_share", "reciprocity", "mv_degree"),
 }
 _PERCENT = dict.fromkeys(_SHARES, 100) | {"delta_gap": 1}
 """What to multiply by."""

@@ -1,11 +1,16 @@
 """Named data sets. Each turns its upstream files into plain tables."""
 
+from simulation.data.datasets.aminer import AMINER
 from simulation.data.datasets.dataset import Dataset
+from simulation.data.datasets.maildir import ENRON_MAILDIR
 from simulation.data.datasets.music import LASTFM, LFM1B
 from simulation.data.datasets.social import DBLP, ENRON, NBER, NORWEGIAN
 from simulation.errors import InputError, suggestion
 
-DATASETS = {dataset.name: dataset for dataset in [NORWEGIAN, ENRON, DBLP, NBER, LASTFM, LFM1B]}
+DATASETS = {
+    dataset.name: dataset
+    for dataset in [NORWEGIAN, ENRON, DBLP, NBER, ENRON_MAILDIR, AMINER, LASTFM, LFM1B]
+}
 
 
 def dataset_named(name: str, kind: str = "replay") -> Dataset:

@@ -30,6 +30,8 @@ class Dataset:
     """The settings that suit it."""
     local_files: tuple[str, ...] = ()
     """Those that the user must bring."""
+    local_pattern: str = ""
+    """Or, where they are many, what their names match."""
 
     def checksums(self) -> dict[str, str]:
         """Each published file's SHA-256, from the list that ships under the data set's name."""
@@ -41,8 +43,9 @@ class Dataset:
     def files(self) -> dict[str, Path]:
         return locate(self.name, self.url, self.checksums())
 
-    def read(self) -> Tables:
-        return self.parse(self.files())
+    def read(self, local: dict[str, Path] | None = None) -> Tables:
+        """From the files that the user has brought, or else from the published ones."""
+        return self.parse(local or self.files())
 
 
 def read_text_cells(path: Path, **options: Any) -> "pd.DataFrame":

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 import zipfile
 from collections.abc import Iterable
 from functools import partial
@@ -20,15 +21,45 @@ def cache_folder(name: str) -> Path:
 
 def local_files(name: str, files: Iterable[str], folder: str | Path | None) -> dict[str, Path]:
     """Those of a data set that is never downloaded."""
-    root = os.environ.get("FAIRLOOP_DATA")
-    folder = Path(folder or (Path(root).expanduser() / name if root else cache_folder(name)))
+    folder = _local_folder(name, folder)
     if absent := [file for file in files if not (folder / file).is_file()]:
-        raise InputError(
-            f"{folder} lacks {', '.join(absent)}. fairloop cannot download {name!r}: put its files "
-            "there, or name their folder. `list` says where to get them",
-            "folder",
-        )
-    return {file: (folder / file).absolute() for file in files}
+        raise _lacking(name, folder, ", ".join(absent))
+    return {file: folder / file for file in files}
+
+
+def files_matching(name: str, pattern: str, folder: str | Path | None) -> dict[str, Path]:
+    """The same, where they go by a pattern. Hidden files and folders are left out."""
+    folder, found = _local_folder(name, folder), {}
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(each for each in folders if each[0] != ".")
+        within = Path(parent).relative_to(folder).as_posix()
+        for file in sorted(each for each in files if each[0] != "." and re.search(pattern, each)):
+            found[f"{within}/{file}"] = Path(parent, file)
+    if not found:
+        raise _lacking(name, folder, "its files, unpacked")
+    return found
+
+
+def listing_digest(files: dict[str, Path]) -> str:
+    """Of names, sizes and times of change, since reading half a million files takes minutes."""
+    listing = [
+        (name, (stat := path.stat()).st_size, stat.st_mtime_ns) for name, path in files.items()
+    ]
+    return hashlib.sha256(repr(listing).encode()).hexdigest()
+
+
+def _local_folder(name: str, folder: str | Path | None) -> Path:
+    root = os.environ.get("FAIRLOOP_DATA")
+    usual = Path(root).expanduser() / name if root else cache_folder(name)
+    return Path(folder or usual).absolute()
+
+
+def _lacking(name: str, folder: Path, what: str) -> InputError:
+    return InputError(
+        f"{folder} lacks {what}. fairloop cannot download {name!r}: put its files there, or name "
+        "their folder. `list` says where to get them",
+        "folder",
+    )
 
 
 def locate(name: str, url: str, checksums: dict[str, str]) -> dict[str, Path]:

@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from models import Ints
+from models import Bools, Floats, Ints
 from simulation import limits
 from simulation.data import pairs
-from simulation.data.history.clock import Clock, ticks_of
+from simulation.data.history.clock import Clock, ticks_of, ticks_within
 from simulation.data.history.events import shared_events
+from simulation.data.history.every import unit_and_length
 from simulation.data.history.features import Holders, read_features
 from simulation.data.history.history import History, by_first_appearance
 from simulation.data.history.presence import joined_periods, listings_of, snapshot_numbers
@@ -41,7 +42,7 @@ def build_history(data: RealData) -> History:
         np.zeros(len(table)) if every is None else ticks_of(table, "time", every).to_numpy(float)
     )
 
-    faults = {"no time": np.isnan(ticks)}
+    faults = {"no time": np.isnan(ticks), **_out_of_time(data, ticks)}
     faults |= {"no event": (table.ids("event") == "").to_numpy()} if has_events else {}
     faults |= non_links(table, ("event", "id") if has_events else ENDS)
     of_people = ["id"] if has_events else [*ENDS]
@@ -141,6 +142,19 @@ def _every(data: RealData, table: Table) -> str | float | None:
     if "time" not in table and (data.every is not None or table.is_renamed("time")):
         raise table.lacks("time", "Snapshots need one; name it with `columns: {time: ...}`")
     return data.every
+
+
+def _out_of_time(data: RealData, ticks: Floats) -> dict[str, Bools]:
+    faults = {}
+    for key, side in {"since": "before", "until": "after"}.items():
+        if (moment := getattr(data, key)) is None:
+            continue
+        if data.every is None:
+            raise InputError("needs links with times, and `every`", key)
+        if not (span := ticks_within(str(moment), unit_and_length(data.every)[0])):
+            raise InputError(f"{moment} is not a time such as the links have", key)
+        faults[f"a time {side} {moment}"] = ticks < span[0] if key == "since" else ticks > span[1]
+    return faults
 
 
 def _seats(

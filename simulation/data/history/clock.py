@@ -1,5 +1,6 @@
 """Cutting time into periods, which count from 1."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
@@ -33,6 +34,17 @@ def ticks_of(table: Table, column: str, every: str | float, exact: bool = True) 
     if exact and precision in units and units.index(unit) < units.index(precision):
         raise InputError(f"{table.name} gives only the {precision} of each {column}", "every")
     return dates.dt.to_period(FREQUENCIES[unit]).astype("int64").where(dates.notna())
+
+
+def ticks_within(time: str, unit: str | None) -> list[float] | None:
+    """The first and the last that a time spans, or None if it is no time in that unit."""
+    with suppress(ValueError):
+        if unit is None:
+            return [float(time)] * 2
+        if time[:4].isdigit() and time[4:5] in ("", "-") and len(time) >= 4:
+            ends = ("start", "end")
+            return [pd.Period(time).asfreq(FREQUENCIES[unit], end).ordinal for end in ends]
+    return None
 
 
 @dataclass(frozen=True)
@@ -91,15 +103,7 @@ class Clock:
         return readings.pop()
 
     def _span(self, time: str) -> tuple[int, int] | None:
-        try:
-            if self.unit is None:
-                ticks = [float(time)] * 2
-            elif time[:4].isdigit() and time[4:5] in ("", "-") and len(time) >= 4:
-                frequency = FREQUENCIES[self.unit]
-                ticks = [pd.Period(time).asfreq(frequency, end).ordinal for end in ("start", "end")]
-            else:
-                return None
-        except ValueError:
+        if (ticks := ticks_within(time, self.unit)) is None:
             return None
         first, last = self.periods_of(np.array(ticks, float)).tolist()
         return first, last

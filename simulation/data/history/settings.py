@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator
 
 from simulation.data.cache import parsed_once
 from simulation.data.datasets import dataset_named
-from simulation.data.history.every import Every
+from simulation.data.datasets.files import files_matching, listing_digest
+from simulation.data.history.every import Every, Moment
 from simulation.data.history.history import History
-from simulation.data.settings import TableSettings
+from simulation.data.settings import TableSettings, checked_folder
 from simulation.data.tables.groups import GroupSettings
 from simulation.data.tables.source import TableSource, refuse_unknown_columns
 from simulation.errors import InputError, within
@@ -29,12 +31,17 @@ class RealData(GroupSettings, TableSettings):
     """A named data set, or a user's own tables."""
 
     dataset: str | None = None
+    folder: str | Path | None = None
+    """Of a data set that cannot be downloaded; by default `$FAIRLOOP_DATA/<name>`."""
     edges: TableSource | None = None
     memberships: TableSource | None = None
     people: TableSource | None = None
     directed: bool | None = None
     """By default as a graph or a file declares, and else false."""
     every: Every | None = None
+    since: Moment | None = None
+    """A time. Rows from before it are left out, as are those from after `until`."""
+    until: Moment | None = None
     link_when: Literal["same_time", "any_time"] | None = None
     """Whether people who were at one event at different times are linked."""
     feature_columns: Annotated[dict[str, FeatureKind], BeforeValidator(_kinds_by_column)] | None = (
@@ -50,6 +57,9 @@ class RealData(GroupSettings, TableSettings):
             self._take_defaults(self.dataset)
         elif not (self.people or (self.edges and self.edges.has_nodes)):
             raise InputError("required: a table with the columns id and group", "people")
+        self.folder = checked_folder(
+            self.folder, dataset_named(self.dataset) if self.dataset else None
+        )
         if self.edges and self.edges.is_series and self.every is not None:
             raise InputError(
                 "does not apply to a list of graphs, each of which is a period", "every"
@@ -60,8 +70,19 @@ class RealData(GroupSettings, TableSettings):
         refuse_unknown_columns(self, self.sources(), known)
 
     def checksums(self) -> dict[str, str]:
-        named = dataset_named(self.dataset).checksums() if self.dataset else {}
-        return named | {key: source.digest for key, source in self.sources().items()}
+        return self._of_the_dataset | {key: each.digest for key, each in self.sources().items()}
+
+    def local_files(self) -> dict[str, Path]:
+        """Those of a data set that the user brings."""
+        if not (self.dataset and (pattern := dataset_named(self.dataset).local_pattern)):
+            return {}
+        return files_matching(self.dataset, pattern, self.folder)
+
+    @cached_property
+    def _of_the_dataset(self) -> dict[str, str]:
+        if files := self.local_files():
+            return {"files": listing_digest(files)}
+        return dataset_named(self.dataset).checksums() if self.dataset else {}
 
     @cached_property
     def history(self) -> History:

@@ -25,7 +25,7 @@ def read_tables(data: RealData) -> dict[str, Table]:
         tables["people"] = read_table(data.people, "people", wanted["people"], data)
     people = listed_ids(tables["people"]) if data.people and data.edges else None
     if data.dataset:
-        for key, frame in dataset_named(data.dataset).read().items():
+        for key, frame in dataset_named(data.dataset).read(data.local_files()).items():
             if key not in tables:
                 name = f"{data.dataset}'s {key} table"
                 columns = {k: v for k, v in (data.columns or {}).items() if k != "id"}

@@ -85,7 +85,7 @@ def _tables(data: PlayData) -> tuple[Table, Table | None]:
     if data.ratings:
         return read_table(data.ratings, "ratings", _WANTED, data), people
     dataset = dataset_named(data.dataset or "", "ratings")
-    frames = dataset.parse({path.name: path for path in data.own_files} or dataset.files())
+    frames = dataset.read({path.name: path for path in data.own_files})
     if people is None and "people" in frames:
         people = table_of(frames["people"], "its groups", "folder", people_columns(data), Layout())
     name = f"{dataset.name}'s ratings"

@@ -9,12 +9,11 @@ from simulation.data.cache import parsed_once
 from simulation.data.datasets import dataset_named
 from simulation.data.datasets.files import local_files
 from simulation.data.plays.plays import Plays
-from simulation.data.settings import TableSettings
+from simulation.data.settings import TableSettings, checked_folder
 from simulation.data.tables.groups import GroupSettings
 from simulation.data.tables.source import (
     TableSource,
     digest_once,
-    full_path,
     refuse_unknown_columns,
 )
 from simulation.errors import InputError, within
@@ -38,11 +37,8 @@ class PlayData(GroupSettings, TableSettings):
         if (self.dataset is None) == (self.ratings is None):
             raise InputError("needs one of dataset and ratings")
         with within("dataset"):
-            is_local = self.dataset and not dataset_named(self.dataset, "ratings").url
-        if self.folder is not None:
-            if not is_local:
-                raise InputError("is only for a data set that cannot be downloaded", "folder")
-            self.folder = str(full_path(self.folder))
+            dataset = dataset_named(self.dataset, "ratings") if self.dataset else None
+        self.folder = checked_folder(self.folder, dataset)
         for field in fields(GroupSettings):
             if not self.people and getattr(self, field.name) != field.default:
                 raise InputError("needs a `people` table", field.name)

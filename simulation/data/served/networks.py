@@ -15,7 +15,9 @@ from simulation.data.served.slices import Key, Slices, spelled
 from simulation.data.tables.direction import Direction
 from simulation.data.tables.graphs import graph_tables
 from simulation.data.tables.groups import settle_minority, swapped
+from simulation.data.tables.header import Columns
 from simulation.data.tables.ids import NOBODY, positions
+from simulation.data.tables.layout import Layout
 from simulation.data.tables.links import ENDS, non_links, read_edges
 from simulation.data.tables.people import (
     Grouping,
@@ -25,6 +27,7 @@ from simulation.data.tables.people import (
     people_columns,
 )
 from simulation.data.tables.reader import read_table
+from simulation.data.tables.source import Source
 from simulation.data.tables.table import Table
 
 
@@ -52,7 +55,7 @@ class Networks:
     """A people or edges table that has columns of `by` is kept apart by those too."""
 
     def __init__(self, settings: AuditSettings) -> None:
-        people = _people_table(settings)
+        people = people_table(settings.people, people_columns(settings, *settings.by), settings)
         self.listed, self._settings = listed_ids(people), settings
         self._people, self._grouping = Slices(people, settings.by), Grouping(people, settings)
         self._rosters = {
@@ -130,8 +133,8 @@ class Networks:
         return replace(graph, ids=roster.ids.to_numpy(object), attributes=attributes)
 
 
-def _people_table(settings: AuditSettings) -> Table:
-    source, wanted = settings.people, people_columns(settings, *settings.by)
+def people_table(source: Source, wanted: Columns, shared: Layout) -> Table:
+    """From a table, or from the nodes of a graph."""
     if source.has_nodes:
-        return graph_tables(source, {"people": wanted}, settings)["people"]
-    return read_table(source, "people", wanted, settings)
+        return graph_tables(source, {"people": wanted}, shared)["people"]
+    return read_table(source, "people", wanted, shared)

@@ -50,6 +50,3 @@ class AuditSettings(GroupSettings, TableSettings):
             )
         known = [*_COLUMNS, "type", *self.by, *self.columns_to_read()]
         refuse_unknown_columns(self, self.sources(), known)
-
-    def description(self) -> dict[str, Any]:
-        return vars(self) | {key: each.description() for key, each in self.sources().items()}

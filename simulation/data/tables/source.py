@@ -23,7 +23,7 @@ from simulation.data.tables.layout import LAYOUT_KEYS, Layout
 from simulation.errors import InputError, did_you_mean, refuse_unknown_keys, within
 from simulation.validation import construct
 
-TABLE_KEYS = ("lists", "people", "edges", "memberships", "ratings")
+TABLE_KEYS = ("lists", "offers", "people", "edges", "memberships", "ratings")
 """The settings that name a table."""
 OBJECT = "python object "
 """Starts the description of something that a scenario file cannot hold."""

@@ -66,7 +66,7 @@ def as_dates(column: pd.Series, time_format: str | None, decimal: str | None) ->
             raise BadCell(filled, f"and `time_format` is no pattern: {error}") from None
         _refuse(filled & dates.isna(), f"which does not fit `time_format: {time_format!r}`")
         return Dates(dates, _precision(time_format))
-    if column.dtype.kind in "iuf" or time_format in _COUNTS or _is_numeric(column[filled]):
+    if column.dtype.kind in "iuf" or time_format in _COUNTS or is_numeric(column[filled]):
         return _from_numbers(as_numbers(column, decimal, has_semicolons=False), time_format)
     with suppress(pa.ArrowInvalid):  # the usual spelling, twenty times as fast
         dates = pa.array(column.where(filled)).cast(pa.timestamp("us"))
@@ -74,7 +74,7 @@ def as_dates(column: pd.Series, time_format: str | None, decimal: str | None) ->
     return _from_words(column, time_format)
 
 
-def _is_numeric(text: pd.Series) -> bool:
+def is_numeric(text: pd.Series) -> bool:
     return bool(is_number(text[:100]).all() and is_number(text).all())
 
 

@@ -1,14 +1,15 @@
 """Feedback models: who is active, and how likely they are to accept each offer."""
 
 from abc import ABC, abstractmethod
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 
 from models import Draws, Groups
 from models.arrays import Floats, Ints, unmasked
 from models.graph import Graph, reciprocal
-from models.settings import Count, NonNegative, OrByGroup, Share, Timed
+from models.settings import Count, Label, NonNegative, OrByGroup, Share, Timed
 from simulation.loop.feedback.offers import Offers
 
 
@@ -39,12 +40,15 @@ class Feedback(Timed, ABC):
         chances = np.where(offers.made, unmasked(self.chances(offers, draws), "chances"), 0)
         if not ((chances >= 0) & (chances <= 1)).all():
             raise ValueError(f"{type(self).__name__}.chances must give numbers from 0 to 1")
+        return np.minimum(self._scaled(chances, offers), 1)
+
+    def _scaled(self, chances: Floats, offers: Offers) -> Floats:
         groups, across = offers.graph.groups, np.ones(chances.shape)
         if offers.graph.kind != "bipartite":
             pairs = groups.codes[offers.users, None], groups.codes[offers.candidates]
             across[:] = self.rates_between(groups)[pairs]
         unknown = np.where(offers.mutual_friends > 0, 1, self.stranger_rate)
-        return np.minimum(chances * self.rate * across * unknown, 1)
+        return chances * self.rate * across * unknown
 
     def check_groups(self, groups: Groups) -> None:
         self.rates_between(groups)
@@ -102,3 +106,33 @@ class Uniform(Feedback):
     def chances(self, offers: Offers, draws: Draws) -> Floats:
         picked = np.where(offers.made, offers.uniform(draws), -1).argmax(axis=1)
         return (offers.ranks - 1 == picked[:, None]).astype(float)
+
+
+class ByRank(Feedback):
+    """Each offer on its own, at rates such as `fairloop calibrate` fits to a log."""
+
+    acceptance: Annotated[tuple[Share, ...], Field(min_length=1)]
+    """The chance at each rank. The last serves for all later ones."""
+    group_rate: dict[Label, NonNegative] | None = None
+    """Scales it by the user's group. One that is not named has 1."""
+    mutual_friends_rate: Annotated[tuple[NonNegative, ...], Field(min_length=1)] = (1.0,)
+    """Scales it for one mutual friend, for two, and so on. The last serves for any more."""
+
+    def chances(self, offers: Offers, draws: Draws) -> Floats:
+        return np.take(self.acceptance, offers.ranks - 1, mode="clip")
+
+    def check_groups(self, groups: Groups) -> None:
+        super().check_groups(groups)
+        self._rates_of(groups)
+
+    def _scaled(self, chances: Floats, offers: Offers) -> Floats:
+        groups = offers.graph.groups
+        by_friends = np.take((1, *self.mutual_friends_rate), offers.mutual_friends, mode="clip")
+        by_group = self._rates_of(groups)[groups.codes[offers.users, None]]
+        return super()._scaled(chances, offers) * by_friends * by_group
+
+    def _rates_of(self, groups: Groups) -> Floats:
+        rates = np.ones(len(groups.labels))
+        for label, rate in (self.group_rate or {}).items():
+            rates[groups.code_of(label)] = rate
+        return rates

@@ -7,7 +7,7 @@ import numpy as np
 
 from models import Draws, Graph
 from models.arrays import NOBODY, Bools, Ints
-from models.compiled import compiled
+from models.in_common import mutual_friends
 from simulation.data import pairs
 
 
@@ -57,10 +57,8 @@ class Offers:
         """With direction, those whom the user follows and who follow the candidate."""
         if self.graph.kind == "bipartite":
             return np.zeros_like(self.candidates)
-        sides = (
-            (each.indptr, each.indices) for each in (self.graph.adjacency, self.graph.incoming)
-        )
-        return _mutual_friends(*sides, self.users, self.candidates)
+        graph = self.graph
+        return mutual_friends(graph.adjacency, graph.incoming, self.users[:, None], self.candidates)
 
     def uniform(self, draws: Draws) -> np.ndarray:
         """A number per offer that depends on its two people, not on its rank or on other offers."""
@@ -69,23 +67,3 @@ class Offers:
     def pairs(self, chosen: Bools) -> Ints:
         """Rows of user and candidate, for some of the offers."""
         return np.column_stack([self.users[chosen.nonzero()[0]], self.candidates[chosen]])
-
-
-@compiled()
-def _mutual_friends(
-    outgoing: tuple[Ints, Ints], incoming: tuple[Ints, Ints], users: Ints, candidates: Ints
-) -> Ints:
-    (starts, followees), (firsts, followers) = outgoing, incoming
-    counts = np.zeros(candidates.shape, np.int64)
-    for row, user in enumerate(users):
-        for column, candidate in enumerate(candidates[row]):
-            if candidate == NOBODY:
-                continue
-            shorter = followees[starts[user] : starts[user + 1]]
-            longer = followers[firsts[candidate] : firsts[candidate + 1]]
-            if len(shorter) > len(longer):
-                shorter, longer = longer, shorter
-            for friend in shorter:
-                place = np.searchsorted(longer, friend)
-                counts[row, column] += place < len(longer) and longer[place] == friend
-    return counts

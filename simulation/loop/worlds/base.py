@@ -27,6 +27,7 @@ class World(ABC):
     # Of the latest step.
     graph: Graph
     time: int | str
+    is_projected = False
     item_ids: np.ndarray
 
     @abstractmethod

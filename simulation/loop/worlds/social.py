@@ -21,12 +21,15 @@ from simulation.loop.serving import Service
 from simulation.loop.worlds.base import IdsAt, World
 from simulation.networks.base import NetworkModel
 from simulation.networks.export import as_networkx, traits_of
-from simulation.networks.holdout import Holdout
+from simulation.networks.transforms.counterfactual import Counterfactual
+from simulation.networks.transforms.holdout import Holdout
 
 
 class SocialWorld(World):
     def __init__(self, network: NetworkModel, steps: int, draws: Draws) -> None:
         self._model, self._draws, self._changes = deepcopy(network), draws, pairs.Changes()
+        if network.relabel or network.rewire:
+            self._model = Counterfactual(model=self._model)
         if network.holdout:
             self._model = Holdout(model=self._model, holdout=network.holdout)
         self._model.start(steps, draws)
@@ -45,6 +48,7 @@ class SocialWorld(World):
         links = self._changes.applied_to(pairs.of_links(taken.links, self._directed))
         self.earlier_links, self.links, self.item_ids = self.links, links, taken.ids
         self.time = step if taken.time is None else taken.time
+        self.is_projected = taken.is_projected
         of_people = ("groups", "people", "ids", "attributes", "features", "vocabulary")
         self.graph = Graph(
             adjacency=self._matrix(pairs.ends(links), taken.people),

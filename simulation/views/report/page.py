@@ -1,25 +1,21 @@
-"""The report's sections, and the page that holds them."""
+"""The report of a study or an audit."""
 
-import re
-from base64 import b64encode
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
-from simulation.scenario.yaml_text import to_yaml
+import pandas as pd
+
 from simulation.study.results import Results
 from simulation.views import analysis, over_time
 from simulation.views.groups.sentences import too_small, worst_off
 from simulation.views.groups.standings import standings
 from simulation.views.report import setup, statistics, tables, terms
-from simulation.views.report.tables import Table
-from simulation.views.templates import template
-from simulation.views.verdict import course
+from simulation.views.report.layout import Picture, Section, page, picture
+from simulation.views.verdict import course, what_if
 from simulation.views.verdict.evidence import MOST_SETTINGS_OVER_TIME, Evidence, evidence_of
-from simulation.views.verdict.verdict import Account
+from simulation.views.verdict.why import METHOD, gaps, why, why_of_a_study
+from simulation.views.verdict.words import Words
 
-_LEAST_PIXELS = 10.2
-"""Of any text in a figure."""
 _OF_FIGURES: dict[str, Sequence[str]] = {
     **over_time.FIGURES,
     "frontier": ["rvd", "recall", "accepted", "kept"],
@@ -39,52 +35,32 @@ _SECTIONS = {
 }
 
 
-class Picture(NamedTuple):
-    name: str
-    svg: str
-    """In base 64."""
-    least_width: int
-    """In pixels, for its text to be legible."""
-
-
-@dataclass
-class Section:
-    heading: str
-    sentences: list[str] = field(default_factory=list)
-    pictures: list[Picture] = field(default_factory=list)
-    measures: list[str] = field(default_factory=list)
-    accounts: list[Account] = field(default_factory=list)
-    tables: list[Table] = field(default_factory=list)
-    is_folded: bool = False
-
-
 def report_page(results: Results) -> str:
     """With the figures that the folder holds."""
     settings = setup.without_folders(results.settings())
-    parts: dict[str, Any] = {"terms": [], "recommenders": [], "judged": [], "sections": []}
+    parts: dict[str, Any] = {"sections": []}
     if results.schema.kind == "audit":
         parts |= {"facts": setup.of_an_audit(results), "judged": ["mv", results.schema.main]}
-        of_groups = _of_groups(results, results.metrics["k"].max())
+        of_groups = list(_of_groups(results, k := results.metrics["k"].max()))
+        split = gaps(results, k)
+        of_groups += _of_gaps(split, why(split, Words(results, k)))
         parts["sections"] = [*of_groups, *_of_measures(results), _numbers(results)]
     else:
         parts["facts"] = setup.of_a_study(results, settings)
         parts |= {} if results.whole.empty else _of_a_study(evidence_of(results))
-    return template("report/page.html").render(
-        verdict=results.verdict,
-        lead=_pictures(results, ["verdict"]),
-        failures=setup.failures(results),
-        settings=to_yaml(settings),
-        manifest=results.manifest,
-        schema=results.schema,
-        **parts,
+    parts |= {"lead": _pictures(results, ["verdict"]), "failures": setup.failures(results)}
+    return page(
+        results.manifest, results.verdict, settings=settings, schema=results.schema, **parts
     )
 
 
 def _of_a_study(evidence: Evidence) -> dict[str, Any]:
     results = evidence.results
     sections = [*_of_groups(results, evidence.k), *_of_effects(evidence)]
+    sections += [*_of_gaps(gaps(results, evidence.k), why_of_a_study(evidence))]
+    sections += _of_node_pools(evidence)
     sections += [*_of_measures(results), *_of_each_arm(evidence)]
-    if results.whole["step"].any():
+    if results.observed["step"].any():
         sections += _of_statistics(results)
     return {
         "terms": list(terms.terms(evidence)),
@@ -102,12 +78,25 @@ def _of_groups(results: Results, k: int) -> Iterator[Section]:
         yield Section("Each group's numbers", tables=numbers, is_folded=True)
 
 
+def _of_gaps(rows: pd.DataFrame, sentences: Iterable[str]) -> Iterator[Section]:
+    if len(rows):
+        numbers = [tables.gap_table(rows)]
+        yield Section("Why the gap?", [*sentences, METHOD], tables=numbers)
+
+
+def _of_node_pools(evidence: Evidence) -> Iterator[Section]:
+    if len(rows := what_if.beside_the_real(evidence)):
+        numbers = list(tables.measure_tables("At the last step", rows, evidence.schema))
+        sentences = list(what_if.stand_in(evidence))
+        yield Section("Beside the real network", sentences, measures=list(rows), tables=numbers)
+
+
 def _of_effects(evidence: Evidence) -> Iterator[Section]:
     results = evidence.results
     if results.effects is None or evidence.effects.empty:
         return
     how = (
-        f"Each point is an arm's difference from {results.baseline}, and its line the 95% "
+        f"Each point is an arm's difference from {evidence.words.baseline}, and its line the 95% "
         "confidence interval. Among many such intervals, a few leave out 0 by chance."
     )
     if pictures := _pictures(results, ["effects"]):
@@ -157,13 +146,7 @@ def _numbers(results: Results) -> Section:
 def _pictures(results: Results, names: Iterable[str]) -> list[Picture]:
     files = {name: f"figures/{name}.svg" for name in names}
     return [
-        _picture(name, results.checked(file).read_bytes())
+        picture(name, results.checked(file).read_bytes())
         for name, file in files.items()
         if file in results.manifest["files"] and (results.folder / file).is_file()
     ]
-
-
-def _picture(name: str, svg: bytes) -> Picture:
-    width = max(map(float, re.findall(rb'viewBox="0 0 ([0-9.]+)', svg)), default=0)
-    smallest = min(map(float, re.findall(rb"font[^;\"]*?([0-9.]+)px", svg)), default=10)
-    return Picture(name, b64encode(svg).decode(), round(width * _LEAST_PIXELS / smallest))

@@ -16,7 +16,8 @@ _MOST_INPUTS = 10
 _OF_READING = ("kind", "header", "quotes", "encoding", "columns", "feature_columns")
 # Settings that do nothing at these values.
 _IDLE = {"start": 0, "triadic_closure": 0, "rate": 1, "cross_group_rate": 1, "stranger_rate": 1}
-_IDLE |= dict.fromkeys(("at_least", "rewire", "repeat_declined", "largest_component"), 0)
+_IDLE |= dict.fromkeys(("at_least", "rewire", "repeat_declined", "largest_component", "placebo"), 0)
+_CHANGES = ("relabel", "rewire", "project")
 _OWN_NETWORK = "A network model of the study's own"
 _NETWORKS = {
     "bba": "Simulated by the Bernoulli-Barabási-Albert model, in which newcomers favour the "
@@ -36,9 +37,11 @@ def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
         key: _unswept(key, settings.get(key), sweep) for key in ("network", "rerank", "feedback")
     }
     kinds = [f"{_NETWORKS.get(kind, _OWN_NETWORK)}." for kind in dict.fromkeys(networks) if kind]
-    is_simulated = _kind(shared["network"]) not in ("", "replay", "ratings")
-    yield "Network", kinds + [_described(shared["network"])] * is_simulated
-    yield "Data", _inputs(results)
+    told = shared["network"]
+    if _kind(told) in ("", "replay", "ratings"):  # the data tells of all but what was changed
+        told = {key: told.get(key) for key in _CHANGES} if isinstance(told, Mapping) else {}
+    yield "Network", kinds + list(filter(None, [_described(told)]))
+    yield "Data", what_was_read(results.manifest)
     if len(table):
         sizes = [size for size in ("nodes", "edges", "users", "items") if size in table]
         nouns = {"nodes": "people", "edges": "links"}
@@ -59,7 +62,7 @@ def of_a_study(results: Results, settings: Mapping[str, Any]) -> Facts:
 
 
 def of_an_audit(results: Results) -> Facts:
-    yield "Data", _inputs(results)
+    yield "Data", what_was_read(results.manifest)
     yield "List lengths", [listed(results.metrics["k"].unique())]
 
 
@@ -94,8 +97,8 @@ def _last_steps(results: Results) -> list[int]:
     return [last.min(), last.max()]
 
 
-def _inputs(results: Results) -> list[str]:
-    inputs = list(results.manifest["inputs"].items())[:_MOST_INPUTS]
+def what_was_read(manifest: Mapping[str, Any]) -> list[str]:
+    inputs = list(manifest["inputs"].items())[:_MOST_INPUTS]
     return [line.strip() for name, read in inputs for _, line in load_report_lines(name, read)]
 
 

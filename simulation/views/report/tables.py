@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from simulation.loop.schema import COSTS
+from simulation.loop.schema import COSTS, Schema
 from simulation.study.results import Results
 from simulation.study.summary import OF_A_COST, at_the_end
 from simulation.views.groups.standings import sizes_of
@@ -63,13 +63,13 @@ def effect_tables(evidence: Evidence) -> Iterator[Table]:
         when = "at the end" if evidence.schema[name].over_steps == "last" else "over the whole run"
         caption = capitalised(evidence.words.phrase(name) + f", {when}" * (evidence.steps > 1))
         columns = [
-            f"In {evidence.results.baseline}",
+            f"In {evidence.words.baseline}",
             "In this arm",
             "Difference",
             "95% interval",
             "Finding",
         ]
-        yield _table(caption, rows[keys].rename(columns={"policy": "arm"}), columns, cells)
+        yield table_of(caption, rows[keys].rename(columns={"policy": "arm"}), columns, cells)
 
 
 def last_step_tables(results: Results) -> Iterator[Table]:
@@ -83,15 +83,38 @@ def last_step_tables(results: Results) -> Iterator[Table]:
         )
     keys = summary.index.to_frame(index=False)
     keys = keys.drop(columns="arm") if set(keys.get("arm", ())) == {"default"} else keys
-    for start in range(0, summary.shape[1], _MOST_MEASURES):
-        part = summary.iloc[:_MOST_ROWS, start : start + _MOST_MEASURES]
+    return measure_tables(caption, summary, results.schema, keys)
+
+
+def measure_tables(
+    caption: str, rows: pd.DataFrame, schema: Schema, keys: pd.DataFrame | None = None
+) -> Iterator[Table]:
+    """Of a column per measure, a few at a time. Without `keys`, the index names the networks."""
+    keys = pd.DataFrame({"network": rows.index}) if keys is None else keys
+    for start in range(0, rows.shape[1], _MOST_MEASURES):
+        part = rows.iloc[:_MOST_ROWS, start : start + _MOST_MEASURES]
         names = [name.removesuffix("_at_start") for name in part]
         labels = [
-            results.schema[n].label + ", at first" * (n != title)
+            schema[n].label + ", at first" * (n != title)
             for n, title in zip(names, part, strict=True)
         ]
         cells = [list(map(number, row, names)) for row in part.to_numpy(float)]
-        yield _table(caption, keys, labels, cells)
+        yield table_of(caption, keys, labels, cells)
+
+
+def gap_table(rows: pd.DataFrame) -> Table:
+    """Of `gaps`."""
+    cells = [
+        [
+            amount(row.mv, "mv"),
+            *(difference(part, "mv") for part in (row.group_size, row.degree, row.rest)),
+            f"{row.p:.2g}",
+        ]
+        for row in rows.head(_MOST_ROWS).itertuples()
+    ]
+    keys = pd.DataFrame({"case": rows.index} if len(rows) > 1 else {}, range(len(rows)))
+    columns = ["Share of lists", "Group size", "Degree", "The rest", "p"]
+    return table_of("The minority's share of lists, and its gap from a half", keys, columns, cells)
 
 
 def group_tables(rows: pd.DataFrame, k: int) -> Iterator[Table]:
@@ -104,7 +127,7 @@ def group_tables(rows: pd.DataFrame, k: int) -> Iterator[Table]:
             for row in shown.to_dict("records")
         ]
         if shown.shape[1]:
-            yield _table(caption.format(k=k), keys, [columns[name][0] for name in shown], cells)
+            yield table_of(caption.format(k=k), keys, [columns[name][0] for name in shown], cells)
 
 
 def ratios_by_group(rows: pd.DataFrame) -> pd.DataFrame:
@@ -129,7 +152,7 @@ def whole_run_cells(results: Results) -> pd.DataFrame:
     return summary.filter(["run_steps"]).assign(**cells) if cells else pd.DataFrame()
 
 
-def _table(caption: str, keys: pd.DataFrame, columns: list[str], cells: list[list[str]]) -> Table:
+def table_of(caption: str, keys: pd.DataFrame, columns: list[str], cells: list[list[str]]) -> Table:
     more = f". The first {_MOST_ROWS} of {len(keys):,} rows" * (len(keys) > _MOST_ROWS)
     named = (
         [spelled(v) if pd.notna(v) else "" for v in row] for row in keys.astype(object).to_numpy()

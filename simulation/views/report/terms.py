@@ -50,6 +50,11 @@ def terms(evidence: Evidence) -> Terms:
     yield "Arm", "One version of the scenario, such as with a quota or without."
     if results.effects is not None:
         yield "Baseline", f"The arm that the others are compared with: here {results.baseline}."
+    if results.placebos:
+        yield (
+            "Placebo",
+            "A network with as many links swapped as a rewired one, but with mixing as it was.",
+        )
     yield (
         "Replicate",
         "A repeat with other random draws. The arms of a replicate share their draws.",

@@ -25,6 +25,7 @@ from simulation.views.verdict.levels import (
     with_direction,
 )
 from simulation.views.verdict.verdict import Account, Line, Verdict
+from simulation.views.verdict.why import gaps, why
 from simulation.views.verdict.words import Words, capitalised, sentence
 
 _MOST_NAMED = 3
@@ -70,6 +71,8 @@ def audit_verdict(results: Results) -> Verdict:
         gave = [f"The lists gave {words.minority} {_SIDES[side]}." for side in parts["side"]]
         verdict.answer.append(" ".join([*gave, *levels(parts, words)]))
     verdict.answer += _at_the_top(metrics, by, words)
+    if len(split := gaps(results, words.k)):
+        verdict.answer.append(" ".join(why(split, words)))
     verdict.answer += [f"No trend is told. {times.doubt}."] * bool(times.doubt)
     verdict.notes += [*with_direction(parts), *short_lists(parts, words), _METHOD]
     return verdict
@@ -118,13 +121,13 @@ def _of_a_part(name: Any, row: pd.Series) -> str:
 def _trends(table: pd.DataFrame, series: pd.Series, words: Words) -> Iterator[str]:
     """`table` is in time order, and under the names of its times."""
     runs = {name: own for name, own in table.groupby(series.to_numpy(), sort=False) if len(own) > 1}
-    shares, gaps = (_fitted(runs, column) for column in ("mv", "gap"))
+    shares, leads = (_fitted(runs, column) for column in ("mv", "gap"))
     shown = shares.index
     if (count := len(shares)) > _MOST_NAMED:
         sizes = (
-            gaps["rise"]
+            leads["rise"]
             .abs()
-            .where(gaps["stands"])
+            .where(leads["stands"])
             .fillna(shares["rise"].abs().where(shares["stands"]))
         )
         shown, rises = sizes.dropna().nlargest(_MOST_NAMED).index, shares["rise"][shares["stands"]]
@@ -133,7 +136,7 @@ def _trends(table: pd.DataFrame, series: pd.Series, words: Words) -> Iterator[st
         )
         yield f"Over time, {words.phrase('mv')} {ways}."
     for name in shown:
-        yield " ".join(_of_a_series(name, runs[name], shares.loc[name], gaps.loc[name], words))
+        yield " ".join(_of_a_series(name, runs[name], shares.loc[name], leads.loc[name], words))
 
 
 def _fitted(runs: dict[Any, pd.DataFrame], column: str) -> pd.DataFrame:
@@ -175,8 +178,8 @@ def _at_the_top(metrics: pd.DataFrame, by: list[str], words: Words) -> Iterator[
     """A fair share of a long list can hide who is at its top."""
     top, whole = (metrics[metrics["k"] == k] for k in (metrics["k"].min(), words.k))
     top, whole = (each.set_index(part_names(each, by)) for each in (top, whole))
-    if (gaps := (top["mv"] - whole["mv"]).abs()).max() >= _NOTABLE:
-        at = gaps.argmax()
+    if (apart := (top["mv"] - whole["mv"]).abs()).max() >= _NOTABLE:
+        at = apart.argmax()
         short, long = (
             f"{amount(t['mv'].iloc[at], 'mv')} of the first {t['k'].iloc[0]}" for t in (top, whole)
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from simulation.loop.schema import COSTS
+from simulation.loop.schema import COSTS, PROJECTED
 from simulation.views.labels import counted, listed
 from simulation.views.quantities import amount, percent
 from simulation.views.verdict.evidence import Evidence
@@ -110,9 +110,10 @@ def _other_numbers_of_offers(evidence: Evidence) -> Iterator[str]:
         made, usual = (
             amount(most[side].item(), "offered") for side in ("paired_value", "baseline_value")
         )
+        other = evidence.results.baselines[most["arm"].item()]
         yield (
             f"Not all arms made as many offers, which moves the accepted ones too: {made} in "
-            f"{evidence.policy_names(most)[0]}, against {usual} in {evidence.results.baseline}."
+            f"{evidence.policy_names(most)[0]}, against {usual} in {other}."
         )
 
 
@@ -145,9 +146,12 @@ def _held_still(evidence: Evidence) -> Iterator[str]:
     repeats = table[(table["step"] > 0) & (is_untimed | (table["time"] == runs["time"].shift()))]
     if len(repeats):
         end = "is one snapshot" if is_untimed else f"ends at {repeats['time'].iloc[0]}"
+        what = "projection" if PROJECTED in repeats and repeats[PROJECTED].iloc[0] else "data"
         yield (
-            f"The data {end}, and from step {repeats['step'].min()} the network was held still: "
-            f"nobody joins, and no link forms{but}. Those steps are no forecast."
+            f"The {what} {end}, and from step {repeats['step'].min()} the network was held still: "
+            f"nobody joins, and no link forms{but}. Those steps are no forecast"
+            + "; `network.project` makes one" * (what == "data" and not is_untimed)
+            + "."
         )
 
 

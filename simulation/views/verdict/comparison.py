@@ -23,7 +23,7 @@ MOST_POLICIES = 3
 class Comparison:
     def __init__(self, evidence: Evidence) -> None:
         self.evidence, self._words, self._moves = evidence, evidence.words, evidence.effects
-        self._baseline, self.costs = evidence.results.baseline, costs.cost_rows(evidence)
+        self.costs = costs.cost_rows(evidence)
         fair = [name for name in evidence.judged if evidence.is_outcome(name)]
         self.fairness = self._moves[self._moves["measure"].isin(fair)]
         names, arms = self._moves["policy"], [each.arm for each in evidence.settings if each.rerank]
@@ -35,11 +35,14 @@ class Comparison:
         evidence, words, rows = self.evidence, self._words, _of(self.fairness, policy)
         recommenders = list(_of(self._moves, policy)["recommender"].unique())
         unchanged = [name for name in recommenders if (policy, name) in self._unchanged]
+        baseline = self._baseline(policy)
         if unchanged == recommenders:
-            return f"The arm {policy} had no effect: its numbers are those of {self._baseline}."
+            return f"The arm {policy} had no effect: its numbers are those of {baseline}."
         lost = _of(self.costs, policy)
         at_a_cost = ", at a cost" * bool((lost["standing"] == HARMED).any())
-        told = [f"Against {self._baseline}, {policy} {words.outcome(rows, 'was')}{at_a_cost}."]
+        told = [
+            f"Against {self._baseline(policy)}, {policy} {words.outcome(rows, 'was')}{at_a_cost}."
+        ]
         told += [f"It had no effect at all{words.under(unchanged)}."] * bool(unchanged)
         told += self._main_moves(policy, is_brief)
         if cost := costs.cost_clause(lost, evidence):
@@ -63,7 +66,7 @@ class Comparison:
             lines += costs.cost_lines(lost, evidence)
             unmeasured = [name for name in recommenders if name not in lost["recommender"].array]
             lines += costs.without_a_cost(policy, unmeasured, evidence)
-        heading = f"From {self._baseline} to {policy}"
+        heading = f"From {self._baseline(policy)} to {policy}"
         target = evidence.settings_of(rows.head(1))[0].rerank.get("target")
         if target is not None and "rerank.target" not in evidence.results.swept:
             if isinstance(target, dict):
@@ -77,7 +80,10 @@ class Comparison:
         with self._words.among([recommender]):
             cost = costs.cost_clause(_of(self.costs, policy, recommender), self.evidence)
             harms = list(self._words.gains_and_harms(rows[rows["standing"] == HARMED]))
-        yield from [f"Against {self._baseline}, {policy} {cost}."] * bool(cost) + harms
+        yield from [f"Against {self._baseline(policy)}, {policy} {cost}."] * bool(cost) + harms
+
+    def _baseline(self, policy: str) -> str:
+        return self.evidence.results.baselines[_of(self._moves, policy)["arm"].iloc[0]]
 
     def _main_moves(self, policy: str, is_brief: bool) -> Iterator[str]:
         """The first measure that moved, the first of the network's, and perhaps the last step."""
@@ -126,7 +132,7 @@ class Comparison:
         runs = evidence.all_users
         for key in evidence.results.swept:
             runs = runs[runs[key].isna() | (runs[key] == row[key])]
-        before, after = (runs[runs["arm"] == arm] for arm in (self._baseline, row["arm"]))
+        before, after = (runs[runs["arm"] == arm] for arm in (self._baseline(policy), row["arm"]))
         last = min(before["step"].max(), after["step"].max())
         before, after = (each[each["step"] == last] for each in (before, after))
         for told in by_group_size(evidence, before, after):

@@ -3,11 +3,12 @@
 from simulation.study.results import Results
 from simulation.views.groups.sentences import too_small, worst_off
 from simulation.views.labels import listed
-from simulation.views.verdict import caveats, course, goal, many_policies, spread
+from simulation.views.verdict import caveats, course, goal, many_policies, spread, what_if
 from simulation.views.verdict.audit import audit_verdict
 from simulation.views.verdict.comparison import MOST_POLICIES, Comparison
 from simulation.views.verdict.evidence import Evidence, evidence_of
 from simulation.views.verdict.verdict import Verdict
+from simulation.views.verdict.why import why_of_a_study
 
 _MOST_ARMS = 6
 _MOST_ACCOUNTS = 3
@@ -25,7 +26,7 @@ def verdict_of(results: Results) -> Verdict:
     verdict = Verdict(asked or _question(evidence))
     if results.failed:
         verdict.answer.append("Some runs failed, and this leaves out whatever lacks a replicate.")
-    verdict.answer += caveats.unlike_terms(evidence)
+    verdict.answer += [*what_if.projection(evidence), *caveats.unlike_terms(evidence)]
     verdict.answer += [goal.aim(evidence)] if evidence.goal else []
     choices = goal.choices(evidence) if evidence.goal else {}
     if evidence.is_comparison and len(evidence.effects):
@@ -39,8 +40,10 @@ def verdict_of(results: Results) -> Verdict:
         verdict.answer += filter(None, [" ".join([*worst_off(results, evidence.k), *small])])
     else:  # the rest has told of both groups, or of each third of the users
         verdict.notes += small
-    verdict.answer += caveats.caveats(evidence)
-    verdict.notes += caveats.notes(evidence)
+    if len(evidence.settings) == 1:  # or else the report alone has room for it
+        verdict.answer += filter(None, [" ".join(why_of_a_study(evidence))])
+    verdict.answer += [*caveats.caveats(evidence), *what_if.stand_in(evidence)]
+    verdict.notes += [*what_if.transforms(evidence), *caveats.notes(evidence)]
     verdict.accounts = [account for account in verdict.accounts if account.lines]
     return verdict
 
@@ -94,7 +97,7 @@ def _question(evidence: Evidence) -> str:
         arms = list(evidence.overall["arm"][evidence.overall["pairs"] > 0].unique())
         cost = ", and at what cost" * evidence.has_rerank
         does = "does" if len(arms) == 1 else "do"
-        return f"What {does} {listed(arms, 4)} change against {results.baseline}{cost}?"
+        return f"What {does} {listed(arms, 4)} change against {evidence.words.baseline}{cost}?"
     if results.swept:
         return f"How does fairness vary with {listed(results.swept)}?"
     return f"How fair are the recommendations{' over time' * (evidence.steps > 1)}?"

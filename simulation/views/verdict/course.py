@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from simulation.loop.schema import PROJECTED
 from simulation.views.quantities import amount, extremes, range_of
 from simulation.views.verdict.accounts import fairness_lines
 from simulation.views.verdict.evidence import Evidence
@@ -123,4 +124,6 @@ def _when(rows: pd.DataFrame, runs: pd.DataFrame) -> str:
     step, time = rows["step"].iloc[0], rows["time"].iloc[0]
     if beyond := step - runs["step"][runs["time"] == time].min():
         return f"step {step} ({beyond} beyond the data)"
+    if PROJECTED in rows and rows[PROJECTED].iloc[0]:
+        return f"{time} (projected)"
     return f"step {step}" if str(time) == str(step) else str(time)

@@ -221,7 +221,7 @@ class Evidence:
         # A mean over all listeners can hide that a quota overshoots for some.
         is_part = (table[parts] != "all").any(axis="columns")
         table = table.assign(**{n: table[n].mask(is_part) for n in measures if n != "delta_gap"})
-        rows = moves(table, results.baseline, ["recommender", *parts], measures, results.swept)
+        rows = moves(table, results.baselines, ["recommender", *parts], measures, results.swept)
         return rows.assign(policy=pd.Series(self.policy_names(rows), dtype=object))
 
 

@@ -142,6 +142,6 @@ def _draw_costs(
         return legend
     (ax.axhline if key else ax.axvline)(0, color="black", linewidth=0.8)
     legend = _draw(ax, costs, key, "mv", evidence)  # a share, like that one
-    title = f"change in {name} from {evidence.results.baseline}, with 95% intervals"
+    title = f"change in {name} from {evidence.words.baseline}, with 95% intervals"
     titled(ax, title, True, bool(key))
     return {name: look for name, look in legend.items() if name in evidence.recommenders}

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from simulation.scenario.goal import BY_RANK_ALONE
+from simulation.scenario.goal import goes_by_rank_alone
 from simulation.views.verdict.design import Setting
 from simulation.views.verdict.evidence import Evidence
 
@@ -27,7 +27,7 @@ class Indifference:
     def holds(self, setting: Setting, recommender: str) -> bool:
         """Also without any feedback."""
         feedback = setting.feedback
-        if feedback and (setting.agent or feedback.get("kind") not in BY_RANK_ALONE):
+        if feedback and (setting.agent or not goes_by_rank_alone(feedback)):
             return False
         if feedback and self._of_the_baseline and feedback not in self._of_the_baseline:
             return False  # the arm itself changes how people respond

@@ -20,7 +20,7 @@ def standing_out(comparison: Comparison, recommender: str) -> tuple[str, str | N
     rows, lost = (
         t[t["recommender"] == recommender] for t in (comparison.fairness, comparison.costs)
     )
-    words, baseline = evidence.words, evidence.results.baseline
+    words, baseline = evidence.words, evidence.words.baseline
     opening = f"Of {counted(len(comparison.policies), 'setting')}{words.under([recommender])}"
     best, worst = (
         _largest(rows[rows["standing"] == each], evidence) for each in (IMPROVED, HARMED)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from metrics.effects import discoveries, p_values
+from metrics.effects import Baseline, discoveries, p_values
 from metrics.measure import Measure
 from metrics.overall import fair_values, whole_run_effects
 from metrics.scale import negligible
@@ -24,7 +24,7 @@ _SLIGHT = 4
 
 def moves(
     table: pd.DataFrame,
-    baseline: str,
+    baseline: Baseline,
     by: list[str],
     measures: Mapping[str, Measure],
     swept: Sequence[str] = (),

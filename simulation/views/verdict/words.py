@@ -59,7 +59,7 @@ _OTHERS_TOLD_BY_THEIR_ENDS = (2, 3)
 
 class Words:
     def __init__(self, results: Results, k: int) -> None:
-        self.schema, self.k = results.schema, k
+        self._results, self.schema, self.k = results, results.schema, k
         read = {each.get("minority") for each in results.manifest["inputs"].values()} - {None}
         label = results.manifest.get("minority", read.pop() if len(read) == 1 else None)
         self.minority = "the minority" if label in _UNNAMED else f'"{label}"'
@@ -69,6 +69,12 @@ class Words:
         self.rest = "everyone else's" if has_many_groups(results.metrics) else "the majority's"
         self._items = "items" if self.schema.kind == "ratings" else "people"
         self._recommenders = len(set(results.metrics.get("recommender", ())))
+
+    @property
+    def baseline(self) -> str:
+        """What effects are differences from, where several arms are meant."""
+        baseline, placebos = self._results.baseline, self._results.placebos.values()
+        return baseline + " or its own placebo" * bool(set(placebos) - {baseline})
 
     def phrase(self, measure: str) -> str:
         """A measure as the subject of a sentence."""
@@ -150,7 +156,10 @@ class Words:
 
     @staticmethod
     def verb(rows: pd.DataFrame, is_established: bool) -> str:
-        """Only what is established rose or fell."""
+        """Only what is established rose or fell, and not where just its fair value moved."""
+        is_established &= all(
+            amount(r.before, r.measure) != amount(r.after, r.measure) for r in rows.itertuples()
+        )
         ways = {(rows["effect"] > 0).all(): "rose", (rows["effect"] < 0).all(): "fell"}
         return ways.get(True, "went") if is_established else "went"
 
@@ -168,7 +177,8 @@ class Words:
             values = self.each(
                 own, from_to, size, "less so" if is_established else "by less, either way,"
             )
-            if len(own) - 1 in _OTHERS_TOLD_BY_THEIR_ENDS:  # a smaller move may well end fairer
+            differ = len(set(map(from_to, own.itertuples()))) > 1
+            if differ and len(own) - 1 in _OTHERS_TOLD_BY_THEIR_ENDS:  # a smaller may end fairer
                 first, *rest = own.loc[size.sort_values(ascending=False).index].itertuples()
                 ends = listed(f"{amount(r.after, measure)} under {r.recommender}" for r in rest)
                 values = f"{from_to(first)} under {first.recommender} (and to {ends})"

@@ -1,0 +1,1 @@
+"""A log of offers, and of which were accepted."""

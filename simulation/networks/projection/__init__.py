@@ -1,0 +1,1 @@
+"""Continuing a real network beyond its data, by re-enacting its latest periods."""

@@ -1,0 +1,1 @@
+"""What a backtest shows: its verdict, its figure and its report."""
