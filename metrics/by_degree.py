@@ -33,7 +33,7 @@ def shuffle_test(observation: Observation) -> Measures:
     surplus = weights - _mean_of_own_class(weights, degree)
     sizes, members = np.bincount(degree), np.bincount(degree, minority).astype(np.int64)
     distance = abs(surplus[minority].sum()) - 1e-12  # so that rounding cannot break a tie
-    by_class = surplus[np.argsort(degree, kind="stable")]
+    by_class = surplus[np.lexsort((surplus, degree))]  # the same for any order of people
     return {"mv_degree_p": _p_value(by_class, sizes, members, distance, np.random.default_rng(0))}
 
 

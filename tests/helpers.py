@@ -184,3 +184,16 @@ def expected_of(graph):
     people = two_groups(map(str, graph))
     own = {frozenset(map(str, link)) for link in graph.edges}
     return set(people["id"]), set(people.query("group == 'F'")["id"]), own
+
+
+def papers(seed=0, per_year=(40,) * 12):
+    """The tables of co-authors from 2000 on. A paper has a newcomer, and two who came before."""
+    rng, seats = np.random.default_rng(seed), []
+    for paper, year in enumerate(np.repeat(range(2000, 2000 + len(per_year)), per_year), 2):
+        authors = {paper, *rng.integers(paper // 2, paper, 2)}
+        seats += [(paper, author, year, f"topic{paper % 9} of{year}") for author in authors]
+    groups = np.where(np.arange(paper + 1) % 3, "M", "F")
+    return {
+        "memberships": pd.DataFrame(seats, columns=["event", "id", "time", "title"]),
+        "people": pd.DataFrame({"id": range(paper + 1), "group": groups}),
+    }

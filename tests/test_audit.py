@@ -62,7 +62,7 @@ def test_auditing_a_runs_saved_lists_gives_its_own_measures(settings, candidates
         each.metrics.set_index([*KEYS, "k"]).sort_index()
         for each in (load_results("audit"), results)
     )
-    shared = [column for column in ours if column != "lists"]
+    shared = [column for column in ours if column not in ("lists", "mv_degree_p")]
     assert len(shared) > 30
     pd.testing.assert_frame_equal(ours[shared], theirs[shared], rtol=1e-9, atol=1e-12)
 

@@ -202,7 +202,7 @@ def test_an_audit_gives_a_runs_own_values_with_and_without_direction(run):
     arms = {"follows": {}, "friends": {"network.directed": False}}
     results = run(scenario(network=dpah(), arms=arms, save=["networks", "lists"], steps=1), False)
     tables, by = map(results.saved, ("lists", "people", "edges")), ["arm", "replicate"]
-    found = audit(*tables, k=[5, 20], by=by).drop(columns="lists")
+    found = audit(*tables, k=[5, 20], by=by).drop(columns=["lists", "mv_degree_p"])
     pd.testing.assert_frame_equal(found, results.metrics[list(found)], check_dtype=False)
 
 

@@ -44,6 +44,7 @@ def test_a_case_worked_on_paper():
             "svd": 1 / 5,
             "rvd": (0.1 + 0.6 + 0.1 + 0.4 + 0.4) / 5,
             "mv": 2 / 5,
+            "mv_degree": (1 / 3 + 5 / 12 + 1 / 2 + 5 / 12 + 1 / 3) / 5,  # ends 1/2, others 1/3
             "mv_error": ((2 * 0.1**2 + 0.6**2 + 2 * 0.4**2) / 4 / 5) ** 0.5,
             # Only person 0 has a choice that matters: both of the minority, one time in three.
             "vd_random": (1 / 3 + 1 + 0 + 1 + 1) / 5,
@@ -129,6 +130,9 @@ def plain_visibility(network, minority, top):
         ),
         "ndkl": average(plain_ndkl(g, mr) for g in groups.values()),
     }
+    degree = network.degree
+    alike = [average(minority[o] for o in network if degree[o] == degree[p]) for p in network]
+    result["mv_degree"] = average(average(alike[item] for item in items) for items in top if items)
     result |= {"tvd": result["rvd"], "tvd_random": result["rvd_random"]}
     shares = [(result["mv"], mr), (1 - result["mv"], 1 - mr)]
     result["impact_ratio"] = min(listed / people for listed, people in shares if people)

@@ -15,7 +15,7 @@ from simulation.errors import InputError, as_input_error, suggestion, within
 from simulation.loop.feedback.acceptance import Feedback
 from simulation.networks.base import Network, NetworkModel
 from simulation.networks.ratings import RatingsNetwork
-from simulation.networks.transforms.counterfactual import refuse_unreachable
+from simulation.networks.transforms.counterfactual import trial
 from simulation.networks.transforms.settings import Relabel, Rewire
 from simulation.scenario.components import Component, class_of, configure, is_built_in
 from simulation.scenario.overrides import Settings
@@ -51,6 +51,8 @@ class Arm:
         self, name: str, point: Point, settings: Settings, largest_k: int, folders: list[Path]
     ) -> None:
         self.name, self.point, self._folders = name, point, folders
+        self.not_held: dict[str, tuple[float, float]] = {}
+        """The measures that `relabel` should hold and cannot: before and after, in a trial."""
         self._components: dict[str, Component[Any]] = {}
         options = construct(_Options, {key: settings[key] for key in _OPTIONS if key in settings})
         self.retrain_every, self.warm_start = options.retrain_every, options.warm_start
@@ -169,7 +171,7 @@ class Arm:
         if network.rewire and self.candidates == "test" and not network.holdout:
             raise InputError("has no later links, so `candidates: test` needs a holdout", "rewire")
         if is_built_in(type(network)):  # a user's own model runs only in its runs
-            refuse_unreachable(network, self.steps)
+            self.not_held = trial(network, self.steps)
 
     def _refuse_impossible_combinations(self) -> None:
         for key in sorted(self._components.keys() - {"network"}):

@@ -16,8 +16,10 @@ def placebos_needed(
     """
     arms: dict[str, list[Settings]] = {name: [] for name in overrides}
     for arm in variants.values():
-        arms[arm.name].append(arm.description())
-    rewires = {name: [each["network"].get("rewire") for each in own] for name, own in arms.items()}
+        rewire = getattr(arm.network, "rewire", None)
+        in_full = {"network": {"rewire": rewire and vars(rewire)}}
+        arms[arm.name].append(merged(arm.description(), in_full))
+    rewires = {name: [each["network"]["rewire"] for each in own] for name, own in arms.items()}
     names, added = {}, {}
     for name, own in rewires.items():
         if not any(each and not each["placebo"] for each in own):

@@ -121,6 +121,11 @@ def described(scenario: Scenario, device: str) -> dict[str, Any]:
         "text_columns": ["arm", "recommender", *scenario.schema.parts, *texts],
         "inputs": scenario.inputs(),
         "placebos": scenario.placebos,
+        "not_held": [
+            {"arm": arm.name, "point": dict(arm.point), "measure": name, "values": values}
+            for arm in scenario.variants.values()
+            for name, values in arm.not_held.items()
+        ],
         "node_pools": node_pools(scenario),
         **scenario.schema.entries(),
     }

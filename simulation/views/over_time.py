@@ -108,7 +108,9 @@ def time_grid(
             handles |= draw_series(ax, panel.table, panel.measure, lines, styles)
             label = label_of(panel.measure) + panel.suffix
             ax.set_ylabel(label if is_folded or ax in grid[:, 0] else "")
-        label_time(ax, pd.concat(panel.table[["step", "time"]] for panel in panels))
+        label_time(
+            ax, pd.concat(panel.table.filter(["step", "time", PROJECTED]) for panel in panels)
+        )
         for unused in axes[len(panels) :]:
             unused.remove()
     for ax, name in zip(grid[0], columns, strict=False):
@@ -146,20 +148,12 @@ def draw_series(
             name: mean_and_range(runs[column], runs["step"])["mean"] for name, runs in parts
         }
         drawn[None] = _draw_chance(ax, pd.DataFrame(expected), styles)
-    if PROJECTED in table and table[PROJECTED].any():
-        _mark_projected(ax, table)
+    if len(ahead := _projected_steps(table)):  # from the last real step on
+        ax.axvspan(ahead.min() - 1, ahead.max(), color="0.5", alpha=0.12, linewidth=0, zorder=0)
     ax.ticklabel_format(axis="y", useOffset=False)
     keep_noise_small(ax, measure.name)
     tidy(ax)
     return drawn
-
-
-def _mark_projected(ax: Axes, table: pd.DataFrame) -> None:
-    """From the last real step on."""
-    steps = table["step"][table[PROJECTED]]
-    ax.axvspan(steps.min() - 1, steps.max(), color="0.5", alpha=0.12, linewidth=0, zorder=0)
-    look: dict[str, Any] = {"ha": "right", "va": "top", "color": "0.35", "in_layout": False}
-    ax.text(steps.max(), 0.99, "Projected ", transform=ax.get_xaxis_transform(), **look)
 
 
 def _draw_chance(ax: Axes, expected: pd.DataFrame, styles: dict[str, tuple[str, str]]) -> Line2D:
@@ -181,7 +175,12 @@ def label_time(ax: Axes, table: pd.DataFrame) -> None:
     ticks = times.iloc[:: max(1, -(-(len(times) - 1) // (3 if dated else 5)))]
     ax.set_xticks(ticks.index, ticks if dated else ticks.index)
     ax.tick_params(labelbottom=True)
-    ax.set_xlabel("Snapshot" if dated else "Step")
+    shaded = " (shaded: projected)" * bool(len(_projected_steps(table)))
+    ax.set_xlabel(("Snapshot" if dated else "Step") + shaded)
+
+
+def _projected_steps(table: pd.DataFrame) -> pd.Series:
+    return table["step"][table[PROJECTED]] if PROJECTED in table else table["step"][:0]
 
 
 def _note(tables: list[pd.DataFrame]) -> str:

@@ -43,13 +43,13 @@ class Counterfactual(NetworkModel):
             # The real later links are no ground truth for a network that never was.
             links = self._links.of(pairs.of_links(real.links, self.is_directed))
             real = replace(real, links=links, future=None)
-        if self._labels:
-            return replace(real, groups=self._labels.of(real.people, real.groups))
+        if self.labels:
+            return replace(real, groups=self.labels.of(real.people, real.groups))
         return real
 
     def plan(self, snapshots: Iterable[Snapshot], draws: Draws) -> None:
         """Choose the labels and links that meet the targets at the last of some snapshots."""
-        self._labels: NewLabels | None = None
+        self.labels: NewLabels | None = None
         self._links: NewLinks | None = None
         cohorts, codes = Cohorts(), np.empty(0, np.int64)
         for step, last in enumerate(snapshots):
@@ -59,19 +59,21 @@ class Counterfactual(NetworkModel):
         if self.model.relabel:
             with within("relabel"):
                 graph = last.graph(self.is_directed)
-                self._labels = relabelled(graph, self.model.relabel, draws.of("relabel"))
+                self.labels = relabelled(graph, self.model.relabel, draws.of("relabel"))
             everyone = replace(last.groups, codes=np.maximum(codes, 0))
-            codes = self._labels.of(np.arange(len(codes)), everyone).codes
+            codes = self.labels.of(np.arange(len(codes)), everyone).codes
         if target := self.model.rewire:
             with within("rewire"):
                 self._links = rewired(cohorts, codes, self.is_directed, target, draws.of("rewire"))
 
 
-def refuse_unreachable(network: NetworkModel, steps: int) -> None:
-    """Try the targets once, before any run."""
-    snapshots = network.preview(steps, draws := Draws("trial"))
+def trial(network: NetworkModel, steps: int) -> dict[str, tuple[float, float]]:
+    """Refuse unreachable targets before any run. It returns what `relabel` could not hold."""
+    tried, draws = Counterfactual(model=network), Draws("trial")
+    snapshots = network.preview(steps, draws)
     for together in [snapshots] if network.persists else ([each] for each in snapshots):
-        Counterfactual(model=network).plan(together, draws)
+        tried.plan(together, draws)
+    return tried.labels.not_held if tried.labels else {}
 
 
 def _with_groups_of(snapshot: Snapshot, codes: np.ndarray) -> np.ndarray:

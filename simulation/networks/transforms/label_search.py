@@ -127,12 +127,16 @@ def _exchange(
                     cost += _DEGREE_WEIGHTS[side] * (after - before) / 2
             cost += price * (int(own == real[one]) - int(theirs == real[one]))
             cost += price * (int(theirs == real[other]) - int(own == real[other]))
+            allowed = -heat * np.log(rng.random()) if heat else -1e-9
+            reach = 3 * (degrees[0, one] + degrees[1, one] + degrees[0, other] + degrees[1, other])
+            if cost - min(miss - aim.slack, reach) >= allowed:
+                continue  # whatever it does for mixing
             gain = _gain(network, codes, one, other) + _gain(network, codes, other, one)
             would_pair = paired + 2 * out * into
             would_pair += out * (sums[1, own] - sums[1, theirs])
             would_pair += into * (sums[0, own] - sums[0, theirs])
             would_miss = _miss(aim, within + gain, would_pair / arcs**2)
-            if cost + would_miss - miss < (-heat * np.log(rng.random()) if heat else -1e-9):
+            if cost + would_miss - miss < allowed:
                 codes[one], codes[other] = theirs, own
                 for side, change in enumerate((out, into)):
                     sums[side, own] += change

@@ -64,5 +64,5 @@ def out_of_reach(target: Mixing, extremes: Iterable[Mixed], how: str) -> InputEr
     asked = getattr(target, name)
     reach = f"about {math.ceil(low * 1000) / 1000:g} to {math.floor(high * 1000) / 1000:g}"
     if low <= asked <= high:
-        reach += f", but with so few links not within {TOLERANCE} of every value"
+        reach += f", but on this network not within {TOLERANCE} of every value"
     return InputError(f"{asked:g} cannot be reached. {how} reaches {reach}", name)

@@ -2,15 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.sparse import csr_array
 
+from metrics.basics import mean, ratio
 from models import Draws, Graph, Groups, Ints
 from simulation.errors import InputError, as_input_error
 from simulation.networks.transforms.label_search import LabelSearch
 from simulation.networks.transforms.mixing import AS_OBSERVED, TOLERANCE, Mixed, out_of_reach
 from simulation.networks.transforms.settings import Mixing, Relabel
+
+_ATTEMPTS, _A_NEAR_MISS = 8, 0.04
+"""Near the end of what can be reached, a search may need luck."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +28,8 @@ class NewLabels:
     moves: csr_array
     """How many of them went from each group to each."""
     draws: Draws
+    not_held: dict[str, tuple[float, float]]
+    """The measures that were to stay as they were and could not: before and after."""
 
     def of(self, people: Ints, groups: Groups) -> Groups:
         """Someone who is not in the last snapshot moves as often as their group does there."""
@@ -39,35 +46,51 @@ class NewLabels:
 def relabelled(last: Graph, target: Relabel, draws: Draws) -> NewLabels:
     """Labels that meet a target at the last snapshot."""
     real, links, rng = last.groups.codes, last.links(), draws.generator()
-    observed = Mixed.of(links, real, last.is_directed)
-    codes = _resized(last, target.minority_ratio, rng)
+    mixed = partial(Mixed.of, links, is_directed=last.is_directed)
+    codes, observed = _resized(last, target.minority_ratio, rng), mixed(real)
     if (codes != real).any() or abs(observed.miss(target)) > AS_OBSERVED:
         search = LabelSearch(last, codes, rng)
         held = Mixing(assortativity=float(np.nan_to_num(observed.assortativity).clip(-1, 1)))
-        codes = search.towards(target if target.asked else held)
-        if abs(Mixed.of(links, codes, last.is_directed).miss(target)) > TOLERANCE:
-            ends = (search.towards(Mixing(assortativity=end)) for end in (-1.0, 1.0))
-            extremes = [Mixed.of(links, each, last.is_directed) for each in ends]
-            raise out_of_reach(target, extremes, "With sizes and degrees held, moving labels")
+        for _ in range(_ATTEMPTS):
+            codes = search.towards(target if target.asked else held)
+            if not TOLERANCE < (miss := abs(mixed(codes).miss(target))) < _A_NEAR_MISS:
+                break
+        if miss > TOLERANCE:
+            ends = (mixed(search.towards(Mixing(assortativity=end))) for end in (-1.0, 1.0))
+            raise out_of_reach(target, ends, "With sizes and degrees held, moving labels")
+    held_values = (
+        {}
+        if target.asked
+        else {"assortativity": (observed.assortativity, mixed(codes).assortativity)}
+    )
+    held_values["deg_mr"] = _relative_degree(last, real), _relative_degree(last, codes)
+    not_held = {
+        name: each for name, each in held_values.items() if abs(np.ptp(each)) > 2 * TOLERANCE
+    }
     moves = csr_array((np.ones(len(real)), (real, codes)), (len(last.groups.labels),) * 2)
-    return NewLabels(last.people, codes, moves, draws.of("absent"))
+    return NewLabels(last.people, codes, moves, draws.of("absent"), not_held)
 
 
-def _resized(graph: Graph, ratio: float | None, rng: np.random.Generator) -> Ints:
+def _relative_degree(graph: Graph, codes: Ints) -> float:
+    degree = graph.item_degree
+    return ratio(mean(degree[graph.groups.is_protected[codes]]), mean(degree))
+
+
+def _resized(graph: Graph, share: float | None, rng: np.random.Generator) -> Ints:
     """Just as many cross over as must, taken evenly from all groups and degrees of their side."""
     groups, codes = graph.groups, graph.groups.codes.copy()
-    if ratio is None:
+    if share is None:
         return codes
     with as_input_error("minority_ratio"):
         groups.require_minority("it")
-    if abs(ratio - groups.minority.mean()) <= AS_OBSERVED:
+    if abs(share - groups.minority.mean()) <= AS_OBSERVED:
         return codes
     if groups.minority.all() or not groups.minority.any():
         raise InputError("needs people on both sides in the last snapshot", "minority_ratio")
-    if not 0 < (wanted := round(ratio * graph.size)) < graph.size:
+    if not 0 < (wanted := round(share * graph.size)) < graph.size:
         least = math.ceil(1e6 / graph.size) / 1e6
         raise InputError(
-            f"{ratio:g} cannot be reached. Among {graph.size:,} people it can be {least:g} to "
+            f"{share:g} cannot be reached. Among {graph.size:,} people it can be {least:g} to "
             f"{1 - least:g}",
             "minority_ratio",
         )

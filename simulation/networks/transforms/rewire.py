@@ -87,7 +87,9 @@ class _Swapper:
         def helpful() -> Bools:
             return among & (self._within(self.ends) == (way < 0)) & (left > 0.5)
 
-        for chosen, new in self._proposals(helpful, self._cohort, may_turn=not self._is_directed):
+        # Real links first, so that a placebo of as many swaps gives up as many of those.
+        pools = (lambda: helpful() & self.is_real, helpful)
+        for chosen, new in self._proposals(pools, self._cohort, may_turn=not self._is_directed):
             gains = way * (
                 self._within(new).sum(axis=1) - self._within(self.ends[chosen]).sum(axis=1)
             )
@@ -106,14 +108,13 @@ class _Swapper:
         groups, count = self._codes[self.ends], int(self._codes.max()) + 1
         kinds = (self._cohort * count + groups[:, 0]) * count + groups[:, 1]
         may_turn = (groups[:, 0] == groups[:, 1]) & (not self._is_directed)
-        pools: Iterable[Callable[[], Bools]] = (
+        pools = (
             lambda: self.is_real & ~model.is_real & (self.swaps < model.swaps),
             lambda: self.is_real & (self.swaps < model.swaps),
             lambda: np.full(len(kinds), self.swaps < model.swaps),
         )
-        for pool in pools:
-            for chosen, new in self._proposals(pool, kinds, may_turn):
-                self._swap(chosen[: model.swaps - self.swaps], new[: model.swaps - self.swaps])
+        for chosen, new in self._proposals(pools, kinds, may_turn):
+            self._swap(chosen[: model.swaps - self.swaps], new[: model.swaps - self.swaps])
         if self.swaps < model.swaps:
             raise InputError(
                 f"cannot have a placebo: the target takes {model.swaps:,} swaps, and only "
@@ -122,26 +123,31 @@ class _Swapper:
         return self
 
     def _proposals(
-        self, pool: Callable[[], Bools], kinds: Ints, may_turn: Bools | bool
+        self, pools: Iterable[Callable[[], Bools]], kinds: Ints, may_turn: Bools | bool
     ) -> Iterator[tuple[Ints, Ints]]:
-        """Round by round, in random order: pairs of links of one kind, and what they would be."""
-        idle = 0
-        while idle < _MOST_IDLE_ROUNDS and (links := np.flatnonzero(is_open := pool())).size > 1:
-            self._turn(is_open & may_turn & (self._rng.random(len(is_open)) < 0.5))
-            links = self._rng.permutation(links)
-            links = links[np.argsort(kinds[links], kind="stable")][self._rng.integers(2) :]
-            chosen = links[: len(links) // 2 * 2].reshape(-1, 2)
-            chosen = self._rng.permutation(chosen[kinds[chosen[:, 0]] == kinds[chosen[:, 1]]])
-            new = self.ends[chosen]
-            new[:, :, 1] = new[:, ::-1, 1].copy()
-            packed = pairs.packed(new.reshape(-1, 2), self._is_directed)
-            is_first = np.zeros(len(packed), bool)
-            distinct, firsts = np.unique(packed, return_index=True)
-            is_first[firsts] = ~pairs.contains(self._taken, distinct)
-            is_valid = (is_first.reshape(-1, 2) & (new[..., 0] != new[..., 1])).all(axis=1)
-            before = self.swaps
-            yield chosen[is_valid], new[is_valid]
-            idle = idle + 1 if self.swaps == before else 0
+        """Round by round, from each pool of links until it gives no more swaps."""
+        for pool in pools:
+            idle = 0
+            while idle < _MOST_IDLE_ROUNDS and (is_open := pool()).sum() > 1:
+                self._turn(is_open & may_turn & (self._rng.random(len(is_open)) < 0.5))
+                before = self.swaps
+                yield self._paired(np.flatnonzero(is_open), kinds)
+                idle = idle + 1 if self.swaps == before else 0
+
+    def _paired(self, links: Ints, kinds: Ints) -> tuple[Ints, Ints]:
+        """In random order: pairs of links of one kind that can be swapped, and what they become."""
+        links = self._rng.permutation(links)
+        links = links[np.argsort(kinds[links], kind="stable")][self._rng.integers(2) :]
+        chosen = links[: len(links) // 2 * 2].reshape(-1, 2)
+        chosen = self._rng.permutation(chosen[kinds[chosen[:, 0]] == kinds[chosen[:, 1]]])
+        new = self.ends[chosen]
+        new[:, :, 1] = new[:, ::-1, 1].copy()
+        packed = pairs.packed(new.reshape(-1, 2), self._is_directed)
+        is_first = np.zeros(len(packed), bool)
+        distinct, firsts = np.unique(packed, return_index=True)
+        is_first[firsts] = ~pairs.contains(self._taken, distinct)
+        is_valid = (is_first.reshape(-1, 2) & (new[..., 0] != new[..., 1])).all(axis=1)
+        return chosen[is_valid], new[is_valid]
 
     def _swap(self, chosen: Ints, new: Ints) -> None:
         self.ends[chosen], self.is_real[chosen] = new, False

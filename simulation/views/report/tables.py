@@ -134,7 +134,8 @@ def ratios_by_group(rows: pd.DataFrame) -> pd.DataFrame:
     """Of `standings`, for a terminal: a row per group, and a column for each of the first cases."""
     cases = rows["case"].unique()[:_MOST_CASES]
     ratios = rows.pivot(index="group", columns="case", values="ratio")[cases]
-    return sizes_of(rows).to_frame().join(ratios.rename(columns={"": "ratio"}), rsuffix=" ")
+    sizes, ratios = sizes_of(rows), ratios.rename(columns={"": "ratio"})
+    return sizes.to_frame().join(ratios.rename(columns={sizes.name: f"{sizes.name} "}))
 
 
 def whole_run_cells(results: Results) -> pd.DataFrame:

@@ -27,7 +27,11 @@ class Comparison:
         fair = [name for name in evidence.judged if evidence.is_outcome(name)]
         self.fairness = self._moves[self._moves["measure"].isin(fair)]
         names, arms = self._moves["policy"], [each.arm for each in evidence.settings if each.rerank]
-        self.policies = list(dict.fromkeys([*names[self._moves["arm"].isin(arms)], *names]))
+        self.placebos = list(
+            names[self._moves["arm"].isin(evidence.results.placebos.values())].unique()
+        )
+        in_order = dict.fromkeys([*names[self._moves["arm"].isin(arms)], *names])
+        self.policies = [name for name in in_order if name not in self.placebos]
         """Those that re-rank come first."""
 
     def headline(self, policy: str, is_brief: bool = False) -> str:
@@ -57,7 +61,10 @@ class Comparison:
     def account(self, policy: str, recommender: str | None = None) -> Account:
         rows, lost = (_of(each, policy, recommender) for each in (self._moves, self.costs))
         evidence, recommenders = self.evidence, list(rows["recommender"].unique())
-        has_headline = not (recommender or evidence.goal) and len(self.policies) <= MOST_POLICIES
+        has_headline = (
+            not (recommender or evidence.goal or policy in self.placebos)
+            and len(self.policies) <= MOST_POLICIES
+        )
         with self._words.among([recommender] if recommender else evidence.recommenders):
             lines = [*self._offers_alone(rows), *fairness_lines(rows, evidence)]
             if not (has_headline and self._is_about_the_end(policy)):

@@ -43,6 +43,7 @@ def verdict_of(results: Results) -> Verdict:
     if len(evidence.settings) == 1:  # or else the report alone has room for it
         verdict.answer += filter(None, [" ".join(why_of_a_study(evidence))])
     verdict.answer += [*caveats.caveats(evidence), *what_if.stand_in(evidence)]
+    verdict.answer += what_if.not_held(evidence)
     verdict.notes += [*what_if.transforms(evidence), *caveats.notes(evidence)]
     verdict.accounts = [account for account in verdict.accounts if account.lines]
     return verdict
@@ -54,6 +55,7 @@ def _compare(verdict: Verdict, evidence: Evidence, choices: dict[str, goal.Choic
     tells_of_each = len(policies) <= (MOST_POLICIES if evidence.results.swept else _MOST_ARMS)
     if tells_of_each:
         verdict.accounts += map(comparison.account, sorted(policies, key=lambda p: p not in chosen))
+        verdict.accounts += map(comparison.account, comparison.placebos)
     if tells_of_each and not choices:
         verdict.answer += (comparison.headline(p, len(policies) > MOST_POLICIES) for p in policies)
         verdict.answer += course.drift(evidence, evidence.results.baseline)

@@ -18,7 +18,8 @@ def standing_out(comparison: Comparison, recommender: str) -> tuple[str, str | N
     """What one recommender's policies come to; and the best of them, or failing that the worst."""
     evidence, told = comparison.evidence, []
     rows, lost = (
-        t[t["recommender"] == recommender] for t in (comparison.fairness, comparison.costs)
+        table[(table["recommender"] == recommender) & table["policy"].isin(comparison.policies)]
+        for table in (comparison.fairness, comparison.costs)
     )
     words, baseline = evidence.words, evidence.words.baseline
     opening = f"Of {counted(len(comparison.policies), 'setting')}{words.under([recommender])}"

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from metrics.scale import negligible
 from metrics.series import mean_of_all
 from simulation.loop.schema import PROJECTED
+from simulation.scenario.sweep import spelled
 from simulation.views.labels import in_a_sentence, listed
 from simulation.views.quantities import amount, range_of
 from simulation.views.verdict.evidence import Evidence
@@ -30,6 +32,21 @@ def projection(evidence: Evidence) -> Iterator[str]:
     )
 
 
+def not_held(evidence: Evidence) -> Iterator[str]:
+    """Where `relabel` changed more than it was asked to: the worst case of each measure."""
+    cases = evidence.results.manifest.get("not_held", [])
+    for name in dict.fromkeys(case["measure"] for case in cases):
+        own = [case for case in cases if case["measure"] == name]
+        worst = max(own, key=lambda case: np.ptp(case["values"]))
+        before, after = (amount(value, name) for value in worst["values"])
+        where = ", ".join(filter(None, [worst["arm"], spelled(tuple(worst["point"].items()))]))
+        where = f"in {len(own):,} settings. In {where} it" if len(own) > 1 else f"in {where}. It"
+        yield (
+            f"Relabelling could not hold the {in_a_sentence(name)} {where} went from {before} to "
+            f"about {after}, so some of a difference may be due to that."
+        )
+
+
 def transforms(evidence: Evidence) -> Iterator[str]:
     results, settings = evidence.results, evidence.settings
     if results.placebos:
@@ -42,6 +59,13 @@ def transforms(evidence: Evidence) -> Iterator[str]:
         yield (
             "Rewiring destroys triangles too, and the more so the further its target is. Without "
             "a placebo, a difference between such networks need not come of their mixing."
+        )
+    read = (each.get("features", {}) for each in results.manifest["inputs"].values())
+    networks = (each.network for each in settings if each.network.get("rewire"))
+    if any(read) and any(each.get("features") != "none" for each in networks):
+        yield (
+            "Rewiring leaves people's features as they are. A recommender that reads them, such as "
+            "gcn, may go by those more than by the new links; `features: none` would show it."
         )
     if any(each.network.get("relabel") for each in settings):
         yield (
@@ -72,13 +96,14 @@ def stand_in(evidence: Evidence) -> Iterator[str]:
         return
     real, others = rows.iloc[0], rows[rows.index.isin(evidence.setting_names)]
     told = [
-        f"{in_a_sentence(name)} is {range_of(others[name], name)}, for {amount(real[name], name)}"
+        f"the {in_a_sentence(name)} is {range_of(others[name], name)} "
+        f"(really {amount(real[name], name)})"
         for name in _NOT_SET_BY_BBA
         if (others[name] - real[name]).abs().max() > 10 * negligible(name, real[name])
     ]
     if told:
         yield (
-            f"The simulated networks are not the real one: their {listed(told, separator='; ')}. "
+            f"The simulated networks are not the real one: {listed(told)}. "
             "A difference from the real network may come of that alone; `relabel` and `rewire` "
             "change the real one itself."
         )
