@@ -11,17 +11,14 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 import pandas as pd
 import pyarrow.parquet as pq
 
-from metrics.catalog import OF_THE_MINORITY
-from metrics.correlations import correlations
 from metrics.effects import paired_effects
-from metrics.forecast import FEWEST_STEPS, forecast
 from metrics.overall import overall
-from metrics.series import flat_series
 from simulation.errors import InputError, refuse_unknown_keys
 from simulation.loop.schema import KEY_COLUMNS, PROJECTED, Schema, schema_of
 from simulation.scenario.goal import Goal
 from simulation.scenario.yaml_text import parse_yaml, read_yaml
 from simulation.study.choice import choice_table
+from simulation.study.over_time import OverTime
 from simulation.study.storage.csv_tables import read_csv
 from simulation.study.storage.manifest import (
     damage,
@@ -35,10 +32,6 @@ if TYPE_CHECKING:
 
     from simulation.views.paper_table import PaperTable
     from simulation.views.verdict.verdict import Verdict
-
-
-MOST_FORECASTS = 30
-"""Series, each of which takes five forests."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +54,6 @@ class Results:
     shared: dict[str, Any] = field(default_factory=dict, init=False)
     """What one view has worked out, for the others."""
     _checked: set[str] = field(default_factory=set, init=False)
-    _forecasts: dict[Any, pd.DataFrame] = field(default_factory=dict, init=False)
 
     @property
     def name(self) -> str:
@@ -184,28 +176,17 @@ class Results:
 
     def correlations(self) -> pd.DataFrame:
         """`correlations.csv`: each network measure against each list measure, over time."""
-        return self._correlations.copy()
+        return self._over_time.correlations.copy()
 
     def forecast(self, measure: str = "vd", k: int | None = None) -> pd.DataFrame:
         """How well network properties foretell a measure, at one k or at all of them."""
-        if self.schema.kind == "ratings":
-            raise InputError("a forecast is from the properties of a social network, not ratings")
-        self.refuse_unknown(measure, k=k)
-        if measure in OF_THE_MINORITY and self.metrics["mr"].isna().all():
-            raise InputError(f"{measure} needs a minority, and none is named; try 'tvd'")
-        if (measure, k) not in self._forecasts:
-            table = self.observed if k is None else self.schema.headline(self.observed, k)
-            seed = self.manifest["seeds"]["seed"]
-            errors = forecast(table, self._series_keys, measure, seed)
-            self._forecasts[measure, k] = errors.assign(flat=self._is_flat(errors, measure))
-        return self._forecasts[measure, k].copy()
+        return self._over_time.forecast(measure, k).copy()
 
     def stored_forecast(self) -> pd.DataFrame | None:
         """`forecast.csv`: of `vd` at the largest k, unless the forests would take too long."""
-        series = self.observed.groupby(self.keys, dropna=False)["step"].nunique()
-        if self.schema.main != "vd" or (series >= FEWEST_STEPS).sum() > MOST_FORECASTS:
-            return None
-        return self.forecast(k=self.whole["k"].max())
+        return (
+            self.forecast(k=self.whole["k"].max()) if self._over_time.is_worth_storing() else None
+        )
 
     def table(
         self,
@@ -316,27 +297,9 @@ class Results:
     def _measures(self) -> list[str]:
         return [name for name in self.metrics if name not in self._keys_of_rows]
 
-    @property
-    def _series_keys(self) -> list[str]:
-        return ["arm", "recommender", "k", *self.swept, *self.schema.parts]
-
     @cached_property
-    def _correlations(self) -> pd.DataFrame:
-        measures = (self.schema.side(of, self.metrics) for of in ("network", "lists"))
-        table = correlations(self.observed, self._series_keys, *measures)
-        is_flat = self._is_flat(table, table["network_measure"])
-        return table.assign(flat=is_flat | self._is_flat(table, table["list_measure"]))
-
-    @cached_property
-    def _flat(self) -> pd.DataFrame:
-        return flat_series(self.observed, self._series_keys, self._measures)
-
-    def _is_flat(self, series: pd.DataFrame, measure: Any) -> Any:
-        """For each row of a table of series, whether a measure, or each row's own, is flat."""
-        keys, flat = self._series_keys, self._flat
-        rows = series[keys].merge(flat[keys].reset_index(), "left", keys)["index"].to_numpy(int)
-        columns = pd.Index(self._measures).get_indexer(pd.Series(measure, series.index))
-        return flat[self._measures].to_numpy(bool)[rows, columns]
+    def _over_time(self) -> OverTime:
+        return OverTime(self, self._measures)
 
     def refuse_unknown(self, *measures: str, k: int | None) -> None:
         if self.whole.empty:

@@ -17,6 +17,7 @@ from simulation.views.verdict.verdict import Account, Line, Verdict
 from simulation.views.verdict.words import capitalised
 
 _MOST_LINES = 12
+_NOTABLE = 0.01
 _HEADINGS = {
     "acceptance": ("Rank", "The chance of acceptance, where every other rate is 1"),
     "group_rate": ("Group", "Times that, against the group with most offers of its own people"),
@@ -41,6 +42,13 @@ def calibration_verdict(done: Calibration) -> Verdict:
         f"Of {len(log.accepted):,} offers, {percent(log.accepted.mean())} were accepted. "
         + " ".join(_across_groups(rows))
     )
+    if (read := log.inputs["offers"])["rows_dropped"] > _NOTABLE * read["rows_read"]:
+        why = listed(
+            f"{count:,} with {reason}" for reason, count in read["rows_dropped_for"].items()
+        )
+        verdict.answer.append(
+            f"That leaves out some of the log's {read['rows_read']:,} rows: {why}."
+        )
     verdict.answer += [" ".join(_by_friends(done)), _on_held_out(done)]
     if len(unknown := rows[rows["estimate"].isna()]):
         verdict.answer.append(
