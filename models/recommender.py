@@ -43,6 +43,14 @@ class Recommender(Configurable, ABC):
     libraries: ClassVar[tuple[str, ...]] = ()
     """Further packages whose versions belong in the results' fingerprint."""
 
+    is_worth_sharing: ClassVar[bool] = False
+    """Of a built-in one: `fit` is slow, and reads only links, features and perhaps groups."""
+
+    @property
+    def reads_groups(self) -> bool:
+        """Whether such a one's `fit` depends on who is in which group."""
+        return False
+
     @abstractmethod
     def fit(self, graph: Graph, training: Training) -> None:
         """Learn from the network as it is now."""

@@ -85,7 +85,7 @@ class Simulation(mesa.Model):
                 else SocialWorld(settings.network, settings.steps, self._draws)
             )
         self._population = Population(self, settings.agent or Person)
-        self._service = Service(untrained, device, settings.warm_start)
+        self.service = Service(untrained, device, settings.warm_start)
         self._reranker, feedback = deepcopy((settings.rerank, settings.feedback))
         self.feedback_loop = None if feedback is None else FeedbackLoop(feedback, self._draws)
         self._schema = deepcopy(scenario.schema)  # a user's measure may keep state
@@ -99,7 +99,7 @@ class Simulation(mesa.Model):
         with self._next_step() as step, single_threaded(), importing_from(self.study.folders):
             self._advance_network(step)
             if step % self.settings.retrain_every == 0:
-                self._service.train(self.graph, self._draws.of("train", step).generator())
+                self.service.train(self.graph, self._draws.of("train", step).generator())
             self.lists = self._recommend(step)
             offers = self._respond(step)
             self._measure(step, offers)
@@ -134,7 +134,7 @@ class Simulation(mesa.Model):
     @property
     def recommender(self) -> Recommender:
         """As last trained."""
-        return self._service.recommender
+        return self.service.recommender
 
     def item(self, column: int) -> Any:
         """The Person, or on ratings the Item, that an entry of a list stands for."""
@@ -212,7 +212,7 @@ class Simulation(mesa.Model):
     def _recommend(self, step: int) -> Lists:
         reranker = self._reranker if self._reranker and self._reranker.applies_at(step) else None
         graph = self.graph if reranker is None else self.graph.copy()
-        candidates, score = self.world.candidates(self.settings.candidates, self._service)
+        candidates, score = self.world.candidates(self.settings.candidates, self.service)
         draws = self._draws.of("lists", step)
         return recommend(score, graph, candidates, self.settings.list_length, draws, reranker)
 

@@ -9,6 +9,7 @@ from pytest import approx
 from scipy.sparse import csr_array
 
 from models import Graph
+from models.untrained import walks
 
 ORACLES = {
     "adamic_adar": nx.adamic_adar_index,
@@ -72,3 +73,30 @@ def test_twins_take_turns_coming_first(kind):
     rows = lists_from(fitted(kind, graph).score, graph, 300).items.tolist()
     first = [row.index(7) < row.index(300) for row in rows if 7 in row and 300 in row]
     assert np.mean(first) == approx(0.5, abs=0.1)
+
+
+def in_pairs(network):
+    """With a twin for everyone, who is linked to them and to all their friends' pairs."""
+    return nx.convert_node_labels_to_integers(nx.lexicographic_product(network, nx.path_graph(2)))
+
+
+@pytest.mark.parametrize("kind", ["ppr", "salsa"])
+@pytest.mark.parametrize(
+    "network",
+    [
+        in_pairs(nx.barabasi_albert_graph(1100, 2, 0)),
+        in_pairs(nx.gnm_random_graph(1100, 2500, 0)).to_directed(),
+        nx.cycle_graph(2100),
+    ],
+    ids=["hubs", "follows", "one long chain"],
+)
+def test_walks_on_a_large_network_give_the_exact_lists_with_their_ties(kind, network, monkeypatch):
+    graph, users = graph_of(network), np.arange(0, 2100, 20)
+    ours = fitted(kind, graph).score(users)
+    monkeypatch.setattr(walks, "_MOST_SOLVED_EXACTLY", 10**6)
+    exact = fitted(kind, graph).score(users)
+    leading = np.argsort(-exact, axis=1)[:, :100]
+    ours, exact = (np.take_along_axis(each, leading, axis=1) for each in (ours, exact))
+    is_tied = np.isclose(exact[:, 1:], exact[:, :-1], rtol=1e-13, atol=0)
+    assert ours.dtype == np.float32 and ours == approx(exact, rel=1e-3, abs=1e-14)
+    assert is_tied.mean() > 0.3 and (ours[:, 1:] == ours[:, :-1])[is_tied].all()

@@ -32,6 +32,10 @@ class Node2Vec(Embedding):
     epochs: Count = 1
     learning_rate: Annotated[Positive, Field(le=1)] = 0.025
 
+    @property
+    def reads_groups(self) -> bool:
+        return self.fairwalk
+
     def fit(self, graph: Graph, training: Training) -> None:
         rng, shape = training.rng, (graph.size, self.dimensions)
         vectors = (2 * rng.random(shape, np.float32) - 1) / self.dimensions

@@ -4,9 +4,12 @@ from typing import Annotated
 
 import numpy as np
 from pydantic import Field
+from scipy.sparse import csr_array
 
 from models.arrays import Floats, Ints, Scores
 from models.device import single_threaded
+from models.learned.cpu_loops import dots_among
+from models.ranking.scores import Score, Scorer
 from models.recommender import Recommender
 from models.settings import Count
 
@@ -15,6 +18,7 @@ class Embedding(Recommender):
     """Scores a pair by the dot product of the user's and the item's vector."""
 
     trains = False
+    is_worth_sharing = True
 
     dimensions: Annotated[Count, Field(le=4096)] = 64
 
@@ -24,6 +28,20 @@ class Embedding(Recommender):
     def score(self, users: Ints) -> Scores:
         with single_threaded():
             return self._users[users] @ self._items.T
+
+    def scores_for_selection(self) -> Score:
+        return _ByPairs(self) if type(self).score is Embedding.score else self.score
+
+
+class _ByPairs(Scorer):
+    def __init__(self, embedding: Embedding) -> None:
+        self._embedding = embedding
+
+    def __call__(self, users: Ints) -> Scores:
+        return self._embedding.score(users)
+
+    def among(self, users: Ints, candidates: csr_array) -> Scores:
+        return dots_among(self._embedding._users, self._embedding._items, users, candidates)
 
 
 def carry_over(vectors: Floats, numbers: Ints, earlier: Floats, earlier_numbers: Ints) -> None:

@@ -4,10 +4,12 @@ Rows are named by unsigned numbers, which spares a check for negative ones.
 """
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from models.arrays import Floats, Ints
 from models.compiled import compiled
 from models.randomness import scramble
+from models.ratings import rows_of, with_values
 
 Mask = tuple[np.uint64, np.uint64, np.float32]
 """Dropout's key, threshold and scale. The key gives the same mask again on the way back."""
@@ -55,6 +57,13 @@ def dots(user_rows: Floats, item_rows: Floats, users: Ints, items: Ints, scores:
         for i in range(user_rows.shape[1]):
             total += user_rows[user, i] * item_rows[item, i]
         scores[pair] = total
+
+
+def dots_among(user_rows: Floats, item_rows: Floats, users: Ints, cells: csr_array) -> csr_array:
+    """In just the stored cells of a matrix that has a row for each of `users`."""
+    scores = np.empty(cells.nnz, np.float32)
+    dots(user_rows, item_rows, users[rows_of(cells)], cells.indices, scores)
+    return with_values(cells, scores)
 
 
 @_loop

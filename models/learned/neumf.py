@@ -4,15 +4,20 @@ import math
 from contextlib import nullcontext
 from itertools import pairwise
 
+import numpy as np
+import torch
+from scipy.sparse import csr_array
 from torch import Tensor, nn
 
-from models.arrays import Ints
+from models.arrays import Ints, Scores
 from models.graph import Graph
 from models.learned.losses import cross_entropy
 from models.learned.ops import Ops
 from models.learned.recommenders import NeuMF
 from models.learned.scorers import TensorScorer, ops_for
 from models.learned.trainer import Net, user_and_item_ids
+from models.ranking.scores import TensorScores
+from models.ratings import rows_of, with_values
 from models.spare_core import at_once, spare_core
 
 _PAIRS_AT_ONCE = {"cpu": 1200, "cuda": 2**21}
@@ -83,9 +88,26 @@ class _NeuMFScorer(TensorScorer):
             pending.result()
         return scores
 
+    def among(self, users: Ints, candidates: csr_array) -> Scores | TensorScores:
+        if not candidates.nnz:
+            return candidates
+        pairs, device = (
+            np.array([users[rows_of(candidates)], candidates.indices], np.int64),
+            self.items.device,
+        )
+        scores = []
+        for user, item in torch.tensor(pairs, device=device).split(_PAIRS_AT_ONCE[device.type], 1):
+            products = (self.users[user] * self.items[item]).sum(dim=1) + self.offset
+            scores.append(products + self._mlp(self.user_halves[user] + self.item_halves[item]))
+        return with_values(candidates, torch.cat(scores).cpu().numpy())
+
     def _add_mlp(self, blocks: list[tuple[Tensor, Tensor, Tensor]]) -> None:
         for scores, user_rows, item_rows in blocks:
-            hidden = (user_rows[:, None] + item_rows).relu_().flatten(0, 1)
-            for weight, bias in self.layers:
-                hidden = ops_for(scores.device.type).matmul(hidden, weight, bias, relu=True)
-            scores += (hidden @ self.on_mlp).view(scores.shape)
+            scores += self._mlp((user_rows[:, None] + item_rows).flatten(0, 1)).view(scores.shape)
+
+    def _mlp(self, sums: Tensor) -> Tensor:
+        """From each pair's two halves of the first layer, which it overwrites."""
+        hidden = sums.relu_()
+        for weight, bias in self.layers:
+            hidden = ops_for(sums.device.type).matmul(hidden, weight, bias, relu=True)
+        return (hidden @ self.on_mlp).flatten()

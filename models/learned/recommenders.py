@@ -35,6 +35,7 @@ class Learned(Recommender):
     """Positives per update; None takes all at once."""
 
     _net: ClassVar[str]
+    is_worth_sharing = True
 
     def build(self, graph: Graph, ops: "Ops") -> "Net":
         return resolve_name(f"models.learned.{self._net}")(self, graph, ops)
@@ -90,6 +91,10 @@ class FairDrop(GCN):
     """Epochs between samples."""
 
     _net = "convolutions:FairDropNet"
+
+    @property
+    def reads_groups(self) -> bool:
+        return True
 
 
 class Sage(GCN):

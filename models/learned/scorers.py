@@ -9,11 +9,10 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from models.arrays import Ints, Scores
-from models.learned.cpu_loops import dots
+from models.learned.cpu_loops import dots_among
 from models.learned.cpu_ops import CpuOps
 from models.learned.ops import Ops
 from models.ranking.scores import Scorer, TensorScores
-from models.ratings import rows_of, with_values
 
 
 def ops_for(device: str) -> type[Ops]:
@@ -50,9 +49,7 @@ class DotScorer(TensorScorer):
     def among(self, users: Ints, candidates: csr_array) -> Scores | TensorScores:
         if not self._items.is_cpu:
             return self(users)
-        scores, pairs = np.empty(candidates.nnz, np.float32), users[rows_of(candidates)]
-        dots(self._users.numpy(), self._items.numpy(), pairs, candidates.indices, scores)
-        return with_values(candidates, scores)
+        return dots_among(self._users.numpy(), self._items.numpy(), users, candidates)
 
 
 def cosine_scorer(vectors: Tensor) -> DotScorer:

@@ -24,6 +24,9 @@ Score = Callable[[Ints], Scores | TensorScores]
 class Scorer(ABC):
     """A `Score` that can be told when each user has only a few candidates."""
 
+    cold_users: Ints = np.empty(0, np.int64)
+    """Those whom it must not be asked about. All their scores are 0, which makes a random list."""
+
     @abstractmethod
     def __call__(self, users: Ints) -> Scores | TensorScores: ...
 

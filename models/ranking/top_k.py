@@ -1,5 +1,6 @@
 """The one masked top-k: blocks of scores in, shortlists out."""
 
+import math
 from collections import deque
 from collections.abc import Iterator
 from concurrent.futures import Future
@@ -18,7 +19,7 @@ from models.ranking.priorities import VACANT, items_of, permutation_bits
 from models.ranking.scores import Score, Scorer, TensorScores, checked_scores, is_shared
 from models.ranking.shortlists import Shortlists
 from models.ranking.sparse_selection import Runs, runs_of, select_shared, select_sparse
-from models.spare_core import at_once, spare_core
+from models.spare_core import Meanwhile, at_once, spare_core
 
 if TYPE_CHECKING:
     from models.ranking.device_selection import Contenders
@@ -40,31 +41,53 @@ def top_k(
     """Each user's `length` best candidates from each class of item, a block of users at a time."""
     user_count, item_count = candidates.excluded.shape
     selector = _Selector(candidates, classes, class_count, length)
-    widest = max(item_count, class_count * length)
+    cold = score.cold_users if isinstance(score, Scorer) else Scorer.cold_users
+    with single_threaded(), spare_core() as meanwhile, keeping_freed_memory():
+        known = np.delete(np.arange(user_count), cold)
+        yield from _in_blocks(known, score, candidates, selector, ties, meanwhile)
+        yield from _in_blocks(
+            cold,
+            lambda users: csr_array((len(users), item_count)),
+            candidates,
+            selector,
+            ties,
+            at_once,
+        )
+
+
+def _in_blocks(
+    everyone: Ints,
+    score: Score,
+    candidates: Candidates,
+    selector: "_Selector",
+    ties: Draws,
+    meanwhile: Meanwhile,
+) -> Iterator[Shortlists]:
+    item_count, places = len(selector.classes), math.prod(selector.heap_shape)
+    widest = max(item_count, places)
     fewest = max(1, min(_FEWEST_ROWS, 4 * BLOCK_CELLS // widest))
     done, rows = 0, max(fewest, BLOCK_CELLS // widest)
     pending: deque[Future[Shortlists]] = deque()
-    with single_threaded(), spare_core() as meanwhile, keeping_freed_memory():
-        while done < user_count:
-            users = np.arange(done, min(done + rows, user_count))
-            narrowed = candidates.narrowed(users)
-            if narrowed is not None and isinstance(score, Scorer):
-                scores = score.among(users, narrowed)
-            else:
-                scores = score(users)
-            # Any other block could be a buffer that the next call fills again.
-            start = meanwhile if isinstance(scores, TensorScores) and scores.is_on_host else at_once
-            pending.append(start(selector.select, users, scores, narrowed, ties.bits(users)))
-            done += len(users)
-            while len(pending) > (done < user_count):
-                yield pending.popleft().result()
-            # Sparse rows are short, so many more of them fit in the next block.
-            cells = max(
-                _cells_held(scores, len(users) * item_count),
-                0 if narrowed is None else narrowed.size,
-                len(users) * class_count * length,
-            )
-            rows = max(fewest, min(2 * rows, BLOCK_CELLS * len(users) // cells))
+    while done < len(everyone):
+        users = everyone[done : done + rows]
+        narrowed = candidates.narrowed(users)
+        if narrowed is not None and isinstance(score, Scorer):
+            scores = score.among(users, narrowed)
+        else:
+            scores = score(users)
+        # Any other block could be a buffer that the next call fills again.
+        start = meanwhile if isinstance(scores, TensorScores) and scores.is_on_host else at_once
+        pending.append(start(selector.select, users, scores, narrowed, ties.bits(users)))
+        done += len(users)
+        while len(pending) > (done < len(everyone)):
+            yield pending.popleft().result()
+        # Sparse rows are short, so many more of them fit in the next block.
+        cells = max(
+            _cells_held(scores, len(users) * item_count),
+            0 if narrowed is None else narrowed.size,
+            len(users) * places,
+        )
+        rows = max(fewest, min(2 * rows, BLOCK_CELLS * len(users) // cells))
 
 
 def _cells_held(scores: Any, in_all: int) -> int:

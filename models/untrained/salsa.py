@@ -3,6 +3,7 @@
 Those whom it leaves along a link are hubs, and those whom it reaches are authorities.
 """
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
@@ -17,7 +18,13 @@ from models.ranking.candidates import TwoHopCandidates
 from models.ratings import rows_of, with_values
 from models.recommender import Training
 from models.settings import Count
-from models.untrained.walks import PersonalizedPageRank, RestartingWalk, hop, stationary, transition
+from models.untrained.walks import (
+    PersonalizedPageRank,
+    RestartingWalk,
+    by_chebyshev_iteration,
+    hop,
+    transition,
+)
 
 _SETTLED = 0.01
 """The mean change of a score below which Fabbri et al. stop."""
@@ -46,9 +53,11 @@ class Salsa(RestartingWalk):
         scores = _on_subgraphs(links.indptr, links.indices, near.indptr, near.indices)
         return with_values(near, scores)
 
-    def _visits(self, homes: Floats) -> Floats:
-        forward = partial(hop, self._along)
-        return forward(stationary(self._against, forward, homes, self.damping))
+    def _walks(self, homes: Floats) -> Iterator[Floats]:
+        return by_chebyshev_iteration(self._against, partial(hop, self._along), homes, self.damping)
+
+    def _visits(self, walkers: Floats) -> Floats:
+        return hop(self._along, super()._visits(walkers))
 
 
 class WhoToFollow(PersonalizedPageRank):
@@ -62,7 +71,7 @@ class WhoToFollow(PersonalizedPageRank):
         visits[np.arange(len(users)), users] = 0
         last = min(self.circle, visits.shape[1])
         least = np.partition(visits, -last, axis=1)[:, -last, None]
-        trusted = csr_array(visits > least * (1 - _TIED))
+        trusted = csr_array(visits > least.astype(float) * (1 - _TIED))
         return _in_the_limit(trusted, self._graph.adjacency)
 
 

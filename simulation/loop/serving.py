@@ -1,17 +1,17 @@
 """A recommender in service: trained now and then, while the network moves on."""
 
 from copy import deepcopy
-from functools import partial
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from models import Graph, Recommender, Training
-from models.arrays import Bools, Ints, Scores
+from models.arrays import Bools, Ints
 from models.device import gpu_fault, has_cuda
-from models.ranking.scores import Score, checked_scores
+from models.ranking.scores import Score
+from models.ranking.translation import Translated
 from simulation.data import pairs
 from simulation.errors import InputError, log, suggestion
+from simulation.loop.shared_trainings import SharedTrainings
 
 DEVICES = ("auto", "cpu", "cuda")
 
@@ -41,33 +41,29 @@ class Service:
     def __init__(self, untrained: Recommender, device: str, warm_start: bool) -> None:
         self._untrained, self._device, self._warm_start = untrained, device, warm_start
         self.recommender = untrained
+        self.shared: SharedTrainings | None = None
         self._trained_on: Ints = np.empty(0, np.int64)
 
     def train(self, graph: Graph, rng: np.random.Generator) -> None:
+        self._trained_on = graph.people
+        if self.shared is None:
+            self._fit(graph, rng)
+        else:
+            self.recommender = self.shared.trained(self._untrained, graph, rng, self._fit)
+
+    def _fit(self, graph: Graph, rng: np.random.Generator) -> Recommender:
         warm = self._warm_start and self.recommender is not self._untrained
         if not warm:
             self.recommender = deepcopy(self._untrained)
         self.recommender.fit(graph.copy(), Training(rng, self._device, warm))
-        self._trained_on = graph.people
+        return self.recommender
 
     def knows(self, graph: Graph) -> Bools:
         """Who was there at the last training."""
         return pairs.contains(self._trained_on, graph.people)
 
     def scorer(self, graph: Graph) -> Score:
-        """Scores by the rows of `graph`. A newcomer's are all 0, which makes a random list."""
-        if np.array_equal(graph.people, self._trained_on):
-            return self.recommender.scores_for_selection()
-        _, now, then = np.intersect1d(graph.people, self._trained_on, return_indices=True)
-        same_person = csr_array(
-            (np.ones(len(now)), (now, then)), (graph.size, len(self._trained_on))
-        )
-        return partial(self._translated, same_person)
-
-    def _translated(self, same_person: csr_array, users: Ints) -> Scores:
-        block = same_person[users]
-        if not block.nnz:
-            return csr_array((len(users), same_person.shape[0]))
-        scores = self.recommender.score(block.indices.astype(np.int64))
-        scores = checked_scores(scores, (block.nnz, block.shape[1]))
-        return block[:, block.indices] @ (scores @ same_person.T)
+        """Scores by the rows of `graph`."""
+        score = self.recommender.scores_for_selection()
+        is_unchanged = np.array_equal(graph.people, self._trained_on)
+        return score if is_unchanged else Translated(score, graph.people, self._trained_on)

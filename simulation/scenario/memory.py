@@ -13,8 +13,12 @@ def bytes_to_step(arm: Arm, recommender: Recommender, device: str = "cpu") -> fl
     """At its peak, and beside the libraries. It is fitted to docs/performance.md."""
     people, links = int(arm.sizes.max()), arm.most_links
     lists = people * arm.list_length * (8 if arm.rerank is None else 16)
-    fitting = recommender.bytes_to_fit(_size(arm), device) if device == "cpu" else 0
+    fitting = bytes_to_fit(arm, recommender) if device == "cpu" else 0
     return people * 1_000 + links * 150 + lists + fitting
+
+
+def bytes_to_fit(arm: Arm, recommender: Recommender) -> float:
+    return recommender.bytes_to_fit(_size(arm), "cpu")
 
 
 def bytes_on_gpu(arm: Arm, recommender: Recommender) -> float:

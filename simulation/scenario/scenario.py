@@ -225,6 +225,12 @@ class Scenario:
         """Whether a run, or any, has a use for a GPU."""
         return any(self.parts_of(each)[1].trains for each in ([key] if key else self.runs()))
 
+    def can_share(self, key: RunKey) -> bool:
+        """Whether another arm or sweep point may train just as a run does."""
+        arm, recommender = self.parts_of(key)
+        is_known = is_built_in(type(recommender)) and recommender.is_worth_sharing
+        return is_known and len(self.variants) > 1 and not arm.warm_start
+
     def parts_of(self, key: RunKey) -> tuple[Arm, Recommender]:
         arm = self.variants[key.arm, key.point]
         return arm, arm.recommenders[key.recommender].prototype

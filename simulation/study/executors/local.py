@@ -2,13 +2,20 @@
 
 from collections import deque
 from collections.abc import Generator, Iterator
+from functools import partial
 from time import perf_counter
 
 from simulation.loop.serving import choose_device
 from simulation.scenario.scenario import RunKey, Scenario
 from simulation.study.executors import resources
 from simulation.study.executors.gpus import usable_gpus
-from simulation.study.executors.one_run import Outcome, jobs_of
+from simulation.study.executors.one_run import (
+    Outcome,
+    family_of,
+    jobs_of,
+    network_of,
+    shared_trainings,
+)
 from simulation.study.executors.processes import Processes
 from simulation.study.executors.workers import ThisProcess
 
@@ -29,9 +36,11 @@ class Local:
 
     def ended(self, keys: list[RunKey]) -> Generator[tuple[RunKey, Outcome], None, None]:
         """Each run's outcome, as it ends."""
-        scenario, waiting, began = self._scenario, deque(keys), perf_counter()
+        scenario, began = self._scenario, perf_counter()
+        waiting = deque(_sharers_together(scenario, keys))
         is_small = sum(resources.seconds_for(scenario, key) for key in keys) < _SMALL_JOB
         tries_here = is_small and self._workers is None and not self.after_trouble
+        jobs = partial(jobs_of, scenario, device=self.device, share=True)
 
         def for_this_process() -> Iterator[RunKey]:
             while waiting and (
@@ -39,11 +48,25 @@ class Local:
             ):
                 yield waiting.popleft()
 
-        yield from ThisProcess().outcomes(jobs_of(scenario, for_this_process(), self.device))
+        try:
+            yield from ThisProcess().outcomes(jobs(for_this_process()))
+        finally:
+            shared_trainings.clear()
         if waiting:
             gpus = usable_gpus() if self.device == "cuda" else {}
             plan = resources.plan_workers(scenario, list(waiting), gpus, self._workers)
             with Processes(plan, scenario) as processes:
                 training = {key for key in waiting if gpus and scenario.trains(key)}
                 in_turn = processes.as_workers_come_free(waiting, training)
-                yield from processes.outcomes(jobs_of(scenario, in_turn, self.device))
+                yield from processes.outcomes(jobs(in_turn))
+
+
+def _sharers_together(scenario: Scenario, keys: list[RunKey]) -> list[RunKey]:
+    """In their order, but with runs that may share trainings right after the first of them."""
+    families: dict[object, dict[str, list[RunKey]]] = {}
+    for key in keys:
+        family, network = (
+            (family_of(key), network_of(scenario, key)) if scenario.can_share(key) else (key, "")
+        )
+        families.setdefault(family, {}).setdefault(network, []).append(key)
+    return [key for networks in families.values() for own in networks.values() for key in own]

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from simulation.loop.shared_trainings import SharedTrainings
 from simulation.loop.worlds.base import IdsAt
 from simulation.model import Simulation
 from simulation.scenario.scenario import RunKey, Scenario
@@ -21,6 +22,8 @@ _TABLES = {
 }
 _WORTH_COLLECTING = 2.0
 """Seconds. A model and its agents refer to each other, so a large one lingers until collected."""
+
+shared_trainings = SharedTrainings()
 
 
 def saved_tables(scenario: Scenario) -> list[str]:
@@ -35,12 +38,27 @@ class Job:
     """Cut down to this run."""
     key: RunKey
     device: str
+    shares: bool = False
+    """Whether to take and leave trainings in the process's `shared_trainings`."""
 
 
-def jobs_of(scenario: Scenario, keys: Iterable[RunKey], device: str) -> Iterator[Job]:
+def jobs_of(
+    scenario: Scenario, keys: Iterable[RunKey], device: str, share: bool = False
+) -> Iterator[Job]:
     """A run that does not train stays on the CPU."""
     for key in keys:
-        yield Job(scenario.only(key), key, device if scenario.trains(key) else "cpu")
+        own = device if scenario.trains(key) else "cpu"
+        yield Job(scenario.only(key), key, own, share and scenario.can_share(key))
+
+
+def family_of(key: RunKey) -> tuple[str, int]:
+    """Only runs of one family can train alike."""
+    return key.recommender, key.replicate
+
+
+def network_of(scenario: Scenario, key: RunKey) -> str:
+    """The same for runs that differ only in labels, re-ranking or feedback."""
+    return repr(scenario.parts_of(key)[0].description()["network"] | {"relabel": None})
 
 
 @dataclass
@@ -77,6 +95,9 @@ def execute(job: Job) -> Outcome:
 def _tables(job: Job) -> dict[str, bytes]:
     key = job.key
     simulation = Simulation(job.scenario, key.recommender, key.replicate, key.arm, job.device)
+    if job.shares:
+        shared_trainings.begin(family_of(key), network_of(job.scenario, key))
+        simulation.service.shared = shared_trainings
     buffers = {name: _ParquetBuffer() for name in saved_tables(job.scenario)}
     while simulation.running:
         simulation.step()

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from typing import Self
 
 import loky
@@ -15,11 +16,12 @@ import psutil
 
 from models import allocator
 from simulation.scenario.scenario import RunKey, Scenario
-from simulation.study.executors.one_run import Job, Outcome
+from simulation.study.executors.one_run import Job, Outcome, family_of
 from simulation.study.executors.parcel import Packer, Parcel, unpack_and_execute
 from simulation.study.executors.workers import Workers
 
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS", "NUMBA")}
+_LOOKING_AHEAD = 200
 
 _networks: dict[int, bytes] = {}
 """In a worker: the parsed networks of its latest job."""
@@ -53,9 +55,20 @@ class Processes(Workers):
         others = deque(key for key in keys if key not in training)
         while for_gpus or others:
             on_gpu = for_gpus and self._has_a_free_gpu()
-            key = (for_gpus if on_gpu else others).popleft()
+            key = self._next_of_its_family(for_gpus if on_gpu else others)
             self._needs_a_gpu = bool(for_gpus) and not others
             yield key
+
+    def _next_of_its_family(self, keys: deque[RunKey]) -> RunKey:
+        """One that a free worker has trained for; or else one that no busy worker has."""
+        free, busy = (
+            {s.family for s in self._slots if s.is_free() == side} for side in (True, False)
+        )
+        near = list(islice(keys, _LOOKING_AHEAD))
+        fitting = (key for key in near if family_of(key) in free)
+        key = next(chain(fitting, (key for key in near if family_of(key) not in busy), near))
+        keys.remove(key)
+        return key
 
     def is_full(self, jobs_out: int) -> bool:
         return super().is_full(jobs_out) or (self._needs_a_gpu and not self._has_a_free_gpu())
@@ -65,7 +78,11 @@ class Processes(Workers):
 
     def submit(self, job: Job) -> Future[Outcome]:
         free = [slot for slot in self._slots if slot.is_free()]
-        slot = min(free, key=lambda slot: (slot.gpu is None) == (job.device == "cuda"))
+        family = family_of(job.key) if job.shares else None
+        slot = min(
+            free, key=lambda s: ((s.gpu is None) == (job.device == "cuda"), s.family != family)
+        )
+        slot.family = family
         return slot.submit(self._packer.pack(job), self._packer.networks)
 
     def explain(self, error: BaseException) -> str | None:
@@ -77,6 +94,8 @@ class Processes(Workers):
 class _Slot:
     def __init__(self, gpu: str | None) -> None:
         self.gpu = gpu
+        self.family: tuple[str, int] | None = None
+        """Whose trainings it holds."""
         self._environment = _ONE_THREAD | ({} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu})
         self._executor: loky.ProcessPoolExecutor | None = None
         self._latest: Future[Outcome] | None = None

@@ -5,9 +5,15 @@ from functools import partial
 import loky
 import numpy as np
 
+from simulation.loop.shared_trainings import MOST_BYTES
 from simulation.machine import free_memory
 from simulation.scenario.arm import Arm
-from simulation.scenario.memory import bytes_on_gpu, bytes_to_step, refuse_beyond_memory
+from simulation.scenario.memory import (
+    bytes_on_gpu,
+    bytes_to_fit,
+    bytes_to_step,
+    refuse_beyond_memory,
+)
 from simulation.scenario.scenario import RunKey, Scenario
 
 _CUDA_ON_THE_HOST, _CUDA_ON_THE_CARD = 1.5e9, 1.5e9
@@ -25,7 +31,9 @@ def bytes_for(scenario: Scenario, key: RunKey) -> float:
     """Of a worker process at its peak."""
     arm, recommender = scenario.parts_of(key)
     libraries = 5.5e8 if recommender.trains else 3e8
-    return libraries + bytes_to_step(arm, recommender) + _bytes_to_save(scenario, arm)
+    fitting = arm.steps * bytes_to_fit(arm, recommender)
+    shared = min(fitting, MOST_BYTES) if scenario.can_share(key) else 0
+    return libraries + bytes_to_step(arm, recommender) + _bytes_to_save(scenario, arm) + shared
 
 
 def refuse_runs_too_large(scenario: Scenario, device: str) -> None:

@@ -1,0 +1,63 @@
+"""Work that is skipped must change no result."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from helpers import fitted, graph_of, scenario
+from scipy.sparse import csr_array
+
+from models import Candidates, Draws, TwoHopCandidates, recommend
+from models.learned.recommenders import Learned
+from models.ranking.translation import Translated
+from simulation import Scenario
+from simulation.study.executors.one_run import shared_trainings
+
+QUOTAS = {"control": {}, "low": {"rerank.target": 0.2}, "high": {"rerank.target": 0.5}}
+
+
+@pytest.mark.parametrize(
+    ("kind", "arms", "settings", "trainings"),
+    [
+        ("bpr", QUOTAS, {"rerank": "group_quota"}, 2),
+        ("bpr", QUOTAS, {"rerank": "group_quota", "feedback": "top"}, 1 + 3),
+        ("bpr", QUOTAS, {"rerank": "group_quota", "warm_start": True}, 6),
+        ("bpr", {"a": {}, "b": {"recommenders.bpr.learning_rate": 0.1}}, {}, 4),
+        ("gcn", {"a": {}, "b": {"network.relabel.minority_ratio": 0.5}}, {}, 2),
+        ("fairdrop", {"a": {}, "b": {"network.relabel.minority_ratio": 0.5}}, {}, 4),
+        ("gcn", {"a": {}, "b": {"network.directed": True}}, {}, 4),
+    ],
+)
+def test_arms_share_the_trainings_that_are_alike(run, monkeypatch, kind, arms, settings, trainings):
+    study = scenario(recommenders=[{"kind": kind, "epochs": 2}], steps=2, arms=arms, **settings)
+    fits, fit = [], Learned.fit
+    monkeypatch.setattr(Learned, "fit", lambda *given: fits.append(fit(*given)))
+    shared = run(study, False).metrics
+    assert len(fits) == trainings * study.replicates and not shared_trainings._trained
+    monkeypatch.setattr(Scenario, "can_share", lambda *given: False)
+    pd.testing.assert_frame_equal(shared, run(study, False).metrics, check_exact=True)
+
+
+@pytest.mark.parametrize("kind", ["popularity", "adamic_adar", "ppr", "bpr", "neumf", "als"])
+@pytest.mark.parametrize("pool", [Candidates.among, TwoHopCandidates])
+@pytest.mark.parametrize("gone", [(), (3, 40)])
+def test_lists_with_cold_users_or_few_candidates_are_those_of_all_scores(kind, pool, gone):
+    trained_on, people = np.setdiff1d(range(70), [10] * len(gone)), np.setdiff1d(range(75), gone)
+    network = nx.barabasi_albert_graph(75, 3, seed=0)
+    then, now = (
+        graph_of(nx.convert_node_labels_to_integers(network.subgraph(each), ordering="sorted"))
+        for each in (trained_on, people)
+    )
+    recommender, scores = fitted(kind, then), np.zeros((75, 75))
+    scores[np.ix_(trained_on, trained_on)] = csr_array(
+        recommender.score(np.arange(then.size))
+    ).toarray()
+    candidates = pool(now, np.isin(people, trained_on))
+    ours, expected = (
+        recommend(score, now, candidates, 10, Draws(0)).items
+        for score in (
+            Translated(recommender.scores_for_selection(), people, trained_on),
+            scores[np.ix_(people, people)].__getitem__,
+        )
+    )
+    assert (ours == expected).all()
