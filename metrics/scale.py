@@ -19,3 +19,11 @@ def negligible(measure: str, level: Any) -> Any:
     if measure in _HALF_A_POINT:
         return 0.5 if measure == "delta_gap" else 0.005
     return np.fmax(0.01 * np.abs(level), 1e-12)
+
+
+def room_of(fair_measure: object, fair: Any) -> Any:
+    """What a gap from a fair value is a share of, so that groups of other sizes compare.
+
+    A share of lists can fall by at most the share of people, and homophily can rise only to 1.
+    """
+    return {"mr": fair, "hr_random": 1 - fair}.get(str(fair_measure), 0 * fair + 1)

@@ -4,9 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
-from helpers import links, load_report_of, snapshots
+from helpers import frame, links, load_report_of, snapshots, two_groups
 
 from simulation import InputError, Scenario
+from simulation.data.datasets.aminer import _names
 
 MAIL = (
     "Message-ID: <{id}.JavaMail.evans@thyme>\r\nDate: {date}\r\nFrom: {source}\r\n{to}"
@@ -94,6 +95,18 @@ def test_aminer_in_any_version(form, few_names):
     assert taken[0]["links"] == links(("Mary Shaw", "John Backus"), ("John Backus", "Peter Naur"))
     assert taken[0]["minority"] == ["Mary Shaw"] and taken[0]["features"]
     assert len(snapshots(**network, since="1970")[0]["links"]) == 3
+
+
+def test_names_with_entities_and_suffixes_stay_whole():
+    written = "Hans M&uuml;ller,John Smith, III,Ann Lee, Jr.;Ivan Ivanov"
+    assert _names(written) == ["Hans Müller", "John Smith, III", "Ann Lee, Jr.", "Ivan Ivanov"]
+
+
+def test_since_and_until_cut_within_a_period():
+    edges = frame("source,target,time a,b,2022-06-14 a,c,2022-06-15 a,d,2023-02-28 a,e,2023-03-01")
+    span = {"since": "2022-06-15", "until": "2023-02"}
+    taken = snapshots(edges=edges, people=two_groups("abcde"), every="year", minority="F", **span)
+    assert taken[-1]["links"] == links("ac", "ad")
 
 
 def test_the_shipped_scenarios_take_a_folder_and_notice_a_changed_file(few_names):

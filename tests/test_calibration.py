@@ -97,6 +97,27 @@ def test_the_way_a_log_is_written_does_not_matter():
     pd.testing.assert_frame_equal(other.estimates, calibrate(offers, people, edges).estimates)
 
 
+def test_a_small_group_that_accepts_less_is_not_taken_to_prefer_its_own():
+    rng, people = (
+        np.random.default_rng(0),
+        pd.DataFrame({"id": range(2000), "group": list("fmmmmmmmmm" * 200)}),
+    )
+    users, ranks = np.arange(2000).repeat(5), np.tile(np.arange(1, 6), 2000)
+    accepted = rng.random(10_000) < 0.4 / ranks * np.where(users % 10, 1, 0.5)
+    offers = pd.DataFrame({"user": users, "item": rng.integers(2000, size=10_000), "rank": ranks})
+    done = calibrate(offers.assign(accepted=accepted), people)
+    assert done.feedback["group_rate"]["f"] == pytest.approx(0.5, abs=0.1)
+    assert list(done.feedback["cross_group_rate"]) == ["m"]
+    assert "less welcome" not in repr(done) and 'Users of "f" were offered their own' in repr(done)
+
+
+def test_a_link_that_is_dated_by_day_is_not_older_than_the_offer_that_made_it():
+    offers = frame("user,item,rank,accepted a,b,1,1 a,c,2,0").assign(time="2024-01-05 10:00")
+    edges = frame("source,target,time a,b,2024-01-05 b,c,2023-01-01")
+    people = frame("id,group a,F b,M c,M")
+    assert not read_log(LogSettings(offers=offers, people=people, edges=edges)).mutual_friends.any()
+
+
 def test_without_times_the_links_that_offers_made_are_no_ones_mutual_friends():
     offers = frame("user,item,rank,accepted a,b,1,1 a,c,2,0 d,b,1,0")
     people, edges = frame("id,group a,F b,M c,M d,M"), frame("source,target b,a b,c c,d")
@@ -130,6 +151,7 @@ def test_what_a_log_cannot_show_is_left_alone_and_what_it_never_shows_is_near_0(
         ({"accepted": ""}, "declined or unknown"),
         ({"rank": 0.5}, "no place in a list"),
         ({"rank": 7}, "no rank below 7"),
+        ({"rank": lambda t: t["rank"].mask(t.index == 0, 0)}, "rank 0 in 1 rows and rank 1 in 999"),
         ({"user": 1}, "of only 1 users"),
         ({"time": -5}, "no link from before any offer"),
         ({"item": "nobody"}, "no row that can be used"),

@@ -5,7 +5,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import bba, finished, links_of, papers, scenario, stepped
+from helpers import bba, finished, links_of, papers, scenario, stepped, two_groups
 
 from metrics.backtest import beside_what_happened, errors
 from metrics.network import network_measures
@@ -121,6 +121,26 @@ def test_arms_share_a_projection_and_every_view_marks_it(run):
 def test_refusals(settings, steps, message):
     with pytest.raises(InputError, match=message):
         scenario(network=replay(project=2, **settings), steps=steps)
+
+
+def test_a_period_that_the_data_only_begins_is_not_re_enacted():
+    days = pd.date_range("2020-01-01", "2020-06-03")
+    edges = pd.DataFrame(
+        {"source": range(len(days)), "target": range(1, len(days) + 1), "time": days}
+    )
+    tables = {"edges": edges, "people": two_groups(range(len(days) + 1))}
+    network = replay(tables, every="month", first="2020-06", project=20)
+    assert set(
+        finished(network=network, steps=None).metrics.query("k == 5")["nodes"].diff()[1:]
+    ) <= {29, 30, 31}
+
+
+def test_the_verdict_does_not_take_steps_that_only_one_arm_has_for_no_effect(run):
+    arms = {"now": {}, "later": {"network.project": 2}}
+    told = " ".join(
+        run(scenario(network=replay(first=2011), steps=None, arms=arms), False).verdict.answer
+    )
+    assert "No comparison covers the projected steps of later" in told and "no effect" not in told
 
 
 def test_a_backtests_errors_worked_on_paper():

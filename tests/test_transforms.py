@@ -214,6 +214,27 @@ def test_a_rewired_arm_is_read_against_its_placebo(run):
     assert Scenario.load(Path("out/scenario.yaml")).runs() == scenario(steps=1, arms=arms).runs()
 
 
+def test_a_placebo_is_no_policy_and_what_else_its_arm_changes_is_in_the_answer(run):
+    both = {"network.rewire": MIXED, "rerank": {"kind": "group_quota", "target": 0.6}}
+    study = scenario(steps=1, replicates=4, arms={"real": {}, "both": both})
+    verdict = run(study, False).verdict
+    assert any(each.startswith("Against real, both placebo") for each in verdict.answer)
+    assert "swapping alone" not in " ".join(verdict.notes)
+    choice = run(study.override({"goal": {"measure": "mv", "at_least": 0.5}}), False).choice.iloc[0]
+    assert (choice["arm"], choice["meeting"]) == ("both", 1)
+
+
+def test_a_gap_that_grows_in_step_with_the_group_is_no_harm(run, real_data):
+    real_data("nber")
+    network = {"kind": "replay", "dataset": "nber", "first": "2015", "features": "none"}
+    arms = {"real": {}, "more": {"network.relabel.minority_ratio": 0.4}}
+    results = run(scenario(network=network, steps=1, replicates=3, k=20, arms=arms), False)
+    ratios = results.metrics.groupby("arm")["impact_ratio"].mean()
+    (line,) = (each for each in results.verdict.accounts[0].lines if "in lists of 20" in each[1])
+    assert ratios["more"] == pytest.approx(ratios["real"], abs=0.01)
+    assert line.label == "Moved" and "relatively no further from" in line.sentence
+
+
 def test_a_sweep_of_one_arm_gets_a_placebo_and_arms_that_share_a_network_need_none(run):
     study = scenario(steps=1, sweep={"network.rewire.assortativity": [0, 0.2]})
     rows = run(study, False).overall.query("measure == 'assortativity' and k == 5 and pairs > 0")

@@ -190,8 +190,11 @@ class Replay(RealData, NetworkModel):
         bounds = [int(self.history.arrivals[0]), clock.periods]
         for end, key in enumerate(("first", "last")):
             if (moment := getattr(self, key)) is not None:
-                with within(key):
+                try:
                     bounds[end] = clock.period_named(moment, at_end=bool(end))
+                except InputError as error:
+                    cuts = (f"`{k}` is {v}" for k in ("since", "until") if (v := getattr(self, k)))
+                    raise InputError("; ".join([error.problem, *cuts]), key) from None
         if bounds[0] > bounds[1]:
             raise InputError(
                 f"{self.first or clock.label(bounds[0])} comes after last ({self.last})", "first"

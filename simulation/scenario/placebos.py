@@ -35,7 +35,8 @@ def placebos_needed(
         if name == baseline and unlike:
             raise InputError(
                 f"{name!r} is rewired and {unlike[0]!r} differs in that, so their difference would "
-                "be partly one of lost triangles. Make a network that is not rewired the baseline",
+                "be partly one of lost triangles. Make a network that is not rewired the baseline. "
+                "To keep a sweep from rewiring an arm, give it `network.rewire: null`",
                 "baseline",
             )
         if len(arms) == 1 or not _alike(rewires[baseline], own):

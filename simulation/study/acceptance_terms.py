@@ -1,6 +1,7 @@
 """Which rates a log of offers is large enough to fit, and the feedback settings that they make."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -43,7 +44,7 @@ class Terms:
         scale, by_rank = max(1, *found["acceptance"].values()), found["acceptance"].values()
         settings: dict[str, Any] = {
             "kind": "by_rank",
-            "shown": int(np.flatnonzero(offers >= offers[1] / 2)[-1]),
+            "shown": int(np.flatnonzero(offers >= offers.max() / 2)[-1]),
             "acceptance": _without_repeated_end([rate / scale for rate in by_rank]),
             "rate": scale if scale > 1 else None,
             "group_rate": found.get("group_rate"),
@@ -64,25 +65,23 @@ class Terms:
         return self._added(terms, [list(run) for run in runs], ranks)
 
     def _by_group(self) -> Ints:
-        """Against the group that has the most offers within itself."""
-        within = np.where(self._own == self._theirs, self._own, len(self._labels))
-        sizes = self._sizes(within, len(self._labels) + 1)[:-1]
+        """Against the group that gets the most offers."""
+        sizes = self._sizes(self._own, len(self._labels))
         codes = [code for code in np.argsort(-sizes, kind="stable")[1:] if sizes[code] >= ENOUGH]
-        terms = [
-            Term("group_rate", (n,), f'users of "{n}"')
-            for n in np.array(self._labels, object)[codes]
-        ]
+        names = [self._labels[code] for code in codes]
+        terms = [Term("group_rate", (name,), f'users of "{name}"') for name in names]
         return self._added(terms, [[code] for code in codes], self._own)
 
     def _by_pair(self) -> Ints:
-        """Pairs of groups with too few offers share one rate."""
+        """Against offers within the user's group, if those are enough. Rare pairs share one."""
         count = len(self._labels)
         pair = self._own * count + self._theirs
-        sizes, named = (
-            self._sizes(pair, count**2),
-            [(a, b) for a in self._labels for b in self._labels],
-        )
-        across = [code for code, (own, theirs) in enumerate(named) if own != theirs]
+        sizes, named = self._sizes(pair, count**2), list(product(self._labels, repeat=2))
+        within = dict(zip(self._labels, sizes[:: count + 1], strict=True))
+        self.without_own_offers = [name for name, size in within.items() if size < ENOUGH]
+        across = [
+            n for n, (own, theirs) in enumerate(named) if own != theirs and within[own] >= ENOUGH
+        ]
         sets = [[code] for code in across if sizes[code] >= ENOUGH]
         told = ['users of "{}" offered "{}"'.format(*named[code]) for (code,) in sets]
         if sizes[rest := [code for code in across if sizes[code] < ENOUGH]].sum() >= ENOUGH:

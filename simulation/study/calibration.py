@@ -40,6 +40,8 @@ class Calibration:
     held_out: pd.DataFrame
     """`held_out.csv`: the log loss on those users, of the model and of two simpler ones."""
     log: OfferLog
+    without_own_offers: list[str]
+    """The groups that were offered their own people too seldom to compare others with those."""
     path: Path | None = None
 
     @cached_property
@@ -105,7 +107,9 @@ def calibrated(settings: LogSettings) -> Calibration:
         )
         estimates[name] = sums if name.endswith("predicted") else sums.astype(np.int64)
     held_out = pd.DataFrame(losses, columns=["model", "offers", "log_loss"])
-    return Calibration(terms.feedback(estimates["estimate"]), estimates, held_out, log)
+    return Calibration(
+        terms.feedback(estimates["estimate"]), estimates, held_out, log, terms.without_own_offers
+    )
 
 
 def written(

@@ -17,7 +17,9 @@ def rankings(results: "Results", goal: Goal) -> Iterator[tuple[str, pd.DataFrame
     """For each recommender, its arms and sweep points, cheapest first."""
     assert goal.cost
     schema, settings = results.schema, ["arm", *results.swept]
-    for name, runs in schema.headline(results.whole, goal.k).groupby("recommender", sort=False):
+    table = schema.headline(results.whole, goal.k)
+    table = table[~table["arm"].isin(results.manifest.get("placebos", {}).values())]  # no policies
+    for name, runs in table.groupby("recommender", sort=False):
         measure, cost = schema[goal.measure], schema[goal.cost]
         yield str(name), choice.ranked(runs, settings, measure, goal.bounds, cost)
 

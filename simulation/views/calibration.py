@@ -8,7 +8,7 @@ import pandas as pd
 
 from simulation.data import pairs
 from simulation.study.calibration import Calibration
-from simulation.views.labels import listed
+from simulation.views.labels import listed, quoted
 from simulation.views.quantities import percent
 from simulation.views.report import setup
 from simulation.views.report.layout import Section, page
@@ -20,7 +20,7 @@ _MOST_LINES = 12
 _NOTABLE = 0.01
 _HEADINGS = {
     "acceptance": ("Rank", "The chance of acceptance, where every other rate is 1"),
-    "group_rate": ("Group", "Times that, against the group with most offers of its own people"),
+    "group_rate": ("Group", "Times that, against the group that got the most offers"),
     "cross_group_rate": ("Pair", "Times that, against an offer from the user's own group"),
     "stranger_rate": ("Friends", "Times that, against the fewest mutual friends above none"),
     "mutual_friends_rate": ("Friends", "Times that, against the fewest mutual friends above none"),
@@ -48,6 +48,11 @@ def calibration_verdict(done: Calibration) -> Verdict:
         )
         verdict.answer.append(
             f"That leaves out some of the log's {read['rows_read']:,} rows: {why}."
+        )
+    if done.without_own_offers and "cross_group_rate" in done.feedback:
+        verdict.answer.append(
+            f"Users of {listed(map(quoted, done.without_own_offers), 4)} were offered their own "
+            "group too seldom to tell whether they prefer it, and are taken not to."
         )
     verdict.answer += [" ".join(_by_friends(done)), _on_held_out(done)]
     if len(unknown := rows[rows["estimate"].isna()]):
@@ -98,7 +103,7 @@ def _told(row: Any) -> str:
 def _across_groups(rows: pd.DataFrame) -> Iterator[str]:
     rows = rows[rows["setting"] == "cross_group_rate"].dropna(subset="estimate")
     if rows.empty:
-        yield "It has too little to say of offers across groups, which are left as welcome as any."
+        yield "It cannot compare offers within and across groups, which are left equally welcome."
         return
     sides = {"less": rows[rows["high"] < 1], "more": rows[rows["low"] > 1]}
     for side, own in sides.items():

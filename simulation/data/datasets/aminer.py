@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from html import unescape
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from simulation.data.datasets.dataset import Dataset, Tables
 from simulation.errors import InputError
 
 _FIELDS = {"#*": "title", "#@": "authors", "#year": "year", "#t": "year", "#index": "id"}
+_BETWEEN_NAMES = re.compile(r"[,;](?!\s*(?:[JS]r\.?|II|III|IV)\s*(?:[,;]|$))")
 
 Paper = dict[str, Any]
 
@@ -58,10 +60,10 @@ def _from_json(line: str, place: str) -> Paper:
 
 
 def _names(authors: str | Iterable[Any]) -> list[str]:
-    given = re.split("[,;]", authors) if isinstance(authors, str) else list(authors)
+    given = _BETWEEN_NAMES.split(unescape(authors)) if isinstance(authors, str) else list(authors)
     if not all(isinstance(name, str) for name in given):
         raise InputError("has authors that are not plain names; use version 10 or before", "folder")
-    return [" ".join(name.split()) for name in given if name.strip() not in ("", "Jr.", "Sr.")]
+    return [" ".join(name.split()) for name in given if name.strip()]
 
 
 AMINER = Dataset(

@@ -6,9 +6,8 @@ import pandas as pd
 from models import Bools, Floats, Ints
 from simulation import limits
 from simulation.data import pairs
-from simulation.data.history.clock import Clock, ticks_of, ticks_within
+from simulation.data.history.clock import Clock, as_ticks, ticks_of, ticks_within, times_of
 from simulation.data.history.events import shared_events
-from simulation.data.history.every import unit_and_length
 from simulation.data.history.features import Holders, read_features
 from simulation.data.history.history import History, by_first_appearance
 from simulation.data.history.presence import joined_periods, listings_of, snapshot_numbers
@@ -38,11 +37,12 @@ def build_history(data: RealData) -> History:
     direction = Direction.of(table, False if has_events else data.directed)
     is_series = bool(data.edges and data.edges.is_series)
     every = 1 if is_series else _every(data, table)
-    ticks = (
-        np.zeros(len(table)) if every is None else ticks_of(table, "time", every).to_numpy(float)
-    )
+    times, ticks = None, np.zeros(len(table))
+    if every is not None:
+        times = times_of(table, "time", every)
+        ticks = as_ticks(times, every).to_numpy(float)
 
-    faults = {"no time": np.isnan(ticks), **_out_of_time(data, ticks)}
+    faults = {"no time": np.isnan(ticks), **_out_of_time(data, times)}
     faults |= {"no event": (table.ids("event") == "").to_numpy()} if has_events else {}
     faults |= non_links(table, ("event", "id") if has_events else ENDS)
     of_people = ["id"] if has_events else [*ENDS]
@@ -53,7 +53,7 @@ def build_history(data: RealData) -> History:
     clock = Clock.over(span, every or 1)
     row_periods = clock.periods_of(ticks[usable.rows])
     if has_events:
-        seats = _seats(table, usable.rows, usable.people[0], row_periods, every)
+        seats = _seats(table, usable.rows, usable.people[0], row_periods, times)
         first, second, periods, repeats = shared_events(table, seats, data.link_when)
     else:
         places, first, second = direction.links(usable.rows, *usable.people)
@@ -124,6 +124,7 @@ def build_history(data: RealData) -> History:
         links,
         link_periods,
         spells,
+        _spans(times, usable.rows, row_periods, clock.periods),
         feature_periods,
         numbers,
         any(column in table for column in features),
@@ -144,29 +145,41 @@ def _every(data: RealData, table: Table) -> str | float | None:
     return data.every
 
 
-def _out_of_time(data: RealData, ticks: Floats) -> dict[str, Bools]:
+def _out_of_time(data: RealData, times: pd.Series | None) -> dict[str, Bools]:
     faults = {}
     for key, side in {"since": "before", "until": "after"}.items():
         if (moment := getattr(data, key)) is None:
             continue
-        if data.every is None:
+        if times is None:
             raise InputError("needs links with times, and `every`", key)
-        if not (span := ticks_within(str(moment), unit_and_length(data.every)[0])):
+        are_dates = isinstance(data.every, str)
+        if not ticks_within(str(moment), "day" if are_dates else None):
             raise InputError(f"{moment} is not a time such as the links have", key)
-        faults[f"a time {side} {moment}"] = ticks < span[0] if key == "since" else ticks > span[1]
+        span = pd.Period(str(moment)) if are_dates else None
+        start, end = (span.start_time, span.end_time) if span else (float(moment),) * 2
+        faults[f"a time {side} {moment}"] = (
+            times < start if key == "since" else times > end
+        ).to_numpy()
     return faults
 
 
+def _spans(times: pd.Series | None, rows: Ints, periods: Ints, count: int) -> Floats:
+    """History's `spans`."""
+    if times is None:
+        return np.zeros(count + 1)
+    own = times.iloc[rows].groupby(periods)
+    spans = own.max() - own.min()
+    spans = spans.dt.total_seconds() if spans.dtype.kind == "m" else spans
+    return spans.reindex(range(count + 1), fill_value=0).to_numpy(float)
+
+
 def _seats(
-    table: Table, rows: Ints, people: Ints, periods: Ints, every: str | float | None
+    table: Table, rows: Ints, people: Ints, periods: Ints, times: pd.Series | None
 ) -> pd.DataFrame:
     seats = pd.DataFrame(
         {"event": one_spelling(table.ids("event")).iloc[rows], "person": people, "period": periods}
     )
-    if every is None:
-        return seats.assign(time=0)
-    times = table.dates("time").values if isinstance(every, str) else table.numbers("time")
-    return seats.assign(time=times.iloc[rows])
+    return seats.assign(time=0 if times is None else times.iloc[rows])
 
 
 def _spells(

@@ -18,9 +18,14 @@ _SLACK = 1e-9
 
 
 def ticks_of(table: Table, column: str, every: str | float, exact: bool = True) -> pd.Series:
-    """A column's times, in the unit of `every`; NaN where a cell is empty.
+    """A column's times, in the unit of `every`; NaN where a cell is empty."""
+    return as_ticks(times_of(table, column, every, exact), every)
 
-    With `exact`, times too vague for that unit are refused.
+
+def times_of(table: Table, column: str, every: str | float, exact: bool = True) -> pd.Series:
+    """As dates, or as numbers if `every` is one.
+
+    With `exact`, times too vague for its unit are refused.
     """
     unit = unit_and_length(every)[0]
     if unit is None:
@@ -33,7 +38,13 @@ def ticks_of(table: Table, column: str, every: str | float, exact: bool = True) 
     units = list(FREQUENCIES)
     if exact and precision in units and units.index(unit) < units.index(precision):
         raise InputError(f"{table.name} gives only the {precision} of each {column}", "every")
-    return dates.dt.to_period(FREQUENCIES[unit]).astype("int64").where(dates.notna())
+    return dates
+
+
+def as_ticks(times: pd.Series, every: str | float) -> pd.Series:
+    if (unit := unit_and_length(every)[0]) is None:
+        return times
+    return times.dt.to_period(FREQUENCIES[unit]).astype("int64").where(times.notna())
 
 
 def ticks_within(time: str, unit: str | None) -> list[float] | None:

@@ -41,6 +41,8 @@ class History(Parsed):
     seen_periods: Ints
     spells: Ints
     """Rows of a link that lasts, its first period and its last."""
+    spans: Floats
+    """By period, the time from its first row to its last."""
     feature_periods: csr_array
     """People by features: the period from which each has each."""
     numbers: Floats

@@ -33,19 +33,26 @@ def mutual_friends_of(
     table = read_edges(settings.edges, ("time",), settings, listed_ids(roster.table))
     direction, faults = Direction.of(table, settings.directed), non_links(table, ENDS)
     is_timed = "time" in table and "time" in offers
-    since, before = _times(table, offers) if is_timed else (np.zeros(len(table)), np.ones(1))
+    since, before = (
+        _times(table, offers) if is_timed else (np.zeros(len(table)), np.ones(len(offers)))
+    )
     usable = usable_rows(table, [*ENDS], roster.ids, faults | {"no time": np.isnan(since)})
     refuse_if_unusable(table, usable.load_report, roster.ids)
     places, sources, targets = direction.links(usable.rows, *usable.people)
     links = pairs.packed(np.column_stack([sources, targets]), direction.is_directed)
     first_seen = pd.Series(since[usable.rows][places]).groupby(links).min()
     count = len(first_seen)
-    if not is_timed:  # or acceptance would seem to follow the friends that it brought
-        made = pairs.of_links(offered[accepted], direction.is_directed)
-        first_seen = first_seen[~pairs.contains(made, first_seen.index.to_numpy())]
-    elif first_seen.min() >= before.max():
+    # Or acceptance would seem to follow the friends that it brought.
+    made = (
+        pd.Series(before[accepted])
+        .groupby(pairs.packed(offered[accepted], direction.is_directed))
+        .min()
+    )
+    made = made[made.index.isin(first_seen.index)]
+    if is_timed and first_seen.min() >= before.max():
         raise table.error("has no link from before any offer. Write times alike in both tables")
-    note = _AS_OF_EACH_OFFER if is_timed else _UNTIMED.format(count - len(first_seen))
+    first_seen[made.index] = np.maximum(first_seen[made.index], made)
+    note = _AS_OF_EACH_OFFER if is_timed else _UNTIMED.format(len(made))
     load_report = usable.load_report | direction.load_report(sources, targets, count)
     load_report |= {"links": count, "rows_merged": len(links) - count}
     load_report["notes"] = [*load_report.get("notes", []), note]

@@ -69,6 +69,12 @@ def _ranks(table: Table) -> Ints:
             raise BadCell(odd, problem)
     if (top := ranks.min()) > 1:
         raise table.error(f"has no rank below {top:g}. The top of a list should be 0 or 1")
+    zeros, ones = ((ranks == rank).sum() for rank in (0, 1))
+    if zeros and zeros < 0.8 * ones - 3 * ones**0.5:
+        raise table.error(
+            f"has rank 0 in {zeros:,} rows and rank 1 in {ones:,}, so its lists do not all start "
+            "at 0, nor all at 1. Count them in one way"
+        )
     return (ranks + 1 - top).to_numpy(np.int64)
 
 

@@ -15,6 +15,8 @@ from simulation.networks.projection.past import Past
 from simulation.networks.projection.script import Script
 
 _FEWEST_RECENT = 3
+_WHOLE = 0.75
+"""Of the time that a period's rows usually span."""
 _IN_A_CYCLE = {"hour": 24, "day": 7, "month": 12, "quarter": 4}
 """A whole day, week or year is re-enacted, so that no one season stands for all."""
 
@@ -30,7 +32,11 @@ def recent_periods(history: History, last: int) -> range:
             f"{'is 1' if last == first else f'are {last - first + 1}'} up to {label(last)}. "
             "Use a later `last`, or a shorter `every`"
         )
-    return range(max(last - look_back(history.clock), first) + 1, last + 1)
+    count = look_back(history.clock)
+    # An export seldom ends with a period, and part of one would pass for a slump.
+    usual = np.median(history.spans[max(last - count, first + 1) : last])
+    end = last - int(history.spans[last] < _WHOLE * usual)
+    return range(max(end - count, first) + 1, end + 1)
 
 
 def earliest_cut_off(history: History) -> int:
@@ -45,14 +51,14 @@ def recent_growth(history: History, last: int) -> tuple[int, int]:
     """The most people, and the most links, that a projected period can bring."""
     recent, past = recent_periods(history, last), Past.of(history, last)
     people, links = (
-        int(np.bincount(each, minlength=last + 1)[recent.start :].max())
+        int(np.bincount(each, minlength=last + 1)[recent].max())
         for each in (past.arrivals, past.since)
     )
     if not (people or links):
         label = history.clock.label
         raise InputError(
             f"has nothing to go by: nobody joined or linked anew from {label(recent.start)} to "
-            f"{label(last)}. Use an earlier `last`, or a longer `every`"
+            f"{label(recent[-1])}. Use an earlier `last`, or a longer `every`"
         )
     return people, links
 
@@ -60,7 +66,7 @@ def recent_growth(history: History, last: int) -> tuple[int, int]:
 def continued(history: History, last: int, periods: int, draws: Draws) -> History:
     """What was known at `last`, and then so many periods that each re-enact a recent one."""
     recent = recent_periods(history, last)
-    pasts = (Past.of(history, period) for period in range(recent.start - 1, last + 1))
+    pasts = (Past.of(history, period) for period in range(recent.start - 1, recent.stop))
     scripts = [Script.of(*each) for each in pairwise(pasts)]
     # Each replicate leans to some periods, since a few say only so much about the next.
     weights = draws.of("weights").generator().dirichlet(np.ones(len(scripts)))

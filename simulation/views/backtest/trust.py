@@ -74,7 +74,8 @@ def backtest_verdict(backtest: Backtest) -> Verdict:
         UNTRUSTED: "Cannot be trusted, being little or no better than holding the last value",
     }.items():
         if len(own := rows[rows["standing"] == standing]):
-            verdict.answer.append(f"{opening}: {listed(own['subject'], 30)}.")
+            limit = (" (" + own["ahead"].astype(str) + " ahead)").where(own["ahead"] < periods, "")
+            verdict.answer.append(f"{opening}: {listed(own['subject'] + limit, 30)}.")
     if straight := int((rows["error_line"] <= rows["error"]).sum()):
         verdict.answer.append(
             f"A straight line was at least as close on {straight} of these {len(rows)}. What a "

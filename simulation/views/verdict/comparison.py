@@ -5,7 +5,7 @@ from functools import cached_property
 
 import pandas as pd
 
-from simulation.views.labels import listed, quoted
+from simulation.views.labels import counted, listed, quoted
 from simulation.views.quantities import amount, range_of
 from simulation.views.verdict import costs
 from simulation.views.verdict.accounts import fairness_lines
@@ -27,9 +27,7 @@ class Comparison:
         fair = [name for name in evidence.judged if evidence.is_outcome(name)]
         self.fairness = self._moves[self._moves["measure"].isin(fair)]
         names, arms = self._moves["policy"], [each.arm for each in evidence.settings if each.rerank]
-        self.placebos = list(
-            names[self._moves["arm"].isin(evidence.results.placebos.values())].unique()
-        )
+        self.placebos = list(names[self._moves["arm"].isin(evidence.pure_placebos)].unique())
         in_order = dict.fromkeys([*names[self._moves["arm"].isin(arms)], *names])
         self.policies = [name for name in in_order if name not in self.placebos]
         """Those that re-rank come first."""
@@ -41,6 +39,12 @@ class Comparison:
         unchanged = [name for name in recommenders if (policy, name) in self._unchanged]
         baseline = self._baseline(policy)
         if unchanged == recommenders:
+            steps = evidence.all_users.groupby("arm")["step"].max() + 1
+            if steps[_of(self._moves, policy)["arm"].iloc[0]] > (shared := steps[baseline]):
+                return (
+                    f"The arm {policy} is like {baseline} for {counted(shared, 'step')}, and then "
+                    f"has nothing to be compared with. Give {baseline} as many `steps`."
+                )
             return f"The arm {policy} had no effect: its numbers are those of {baseline}."
         lost = _of(self.costs, policy)
         at_a_cost = ", at a cost" * bool((lost["standing"] == HARMED).any())

@@ -142,6 +142,18 @@ class Evidence:
         """Of each row of `all_users`."""
         return names_of(self.all_users, ["arm", *self.results.swept])
 
+    @cached_property
+    def pure_placebos(self) -> set[str]:
+        """The placebo arms that differ from the baseline by their swaps alone."""
+
+        def rests(arm: str) -> list[object]:
+            own = (each for each in self.settings if each.arm == arm)
+            return [({**s.network, "rewire": None}, s.rerank, s.feedback, s.agent) for s in own]
+
+        usual = rests(self.results.baseline)
+        placebos = self.results.placebos.values()
+        return {arm for arm in placebos if all(each in usual for each in rests(arm))}
+
     def means(self, runs: pd.DataFrame) -> pd.DataFrame:
         """Of every measure, by recommender."""
         measures = runs.filter(BUILT_IN | self.schema.extra).astype(float)

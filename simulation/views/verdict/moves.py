@@ -8,7 +8,7 @@ import pandas as pd
 from metrics.effects import Baseline, discoveries, p_values
 from metrics.measure import Measure
 from metrics.overall import fair_values, whole_run_effects
-from metrics.scale import negligible
+from metrics.scale import negligible, room_of
 from simulation.loop.schema import COSTS
 
 IMPROVED, HARMED, MOVED = "Improved", "Harmed", "Moved"
@@ -102,5 +102,23 @@ def _directions(
     relation = np.select(
         [~has_fair, overshot, gain > 0], ["", "overshooting", "nearer to"], further
     )
-    if_so = np.select([is_even | (np.abs(gain) < least), gain > 0], [MOVED, IMPROVED], HARMED)
+    by_size = has_fair & ~overshot & _is_by_group_size(rows, own, gain, least)
+    no_change = np.where(gain > 0, "relatively no nearer to", "relatively no further from")
+    relation = np.where(by_size, no_change, relation)
+    if_so = np.select(
+        [by_size | is_even | (np.abs(gain) < least), gain > 0], [MOVED, IMPROVED], HARMED
+    )
     return pd.DataFrame({"gain": gain, "if_so": if_so, "relation": relation}, rows.index)
+
+
+def _is_by_group_size(
+    rows: pd.DataFrame, measures: list[Measure], gain: np.ndarray, least: pd.Series
+) -> np.ndarray:
+    """Where a gap moved in points, but not in proportion to the room that it had."""
+    gaps = rows[["gap_before", "gap_after"]].to_numpy(float)
+    fair = rows[["before", "after"]].to_numpy(float) - gaps
+    rooms = np.reshape([room_of(m.fair, f) for m, f in zip(measures, fair, strict=True)], (-1, 2))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        relative_gain = -np.diff(np.abs(gaps) / rooms).ravel() * rooms.min(axis=1)
+    sizes_differ = np.ptp(rooms, axis=1) >= least
+    return sizes_differ & (np.abs(gain) >= least) & (relative_gain * np.sign(gain) < least / 2)

@@ -1,8 +1,10 @@
 """The answer where there are many settings, and no baseline to compare them with."""
 
+import numpy as np
 import pandas as pd
 
 from metrics.overall import fair_values, whole_runs
+from metrics.scale import room_of
 from metrics.series import flat_series
 from simulation.views.labels import counted
 from simulation.views.quantities import amount, extremes, range_of
@@ -68,7 +70,9 @@ def _best_and_worst(rows: pd.DataFrame, evidence: Evidence) -> str:
     unfair = rows["value"] * (-1 if better == "higher" else 1)
     sides = ["worst", "best"] if better else ["highest", "lowest"]
     if not better and rows["fair"].notna().all():
-        unfair, sides = (rows["value"] - rows["fair"]).abs(), ["furthest from fair", "nearest"]
+        room = room_of(evidence.measure(name).fair, rows["fair"])
+        unfair = ((rows["value"] - rows["fair"]) / room.clip(lower=1e-9)).abs()
+        sides = ["relatively " * bool(np.ptp(room) >= 0.005) + "furthest from fair", "nearest"]
     told = []
     for side, at in zip(sides, (unfair.idxmax(), unfair.idxmin()), strict=True):
         value, setting, recommender = rows.loc[at, ["value", "setting", "recommender"]]

@@ -30,6 +30,10 @@ def projection(evidence: Evidence) -> Iterator[str]:
         "and not observed. It assumes that people join and link as they lately did. The intervals "
         "leave out that error, which `fairloop backtest` measures."
     )
+    last = table.groupby("arm")["step"].max()
+    for arm, other in evidence.results.baselines.items():
+        if arm in arms and last.get(other, last[arm]) < rows["step"][rows["arm"] == arm].min():
+            yield f"No comparison covers the projected steps of {arm}, as {other} ends before them."
 
 
 def not_held(evidence: Evidence) -> Iterator[str]:
@@ -53,7 +57,13 @@ def transforms(evidence: Evidence) -> Iterator[str]:
         yield (
             "Any swap of links destroys triangles, which moves recommenders whatever the mixing. "
             "So a rewired arm is read against its placebo, which has as many swaps and the mixing "
-            "as it was. A placebo's own effects are those of swapping alone."
+            "as it was. "
+            + (
+                f"What else an arm changes is in its placebo too, so the effects of "
+                f"{listed(mixed)} are those of that change and of swapping together."
+                if (mixed := sorted(set(results.placebos.values()) - evidence.pure_placebos))
+                else "A placebo's own effects are those of swapping alone."
+            )
         )
     elif any(each.network.get("rewire") for each in settings):
         yield (
