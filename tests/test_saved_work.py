@@ -8,6 +8,7 @@ from helpers import fitted, graph_of, scenario
 from scipy.sparse import csr_array
 
 from models import Candidates, Draws, TwoHopCandidates, recommend
+from models.learned import trainer
 from models.learned.recommenders import Learned
 from models.ranking.translation import Translated
 from simulation import Scenario
@@ -36,6 +37,18 @@ def test_arms_share_the_trainings_that_are_alike(run, monkeypatch, kind, arms, s
     assert len(fits) == trainings * study.replicates and not shared_trainings._trained
     monkeypatch.setattr(Scenario, "can_share", lambda *given: False)
     pd.testing.assert_frame_equal(shared, run(study, False).metrics, check_exact=True)
+
+
+def test_rows_that_catch_up_end_where_dense_adam_puts_them(monkeypatch):
+    graph = graph_of(nx.barabasi_albert_graph(600, 3, seed=0))
+
+    def table(epochs=3):
+        return fitted("bpr", graph, epochs=epochs, batch_size=32)._trained.parameters["table"]
+
+    lazy = table()
+    monkeypatch.setattr(trainer, "_WORTH_WAITING", 10**9)
+    dense = table()
+    assert 0 < (lazy - dense).norm() < 0.01 * (dense - table(epochs=0)).norm()
 
 
 @pytest.mark.parametrize("kind", ["popularity", "adamic_adar", "ppr", "bpr", "neumf", "als"])

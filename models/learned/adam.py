@@ -9,7 +9,8 @@ from torch.optim.adam import adam
 from models.spare_core import Meanwhile, at_once
 
 _WORTH_SHARING = 400_000
-_DEFAULTS: dict[str, Any] = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "weight_decay": 0}
+BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
+_DEFAULTS: dict[str, Any] = {"beta1": BETA1, "beta2": BETA2, "eps": EPSILON, "weight_decay": 0}
 _DEFAULTS |= {"amsgrad": False, "maximize": False}
 
 

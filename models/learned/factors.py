@@ -14,6 +14,8 @@ from models.learned.trainer import Net, user_and_item_ids
 
 
 class BPRNet(Net):
+    is_only_a_table = True
+
     def __init__(self, settings: BPR, graph: Graph, ops: Ops) -> None:
         super().__init__(graph, ops)
         self.row_ids = user_and_item_ids(graph)
@@ -27,6 +29,8 @@ class BPRNet(Net):
 
 
 class NGCFNet(BPRNet):
+    is_only_a_table = False
+
     def __init__(self, settings: NGCF, graph: Graph, ops: Ops) -> None:
         super().__init__(settings, graph, ops)
         self.settings, width, layers = settings, settings.dimensions, range(settings.layers)

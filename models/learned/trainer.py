@@ -14,11 +14,15 @@ from models.device import single_threaded
 from models.graph import Graph
 from models.learned.adam import Adam
 from models.learned.gradients import Gradients
+from models.learned.lazy_adam import LazyAdam
 from models.learned.ops import Ops
 from models.learned.recommenders import Learned
 from models.learned.scorers import TensorScorer, ops_for
 from models.recommender import Training
-from models.spare_core import spare_core
+from models.spare_core import Meanwhile, spare_core
+
+_WORTH_WAITING = 12
+"""Rows of a table for each pair of a batch, from which only the batch's own are updated."""
 
 
 class Net(nn.Module, ABC):
@@ -30,6 +34,8 @@ class Net(nn.Module, ABC):
     """Who or what each row of `table` is for, so that a warm start can find it again."""
     negatives_keep_the_user = True
     """A negative is a non-neighbour of the positive's user, or else any unlinked pair."""
+    is_only_a_table = False
+    """Of users and then items, whose rows a batch reads only for its own."""
 
     def __init__(self, graph: Graph, ops: Ops) -> None:
         super().__init__()
@@ -66,13 +72,31 @@ def train(settings: Learned, graph: Graph, training: Training, earlier: Trained 
         net = settings.build(graph, ops)
         if earlier:
             _resume(net, earlier)
-        update = Adam(list(net.parameters()), settings.learning_rate, meanwhile)
         with keeping_freed_memory(), torch.enable_grad():
-            for users, items in batches(settings, net):
-                update(gradients.of(net.loss(users, items), update.parameters))
-        del update  # its two copies of every parameter
+            _descend(settings, net, gradients, meanwhile)
         with torch.no_grad():
             return Trained(net.eval().scorer(), net.row_ids, net.state_dict())
+
+
+def _descend(settings: Learned, net: Net, gradients: Gradients, meanwhile: Meanwhile) -> None:
+    if (lazy := _lazy_adam(settings, net, meanwhile)) is None:
+        update = Adam(list(net.parameters()), settings.learning_rate, meanwhile)
+        for users, items in batches(settings, net):
+            update(gradients.of(net.loss(users, items), update.parameters))
+        return
+    for users, items in batches(settings, net):
+        lazy.catch_up(rows := torch.cat([users[:1], items + net.graph.size]).numpy().ravel())
+        lazy(rows, *gradients.of(net.loss(users, items), [net.table]))
+    lazy.catch_up()
+
+
+def _lazy_adam(settings: Learned, net: Net, meanwhile: Meanwhile) -> LazyAdam | None:
+    if not ((batch := settings.batch_size) and net.is_only_a_table and net.table.is_cpu):
+        return None
+    if len(net.table) < _WORTH_WAITING * batch * (1 + settings.negatives):
+        return None
+    steps = settings.epochs * -(-net.positives.nnz // batch)
+    return LazyAdam(net.table, settings.learning_rate, steps, meanwhile)
 
 
 def batches(settings: Learned, net: Net) -> Iterator[Tensor]:

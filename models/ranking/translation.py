@@ -18,6 +18,7 @@ class Translated(Scorer):
         self._same_person = csr_array(
             (np.ones(len(now)), (now, then)), (len(people), len(trained_on))
         )
+        self._has_only_grown = np.array_equal(people[: len(trained_on)], trained_on)
         self.cold_users = np.setdiff1d(np.arange(len(people)), now)
 
     def __call__(self, users: Ints) -> Scores | TensorScores:
@@ -35,16 +36,18 @@ class Translated(Scorer):
     def _by_later_rows(self, scores: Any, users: int) -> Scores | TensorScores:
         later, earlier = self._same_person.shape
         if isinstance(scores, TensorScores):
-            return TensorScores(self._moved(scores.tensor, scores.tensor.new_zeros((users, later))))
+            return TensorScores(self._moved(scores.tensor, scores.tensor.new_empty((users, later))))
         scores = checked_scores(scores, (users, earlier))
+        if issparse(scores) and self._has_only_grown:
+            return csr_array((scores.data, scores.indices, scores.indptr), (users, later))
         if issparse(scores):
             return scores @ self._same_person.T
         if is_shared(scores):
-            return np.broadcast_to(self._moved(scores[:1], np.zeros((1, later))), (users, later))
-        return self._moved(scores, np.zeros((users, later), scores.dtype))
+            return np.broadcast_to(self._moved(scores[:1], np.empty((1, later))), (users, later))
+        return self._moved(scores, np.empty((users, later), scores.dtype))
 
     def _moved(self, scores: Any, into: Any) -> Any:
-        into[:, self._now] = scores[:, self._then]
+        into[:, self._now], into[:, self.cold_users] = scores[:, self._then], 0
         return into
 
 
