@@ -41,6 +41,7 @@ _STEPS: dict[str, dict[str, Any]] = {
 _LARGE: dict[str, tuple[int, dict[str, Any]]] = {
     "gcn, quota, feedback": (100_000, {"recommenders": "gcn", **_LOOP}),
     "two_hop, feedback": (1_000_000, {"candidates": "two_hop", "feedback": "position_biased"}),
+    "lightgcn, two_hop": (1_000_000, {"recommenders": "lightgcn", "candidates": "two_hop"}),
     "popularity, quota": (1_000_000, {"recommenders": "popularity", "rerank": "cluster_quota"}),
 }
 
@@ -106,10 +107,40 @@ def drawing(people: int, by_command: bool) -> Any:
     return lambda: (sim.plot()._repr_png_(), sim.recommendations(0), sim._repr_html_())  # type: ignore[attr-defined]
 
 
+def sweeping(arms: int) -> Any:
+    """Two steps of `neumf` in three replicates: a control, and any arms with a quota."""
+    quotas = {
+        str(n): {"rerank": {"kind": "group_quota", "target": n / 10}} for n in range(2, arms + 1)
+    }
+    settings = {
+        "steps": 2,
+        "replicates": 3,
+        "recommenders": "neumf",
+        "arms": {"control": {}, **quotas},
+    }
+    return partial(run, Scenario(**settings_of(USUAL, settings)), False, workers=2, progress=False)
+
+
+def untrained_step(cold_users: int, people: int, by_command: bool) -> Any:
+    """The second step of `gcn`, which is not trained again."""
+    settings: dict[str, Any] = {
+        "steps": 2,
+        "retrain_every": 2,
+        "network.nodes": [people, people + cold_users],
+    }
+    settings["recommenders"] = {"kind": "gcn", "epochs": 2}
+    (sim := Simulation(Scenario(**settings_of(people, settings)), device="cpu")).step()
+    return sim.step
+
+
 def prepared(make: Callable[..., Any], people: int, by_command: bool, repeat: int | None) -> Work:
     if repeat is None and by_command:  # the same work through Python has filled every cache
         return lambda: None, lambda result: {}
     return make(300 if repeat is None else people, by_command), lambda result: {}
+
+
+def shared(arms: int, repeat: int | None) -> Work:
+    return (lambda: None) if repeat is None else sweeping(arms), lambda result: {}
 
 
 def overhead(repeat: int | None) -> Work:
@@ -140,6 +171,9 @@ def rows() -> Iterator[tuple[str, list[Prepare]]]:
         "dpah: 100,000 and a million",
         [partial(prepared, growing, n, False) for n in (10**5, 10**6)],
     )
+    cold = (partial(untrained_step, count) for count in (0, 1))
+    yield "cold users: 0 and 1", [partial(prepared, each, 40_000, False) for each in cold]
+    yield "shared trainings: 1 arm and 6", [partial(shared, arms) for arms in (1, 6)]
     for name, (people, settings) in _LARGE.items():
         yield (
             f"large: {people:,}, {name}",

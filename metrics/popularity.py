@@ -24,8 +24,16 @@ def of_the_lists(observation: Observation) -> Measures:
 
 def times_listed(observation: Observation) -> np.ndarray:
     """For each person or item."""
-    items = observation.graph.adjacency.shape[1]
-    return np.bincount(observation.lists.ravel() + 1, minlength=items + 1)[1:]
+    return _counts(observation.lists, observation.graph.adjacency.shape[1])
+
+
+@compiled()
+def _counts(lists: np.ndarray, items: int) -> np.ndarray:
+    """`np.bincount` would first copy all lists, at twice their size."""
+    counts = np.zeros(items + 1, np.int64)
+    for item in lists.flat:
+        counts[item] += 1  # padding goes to the last
+    return counts[:-1]
 
 
 def concentration(times: np.ndarray) -> Measures:

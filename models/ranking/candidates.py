@@ -80,7 +80,7 @@ class ListedCandidates(Candidates):
         return (self._listed @ self._members(groups)).astype(np.int32).toarray()
 
 
-@compiled()
+@compiled(nogil=True)
 def _two_hops(
     starts: Ints, friends: Ints, users: Ints, codes: Ints, counts: Ints, found: Ints
 ) -> None:

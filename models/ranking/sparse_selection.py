@@ -11,7 +11,7 @@ Runs = tuple[Ints, Ints, Ints, Ints, Ints]
 the members; and each item's run."""
 
 
-@compiled()
+@compiled(nogil=True)
 def select_sparse(
     scores: tuple[Ints, Ints, Floats],
     considered: tuple[Ints, Ints],

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 BLOCK_CELLS = 2**21
 """About how many scores are in memory at a time."""
+_QUEUED = 2
+"""Sparse blocks that may wait for the spare core."""
 _TIMES_ON_A_GPU = 128
 _FEWEST_ROWS = 128  # below which a matrix product mostly waits for memory
 
@@ -75,11 +77,15 @@ def _in_blocks(
             scores = score.among(users, narrowed)
         else:
             scores = score(users)
-        # Any other block could be a buffer that the next call fills again.
+        # A dense array could be a buffer that the next call fills again, and is dear to copy.
         start = meanwhile if isinstance(scores, TensorScores) and scores.is_on_host else at_once
+        if issparse(scores) and sum(not each.done() for each in pending) < _QUEUED:
+            start, scores = meanwhile, csr_array(scores, copy=True)
         pending.append(start(selector.select, users, scores, narrowed, ties.bits(users)))
         done += len(users)
-        while len(pending) > (done < len(everyone)):
+        # Selecting takes longer than sparse scores do, so then both cores select.
+        ahead = 2 * _QUEUED if issparse(scores) else 1
+        while len(pending) > ahead * (done < len(everyone)):
             yield pending.popleft().result()
         # Sparse rows are short, so many more of them fit in the next block.
         cells = max(
