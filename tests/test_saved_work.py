@@ -11,6 +11,7 @@ from models import Candidates, Draws, TwoHopCandidates, recommend
 from models.learned import trainer
 from models.learned.recommenders import Learned
 from models.ranking.translation import Translated
+from models.untrained.walks import RestartingWalk
 from simulation import Scenario
 from simulation.study.executors.one_run import shared_trainings
 
@@ -37,6 +38,13 @@ def test_arms_share_the_trainings_that_are_alike(run, monkeypatch, kind, arms, s
     assert len(fits) == trainings * study.replicates and not shared_trainings._trained
     monkeypatch.setattr(Scenario, "can_share", lambda *given: False)
     pd.testing.assert_frame_equal(shared, run(study, False).metrics, check_exact=True)
+
+
+def test_wtf_never_holds_everyones_pagerank_at_once(monkeypatch):
+    asked, score = [], RestartingWalk.score
+    monkeypatch.setattr(RestartingWalk, "score", lambda s, u: asked.append(len(u)) or score(s, u))
+    fitted("wtf", graph_of(nx.barabasi_albert_graph(900, 2, seed=0))).score(np.arange(900))
+    assert sum(asked) == 900 and max(asked) <= 256
 
 
 def test_rows_that_catch_up_end_where_dense_adam_puts_them(monkeypatch):

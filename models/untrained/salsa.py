@@ -8,7 +8,7 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, vstack
 from scipy.sparse.csgraph import connected_components
 
 from models.arrays import Floats, Ints, Scores
@@ -29,6 +29,7 @@ from models.untrained.walks import (
 _SETTLED = 0.01
 """The mean change of a score below which Fabbri et al. stop."""
 _TIED = 1e-10
+_CIRCLES_AT_ONCE = 256
 
 
 class Salsa(RestartingWalk):
@@ -67,12 +68,16 @@ class WhoToFollow(PersonalizedPageRank):
     """Its size: the others highest by personalised PageRank, and any who tie with the last."""
 
     def score(self, users: Ints) -> Scores:
+        # Its own scores are sparse, so it is asked for many users at once. PageRank's are not.
+        blocks = np.array_split(users, len(users) // _CIRCLES_AT_ONCE + 1)
+        return _in_the_limit(vstack(list(map(self._circles, blocks)), "csr"), self._graph.adjacency)
+
+    def _circles(self, users: Ints) -> csr_array:
         visits = np.asarray(super().score(users))
         visits[np.arange(len(users)), users] = 0
         last = min(self.circle, visits.shape[1])
         least = np.partition(visits, -last, axis=1)[:, -last, None]
-        trusted = csr_array(visits > least.astype(float) * (1 - _TIED))
-        return _in_the_limit(trusted, self._graph.adjacency)
+        return csr_array(visits > least.astype(float) * (1 - _TIED))
 
 
 def _in_the_limit(hubs: csr_array, adjacency: csr_array) -> csr_array:
