@@ -60,9 +60,9 @@ def test_a_run_that_trains_gets_a_worker_with_one_gpu_and_one_thread(monkeypatch
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     study = scenario(recommenders=["gcn", "random"], replicates=9)
     training = set(study.runs()[:9])
-    with processes.Processes(["3", None, "5"], study) as pool:
+    with processes.Processes(["3", None, "5"], study, print) as pool:
         in_turn = pool.as_workers_come_free(study.runs(), training)
-        seen = dict(pool.outcomes(jobs_of(study, in_turn, "cuda")))
+        seen = dict(pool.outcomes(jobs_of(study, in_turn, "cuda", {})))
     assert {seen[key] for key in training} == {("3", "1"), ("5", "1")}
     assert len(seen) == 18 and (None, "1") in seen.values()
 
@@ -128,7 +128,7 @@ def test_waiting_for_a_run_wakes_up_to_hear_ctrl_c(monkeypatch):
 
     monkeypatch.setattr(workers, "SimpleQueue", Queue)
     study = scenario(replicates=1)
-    assert [*dict(Slow().outcomes(jobs_of(study, study.runs(), "cpu"))).values()] == ["done"]
+    assert [*dict(Slow().outcomes(jobs_of(study, study.runs(), "cpu", {}))).values()] == ["done"]
     assert timeouts and None not in timeouts
 
 
@@ -141,7 +141,7 @@ def test_a_job_that_lost_workers_never_answer_fails():
             return True
 
     study = scenario(replicates=1)
-    ((_, outcome),) = Lost().outcomes(jobs_of(study, study.runs(), "cpu"))
+    ((_, outcome),) = Lost().outcomes(jobs_of(study, study.runs(), "cpu", {}))
     assert outcome.error.startswith("CancelledError")
 
 

@@ -107,10 +107,10 @@ def test_a_constant_set_from_outside_counts_and_reaches_the_workers(study):
 
 def test_a_worker_that_imports_an_edited_file_makes_no_run(study):
     loaded = study()
-    with Processes([None], loaded) as pool:
+    with Processes([None], loaded, print) as pool:
         written("own_lib/signs.py", "SIGN = -1")
         errors = {
-            outcome.error for _, outcome in pool.outcomes(jobs_of(loaded, loaded.runs(), "cpu"))
+            outcome.error for _, outcome in pool.outcomes(jobs_of(loaded, loaded.runs(), "cpu", {}))
         }
     assert errors == {f"{Path('own_lib/signs.py').resolve()} has changed since this command began"}
 

@@ -194,7 +194,8 @@ def test_a_small_job_starts_no_process_unless_it_proves_long(quickly, monkeypatc
     started = []
 
     class Pretended(workers.ThisProcess, ExitStack):
-        def __init__(self, gpus, modules):
+        def __init__(self, gpus, modules, on_step):
+            workers.ThisProcess.__init__(self, on_step)
             ExitStack.__init__(self)
             started.append(len(gpus))
 

@@ -15,7 +15,7 @@ import cloudpickle
 from simulation.errors import InputError
 from simulation.own_code import OWN_PACKAGES, digest_of
 from simulation.scenario import import_graph
-from simulation.scenario.import_graph import BY_NAME, BY_NAME_WITHIN, Modules, with_imports
+from simulation.scenario.import_graph import BY_NAME, BY_NAME_WITHIN, Modules, Reading
 from simulation.scenario.loaded_code import code_within, is_outdated, is_superseded
 
 _when_imported: dict[str, tuple[Any, dict[Path, str]]] = {}
@@ -28,9 +28,9 @@ def refuse_stale(objects: list[Any], more: Iterable[str] = ()) -> Modules:
     Returns the user's modules behind some objects, and behind `more` modules.
     """
     homes = {_kind_of(each).__module__ for each in objects} - {"__main__"}
-    modules = with_imports([*homes, *more])
+    modules = (reading := Reading()).with_imports([*homes, *more])
     for name in sorted({*modules, *homes}):
-        now, then = _digests(name), digests_when_imported(name)
+        now, then = _digests(name, reading), digests_when_imported(name, reading)
         changed = [file for file in then if now.get(file, then[file]) != then[file]]
         if (file := modules.get(name)) and name in sys.modules and is_outdated(sys.modules[name]):
             changed.append(file)
@@ -42,11 +42,11 @@ def refuse_stale(objects: list[Any], more: Iterable[str] = ()) -> Modules:
     return modules
 
 
-def digests_when_imported(name: str) -> dict[Path, str]:
+def digests_when_imported(name: str, reading: Reading | None = None) -> dict[Path, str]:
     """Of a module's file and those that it imports, at the last look before it was loaded."""
     spec, (first_spec, then) = _spec_of(name), _when_imported.get(name, (None, None))
     if then is None or spec is None or (first_spec is not None and first_spec is not spec):
-        then = _digests(name)
+        then = _digests(name, reading or Reading())
     _when_imported[name] = spec, then
     return then
 
@@ -108,10 +108,11 @@ def _spec_of(name: str) -> Any:
     return getattr(sys.modules.get(name), "__spec__", None)
 
 
-def _digests(name: str) -> dict[Path, str]:
+def _digests(name: str, reading: Reading) -> dict[Path, str]:
     """An installed module counts too, though not what it imports."""
-    files = with_imports([name]).values() or [Path(getattr(_spec_of(name), "origin", None) or "")]
-    return {file: digest_of([file]) for file in files if file and file.is_file()}
+    itself = Path(getattr(_spec_of(name), "origin", None) or "")
+    files = reading.with_imports([name]).values() or [itself]
+    return {file: reading.digest(file) for file in files if file and file.is_file()}
 
 
 class _StablePickler(cloudpickle.Pickler):

@@ -4,10 +4,10 @@ import ast
 import importlib.util
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from enum import Enum
-from functools import lru_cache
+from functools import cache, lru_cache
 from importlib.machinery import PathFinder
 from inspect import isdatadescriptor
 from operator import attrgetter
@@ -15,7 +15,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
-from simulation.own_code import OWN_PACKAGES
+from simulation.own_code import OWN_PACKAGES, digest_of
 
 BY_NAME = {
     *("import_module", "__import__", "resolve_name", "spec_from_file_location"),
@@ -36,24 +36,38 @@ class _Source(NamedTuple):
     constants: dict[str, Any]
 
 
-def with_imports(modules: Iterable[str]) -> Modules:
-    """Those that are the user's own, and all such that they import, wherever in their code."""
-    found: Modules = {}
-    seen, waiting = set(), set(modules)
-    while waiting:
-        seen.add(name := waiting.pop())
-        if (place := _place_of(name)) is None:
-            continue
-        file = found[name] = place if place.is_file() else None
-        waiting.add(name.rpartition(".")[0])
-        if file:
-            source = _parsed(file.read_bytes())
-            package = name if file.name == "__init__.py" else name.rpartition(".")[0]
-            waiting |= {_absolute(each, package) for each in source.imports}
-            waiting |= {f"{name}.{each}" for each in getattr(sys.modules.get(name), "__all__", ())}
-            waiting |= modules_in(file.parent, package) if source.imports_by_name else set()
-        waiting -= seen
-    return found
+class Reading:
+    """One look at the user's files, which reads each once, however many modules import it."""
+
+    def __init__(self) -> None:
+        self._module = cache(_file_and_imports)
+        self.digest: Callable[[Path], str] = cache(lambda file: digest_of([file]))
+
+    def with_imports(self, modules: Iterable[str]) -> Modules:
+        """Those that are the user's own, and all such that they import, wherever in their code."""
+        found: Modules = {}
+        seen, waiting = set(), set(modules)
+        while waiting:
+            seen.add(name := waiting.pop())
+            if module := self._module(name):
+                found[name], imports = module
+                waiting |= imports - seen
+        return found
+
+
+def _file_and_imports(name: str) -> tuple[Path | None, set[str]] | None:
+    """Of a module that is the user's own."""
+    if (place := _place_of(name)) is None:
+        return None
+    imports = {name.rpartition(".")[0]}
+    if not place.is_file():
+        return None, imports
+    source = _parsed(place.read_bytes())
+    package = name if place.name == "__init__.py" else name.rpartition(".")[0]
+    imports |= {_absolute(each, package) for each in source.imports}
+    imports |= {f"{name}.{each}" for each in getattr(sys.modules.get(name), "__all__", ())}
+    imports |= modules_in(place.parent, package) if source.imports_by_name else set()
+    return place, imports
 
 
 def modules_in(folder: Path, package: str = "") -> set[str]:

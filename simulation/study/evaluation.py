@@ -4,12 +4,11 @@ import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
-from tqdm.auto import tqdm
 
 from metrics.by_group import OFFER_COUNTS
 from simulation.errors import InputError, log
@@ -18,15 +17,15 @@ from simulation.scenario.scenario import RunKey, Scenario
 from simulation.scenario.yaml_text import to_yaml
 from simulation.study.executors.cluster import Cluster
 from simulation.study.executors.local import Local
-from simulation.study.executors.one_run import Outcome, saved_tables
+from simulation.study.executors.one_run import Checkpoints, Outcome
 from simulation.study.executors.resources import seconds_for
+from simulation.study.executors.run_tables import Part, concatenate, saved_tables
 from simulation.study.node_pools import node_pools
+from simulation.study.progress import Progress
 from simulation.study.results import Results
 from simulation.study.storage.csv_tables import read_csv, write_csv
 
 Executor = Local | Cluster
-Part: TypeAlias = Path | pa.Buffer
-"""One run's Parquet table."""
 
 MEASURED = ("metrics", "groups")
 """The tables that every run has."""
@@ -54,7 +53,7 @@ def evaluate(runs: Scenario, executor: Executor, progress: bool = True) -> Resul
     """Make all of a scenario's runs, and hold their results in memory."""
     kept: dict[RunKey, Outcome] = {}
     executor.refuse_runs_too_large()
-    failures = make_runs(runs, runs.runs(), executor, kept.__setitem__, progress)
+    failures = make_runs(runs, runs.runs(), executor, kept.__setitem__, progress, {})
 
     def parts(table: str) -> list[Part]:
         return [pa.py_buffer(kept[key].tables[table]) for key in runs.runs() if key in kept]
@@ -81,23 +80,22 @@ def make_runs(
     executor: Executor,
     keep: Callable[[RunKey, Outcome], None],
     progress: bool,
+    checkpoints: Checkpoints,
 ) -> list[dict[str, Any]]:
     """Hand each run to `keep` as it ends, and return those that failed, in the scenario's order."""
     scenario.read.log()
-    failed, total = {}, len(scenario.runs())
+    failed = {}
     keys = sorted(keys, key=lambda key: -seconds_for(scenario, key))  # so that none ends alone
-    look = {"desc": scenario.name, "unit": "run", "smoothing": 0, "disable": not progress}
     with (
-        closing(executor.ended(keys)) as ended,
-        tqdm(total=total, initial=total - len(keys), **look) as bar,
+        closing(Progress(scenario, keys, progress)) as bar,
+        closing(executor.ended(keys, checkpoints, bar.stepped)) as ended,
     ):
         for key, outcome in ended:
             if outcome.error is None:
                 keep(key, outcome)
             else:
                 failed[key] = outcome
-                bar.set_postfix_str(f"{len(failed)} failed: {outcome.error[:60]!r}", refresh=False)
-            bar.update()
+            bar.ended(key, outcome.error)
     failed = {key: failed[key] for key in scenario.runs() if key in failed}
     for key, outcome in list(failed.items())[:_MOST_LOGGED]:
         log.error("Failed: %s: %s", key, outcome.error)
@@ -166,15 +164,6 @@ def with_effects(results: Results, scenario: Scenario) -> Results:
 def with_whole_numbers(table: pd.DataFrame, sweep: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
     """pandas turns a swept column with gaps into floats."""
     return table.astype({key: "Int64" for key in sweep if type(sweep[key][0]) is int})
-
-
-def concatenate(parts: list[Part], target: Path | io.BytesIO) -> None:
-    """A row group at a time, since all lists together may not fit in memory."""
-    with pq.ParquetWriter(target, pq.read_schema(parts[0])) as writer:
-        for part in parts:
-            with pq.ParquetFile(part) as file:
-                for group in range(file.num_row_groups):
-                    writer.write_table(file.read_row_group(group))
 
 
 def _read(part: Part) -> pa.Table:

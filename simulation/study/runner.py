@@ -13,7 +13,9 @@ from simulation.scenario.user_code import importing_from
 from simulation.scenario.yaml_text import read_yaml, to_yaml
 from simulation.study import evaluation
 from simulation.study.derived import derived_files, write_derived, write_table
-from simulation.study.executors.one_run import Outcome, saved_tables
+from simulation.study.executors.checkpoints import Checkpoint, users_secret
+from simulation.study.executors.one_run import Checkpoints, Outcome
+from simulation.study.executors.run_tables import concatenate, saved_tables
 from simulation.study.loading import load_results
 from simulation.study.results import Results
 from simulation.study.storage.claims import claim, is_done
@@ -112,16 +114,30 @@ def _make_missing_runs(
 
     runs = scenario.runs()
     missing = [key for key in runs if not folder.holds(key)]
-    kept = len(runs) - len(missing)
-    level = logging.WARNING if kept else logging.INFO  # a notebook shows only warnings
-    log.log(level, f"Kept {kept:,} of {len(runs):,} runs from before; making {len(missing):,}")
+    kept, checkpoints = len(runs) - len(missing), _checkpoints(folder, missing)
+    begun = sum(each.path.exists() for each in checkpoints.values())
+    making = f"making {len(missing):,}" + f", {begun:,} of them from saved steps" * bool(begun)
+    level = logging.WARNING if kept or begun else logging.INFO  # a notebook shows only warnings
+    log.log(level, f"Kept {kept:,} of {len(runs):,} runs from before; {making}")
     try:
-        return evaluation.make_runs(scenario, missing, executor, keep, progress)
+        return evaluation.make_runs(scenario, missing, executor, keep, progress, checkpoints)
     except BaseException:
         log.warning(
             f"Kept {sum(folder.kept(key).exists() for key in runs):,} of {len(runs):,} runs"
         )
         raise
+
+
+def _checkpoints(folder: Folder, keys: list[RunKey]) -> Checkpoints:
+    try:
+        secret, place = users_secret(), folder.checkpoints()
+    except OSError as error:
+        log.warning(f"A run's steps cannot be saved, so a kill would lose unfinished runs: {error}")
+        return {}
+    of_study = folder.manifest["fingerprint"]
+    return {
+        key: Checkpoint.at(place / folder.kept(key).name, secret, of_study, key) for key in keys
+    }
 
 
 def _finish(
@@ -133,7 +149,7 @@ def _finish(
         folder.write_table(f"{table}.csv", evaluation.joined_rows(scenario, table, parts))
     for table in saved_tables(scenario) if kept else ():
         with folder.writing(f"{table}.parquet") as path:
-            evaluation.concatenate([run / table for run in kept.values()], path)
+            concatenate([run / table for run in kept.values()], path)
     timings = [
         {**key.description(), "seconds": float((run / "seconds").read_bytes())}
         for key, run in kept.items()

@@ -13,7 +13,7 @@ from simulation.errors import InputError, log
 from simulation.loop.serving import choose_device
 from simulation.scenario.scenario import RunKey, Scenario
 from simulation.study.executors.gpus import take_a_gpu
-from simulation.study.executors.one_run import Job, Outcome, jobs_of
+from simulation.study.executors.one_run import Checkpoints, Job, OnStep, Outcome, jobs_of
 from simulation.study.executors.parcel import Packer, Parcel, unpack_and_execute
 from simulation.study.executors.workers import Workers
 
@@ -65,16 +65,18 @@ class Cluster(Workers):
     def refuse_runs_too_large(self) -> None:
         """Each worker does, for its own memory."""
 
-    def ended(self, keys: list[RunKey]) -> Generator[tuple[RunKey, Outcome], None, None]:
+    def ended(
+        self, keys: list[RunKey], checkpoints: Checkpoints, on_step: OnStep
+    ) -> Generator[tuple[RunKey, Outcome], None, None]:
         """Dask also blames a death on the jobs queued at that worker, so each is retried alone."""
         suspects = {}
-        for key, outcome in self.outcomes(jobs_of(self._scenario, keys, self.device)):
+        for key, outcome in self.outcomes(jobs_of(self._scenario, keys, self.device, checkpoints)):
             if outcome.cause is self._killed:
                 suspects[key] = outcome
             else:
                 yield key, outcome
         for key, outcome in suspects.items():
-            alone = self.outcomes(jobs_of(self._scenario, [key], self.device))
+            alone = self.outcomes(jobs_of(self._scenario, [key], self.device, checkpoints))
             yield from alone if len(suspects) > 1 else [(key, outcome)]
 
     def _workers_device(self) -> str:

@@ -10,6 +10,8 @@ from simulation.scenario.scenario import RunKey, Scenario
 from simulation.study.executors import resources
 from simulation.study.executors.gpus import usable_gpus
 from simulation.study.executors.one_run import (
+    Checkpoints,
+    OnStep,
     Outcome,
     family_of,
     jobs_of,
@@ -34,13 +36,15 @@ class Local:
     def refuse_runs_too_large(self) -> None:
         resources.refuse_runs_too_large(self._scenario, self.device)
 
-    def ended(self, keys: list[RunKey]) -> Generator[tuple[RunKey, Outcome], None, None]:
+    def ended(
+        self, keys: list[RunKey], checkpoints: Checkpoints, on_step: OnStep
+    ) -> Generator[tuple[RunKey, Outcome], None, None]:
         """Each run's outcome, as it ends."""
         scenario, began = self._scenario, perf_counter()
         waiting = deque(_sharers_together(scenario, keys))
         is_small = sum(resources.seconds_for(scenario, key) for key in keys) < _SMALL_JOB
         tries_here = is_small and self._workers is None and not self.after_trouble
-        jobs = partial(jobs_of, scenario, device=self.device, share=True)
+        jobs = partial(jobs_of, scenario, device=self.device, checkpoints=checkpoints, share=True)
 
         def for_this_process() -> Iterator[RunKey]:
             while waiting and (
@@ -49,13 +53,13 @@ class Local:
                 yield waiting.popleft()
 
         try:
-            yield from ThisProcess().outcomes(jobs(for_this_process()))
+            yield from ThisProcess(on_step).outcomes(jobs(for_this_process()))
         finally:
             shared_trainings.clear()
         if waiting:
             gpus = usable_gpus() if self.device == "cuda" else {}
             plan = resources.plan_workers(scenario, list(waiting), gpus, self._workers)
-            with Processes(plan, scenario) as processes:
+            with Processes(plan, scenario, on_step) as processes:
                 training = {key for key in waiting if gpus and scenario.trains(key)}
                 in_turn = processes.as_workers_come_free(waiting, training)
                 yield from processes.outcomes(jobs(in_turn))

@@ -1,24 +1,22 @@
 """A job as bytes, for another process. Parsed networks travel apart, once for all jobs."""
 
-import dataclasses
 import io
 import pickle
 import sys
 import threading
 from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import cloudpickle
-
 from simulation.data.cache import Parsed
-from simulation.data.tables.source import Source
 from simulation.scenario.code_changes import digests_when_imported, users_modules
 from simulation.scenario.import_graph import changed_constants, set_constants
 from simulation.scenario.scenario import Scenario
 from simulation.scenario.user_code import importing_from
 from simulation.study.executors.one_run import Job, Outcome, execute
+from simulation.study.executors.pickling import RunPickler
 from simulation.study.storage.fingerprint import versions
 
 _one_at_a_time = threading.Lock()
@@ -55,7 +53,9 @@ class Packer:
         return Parcel(content.getvalue(), list(pickler.networks), *self._shared)
 
 
-def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome:
+def unpack_and_execute(
+    parcel: Parcel, networks: Mapping[int, bytes], on_step: Callable[[int], None] | None = None
+) -> Outcome:
     with _one_at_a_time, importing_from(parcel.folders):
         own = _own_versions()
         for name, version in parcel.versions.items():
@@ -74,11 +74,7 @@ def unpack_and_execute(parcel: Parcel, networks: Mapping[int, bytes]) -> Outcome
                     if digest not in digests:
                         return Outcome(error=f"{file} has changed since this command began")
                 set_constants(module, constants)
-        return execute(job)
-
-
-def _cached(function: Callable[..., Any], parameters: Mapping[str, Any]) -> Callable[..., Any]:
-    return lru_cache(**parameters)(function)
+        return execute(replace(job, on_step=on_step))
 
 
 def _release(name: str, version: str) -> str:
@@ -86,26 +82,16 @@ def _release(name: str, version: str) -> str:
     return version.rpartition(".")[0] if name == "python" else version.partition("+")[0]
 
 
-class _Pickler(cloudpickle.Pickler):
+class _Pickler(RunPickler):
     def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
         self.networks: dict[int, Parsed] = {}
-
-    def reducer_override(self, obj: Any) -> Any:
-        if obj is dataclasses.MISSING:  # a copy would pass for a default when a subclass is rebuilt
-            return getattr, (dataclasses, "MISSING")
-        if isinstance(obj, type(_own_versions)) and self._is_sent_whole(obj.__wrapped__):
-            return _cached, (obj.__wrapped__, obj.cache_parameters())
-        return super().reducer_override(obj)
-
-    def _is_sent_whole(self, function: Any) -> bool:
-        return function.__module__ in ("__main__", *cloudpickle.list_registry_pickle_by_value())
 
     def persistent_id(self, obj: Any) -> int | None:
         if isinstance(obj, Parsed):
             self.networks[id(obj)] = obj
             return id(obj)
-        return 0 if isinstance(obj, Source) else None  # the raw tables stay behind
+        return None
 
 
 class _Unpickler(pickle.Unpickler):
@@ -113,5 +99,5 @@ class _Unpickler(pickle.Unpickler):
         super().__init__(io.BytesIO(parcel.job))
         self._networks = {key: pickle.loads(networks[key]) for key in parcel.networks}
 
-    def persistent_load(self, pid: int) -> Parsed | None:
-        return self._networks.get(pid)
+    def persistent_load(self, pid: int) -> Parsed:
+        return self._networks[pid]

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
+from multiprocessing.connection import Connection, Pipe
 from typing import Self
 
 import loky
@@ -16,7 +17,7 @@ import psutil
 
 from models import allocator
 from simulation.scenario.scenario import RunKey, Scenario
-from simulation.study.executors.one_run import Job, Outcome, family_of
+from simulation.study.executors.one_run import Job, OnStep, Outcome, family_of
 from simulation.study.executors.parcel import Packer, Parcel, unpack_and_execute
 from simulation.study.executors.workers import Workers
 
@@ -25,6 +26,8 @@ _LOOKING_AHEAD = 200
 
 _networks: dict[int, bytes] = {}
 """In a worker: the parsed networks of its latest job."""
+_to_parent: Connection
+"""In a worker: where to report each step."""
 
 
 class Processes(Workers):
@@ -33,11 +36,11 @@ class Processes(Workers):
     Unlike the standard executor, loky's needs no `__main__` guard.
     """
 
-    def __init__(self, gpus: list[str | None], scenario: Scenario) -> None:
+    def __init__(self, gpus: list[str | None], scenario: Scenario, on_step: OnStep) -> None:
         """`gpus` has each worker's card, or None."""
         self.capacity, self._packer = len(gpus), Packer(scenario)
         self._slots = [_Slot(gpu) for gpu in gpus]
-        self._needs_a_gpu = False
+        self._needs_a_gpu, self._on_step = False, on_step
 
     def __enter__(self) -> Self:
         return self
@@ -82,8 +85,14 @@ class Processes(Workers):
         slot = min(
             free, key=lambda s: ((s.gpu is None) == (job.device == "cuda"), s.family != family)
         )
-        slot.family = family
+        self.report_steps()  # the last of the slot's previous run
+        slot.family, slot.key = family, job.key
         return slot.submit(self._packer.pack(job), self._packer.networks)
+
+    def report_steps(self) -> None:
+        for slot in self._slots:
+            while slot.key and slot.steps_done.poll():
+                self._on_step(slot.key, slot.steps_done.recv())
 
     def explain(self, error: BaseException) -> str | None:
         if isinstance(error, BrokenExecutor):
@@ -96,6 +105,8 @@ class _Slot:
         self.gpu = gpu
         self.family: tuple[str, int] | None = None
         """Whose trainings it holds."""
+        self.key: RunKey | None = None
+        self.steps_done, self._to_report_on = Pipe(duplex=False)
         self._environment = _ONE_THREAD | ({} if gpu is None else {"CUDA_VISIBLE_DEVICES": gpu})
         self._executor: loky.ProcessPoolExecutor | None = None
         self._latest: Future[Outcome] | None = None
@@ -109,7 +120,10 @@ class _Slot:
             self.stop()
         if self._executor is None:
             self._executor = loky.ProcessPoolExecutor(
-                1, initializer=_begin_as_worker, initargs=(os.getpid(),), env=self._environment
+                1,
+                initializer=_begin_as_worker,
+                initargs=(os.getpid(), self._to_report_on),
+                env=self._environment,
             )
             with _deaf_to_ctrl_c():
                 self._executor.submit(int)  # starts the process
@@ -132,7 +146,7 @@ def _work(parcel: Parcel, new: dict[int, bytes]) -> Outcome:
     needed = {key: (_networks | new)[key] for key in parcel.networks}
     _networks.clear()
     _networks.update(needed)
-    return unpack_and_execute(parcel, needed)
+    return unpack_and_execute(parcel, needed, _to_parent.send)
 
 
 @contextmanager
@@ -147,7 +161,7 @@ def _deaf_to_ctrl_c() -> Iterator[None]:
             signal.signal(signal.SIGINT, usual)
 
 
-def _begin_as_worker(parent: int) -> None:
+def _begin_as_worker(parent: int, to_parent: Connection) -> None:
     """Leave Ctrl-C to the parent process, and end with it even if it is killed."""
 
     def watch() -> None:
@@ -158,7 +172,8 @@ def _begin_as_worker(parent: int) -> None:
                 time.sleep(0.2)
         os._exit(1)
 
-    allocator.is_ours = True
+    global _to_parent
+    _to_parent, allocator.is_ours = to_parent, True
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
     # loky would take a large run for a leak, and swap in a process that lacks `_networks`.

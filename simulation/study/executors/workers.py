@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from queue import Empty, SimpleQueue
 
 from models.spare_core import at_once
 from simulation.scenario.scenario import RunKey
-from simulation.study.executors.one_run import Job, Outcome, execute
+from simulation.study.executors.one_run import Job, OnStep, Outcome, execute
 
 
 class Workers(ABC):
@@ -28,6 +29,10 @@ class Workers(ABC):
     def are_lost(self) -> bool:
         """Whether the jobs that are out will never end."""
         return False
+
+    def report_steps(self) -> None:
+        """Pass on how far the jobs that are out have come, where workers can tell."""
+        return
 
     def is_full(self, jobs_out: int) -> bool:
         return jobs_out >= self.capacity
@@ -65,6 +70,7 @@ class Workers(ABC):
     ) -> Future[Outcome]:
         """On Windows, a wait without a timeout is deaf to Ctrl-C."""
         while True:
+            self.report_steps()
             with suppress(Empty):
                 return ended.get(timeout=0.2)
             for future in out if self.are_lost() else ():
@@ -72,5 +78,8 @@ class Workers(ABC):
 
 
 class ThisProcess(Workers):
+    def __init__(self, on_step: OnStep) -> None:
+        self._on_step = on_step
+
     def submit(self, job: Job) -> Future[Outcome]:
-        return at_once(execute, job)
+        return at_once(execute, replace(job, on_step=partial(self._on_step, job.key)))

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 
 WORK = ".fairloop-work"
-_RUNS, _PARTIAL, _CHECKSUM = "runs", "partial", "checksum"
+_RUNS, _STEPS, _PARTIAL, _CHECKSUM = "runs", "steps", "partial", "checksum"
 
 
 def figure_files(names: Iterable[str]) -> list[str]:
@@ -91,6 +91,12 @@ class Folder:
             partial.mkdir()
             for name, content in (files | {_CHECKSUM: _run_checksum(run, files)}).items():
                 (partial / name).write_bytes(content)
+        (self._work / _STEPS / self.kept(run).name).unlink(missing_ok=True)
+
+    def checkpoints(self) -> Path:
+        """The folder in which unfinished runs save their steps, each under its `kept` name."""
+        (place := self._work / _STEPS).mkdir(parents=True, exist_ok=True)
+        return place
 
     def kept(self, run: object) -> Path:
         return self._work / _RUNS / hashlib.sha256(repr(run).encode()).hexdigest()[:24]
