@@ -1,7 +1,10 @@
 """What uniformly random lists would measure."""
 
 import numpy as np
-from scipy.special import gammaln
+
+from metrics.compiled import compiled
+
+_NEGLIGIBLE = 1e-20
 
 
 def expected_distances(
@@ -19,16 +22,31 @@ def expected_distances(
     cases = candidates, members, np.minimum(candidates, k)
     shape = tuple(int(column.max(initial=0)) + 1 for column in cases)
     distinct, which = np.unique(np.ravel_multi_index(cases, shape), return_inverse=True)
-    total, n_members, drawn = (column[:, None] for column in np.unravel_index(distinct, shape))
-    picked = np.arange(shape[2])
-    # Factors that do not depend on `picked` cancel below; impossible counts meet gammaln's poles.
-    log_factorial = gammaln(np.arange(-shape[2], shape[0] + shape[2]) + 1)
-    log_weight = -sum(
-        log_factorial[n + shape[2]]
-        for n in (picked, n_members - picked, drawn - picked, total - n_members - drawn + picked)
-    )
-    chance = np.exp(log_weight - np.max(log_weight, axis=1, keepdims=True))
-    chance /= chance.sum(axis=1, keepdims=True)
-    return np.array(
-        [(chance * np.abs(picked / drawn - target)).sum(axis=1)[which] for target in targets]
-    )
+    distances = _distances(*np.array(np.unravel_index(distinct, shape)), np.array(targets, float))
+    return distances[:, which]
+
+
+@compiled(error_model="numpy")
+def _distances(
+    totals: np.ndarray, members: np.ndarray, drawn: np.ndarray, targets: np.ndarray
+) -> np.ndarray:
+    """From the likeliest count outwards, each chance following from its neighbour's."""
+    distances = np.zeros((len(targets), len(totals)))
+    for case in range(len(totals)):
+        inside, outside, k = members[case], totals[case] - members[case], drawn[case]
+        likeliest, all_chances = (k + 1) * (inside + 1) // (totals[case] + 2), 0.0
+        for step in (1, -1):
+            count, chance = likeliest, 1.0
+            while chance > _NEGLIGIBLE:
+                if step == 1 or count != likeliest:
+                    all_chances += chance
+                    for n in range(len(targets)):
+                        distances[n, case] += chance * abs(count / k - targets[n])
+                lower = min(count, count + step)
+                up = (inside - lower) * (k - lower)
+                down = (lower + 1) * (outside - k + lower + 1)
+                chance *= up / down if step == 1 else down / up
+                count += step
+        for n in range(len(targets)):
+            distances[n, case] /= all_chances
+    return distances

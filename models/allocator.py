@@ -1,10 +1,11 @@
 """Keeping one batch's or block's memory for the next one."""
 
 import ctypes
+import gc
 import platform
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
@@ -31,3 +32,13 @@ def keeping_freed_memory() -> Iterator[None]:
         yield
     finally:
         option(_TRIM_THRESHOLD, 2 * _MOST_BY_ITSELF)  # where glibc's own tuning ends up
+
+
+@contextmanager
+def without_collecting() -> Iterator[None]:
+    """For making many objects, during which Python would keep searching all for cycles."""
+    with ExitStack() as restore:
+        if gc.isenabled():
+            restore.callback(gc.enable)
+        gc.disable()
+        yield

@@ -297,7 +297,9 @@ def test_a_warm_start_finds_each_persons_parameters_in_new_rows(kind):
     assert recommender.score(np.arange(SIZE) + 1)[:, 1:] == approx(before, abs=1e-5)
 
 
-@pytest.mark.parametrize("kind", LEARNED)
+@pytest.mark.parametrize(
+    "kind", [*LEARNED, "common_neighbors", "common_followed", "jaccard", "adamic_adar"]
+)
 def test_scoring_only_friends_of_friends_gives_the_lists_of_scoring_everyone(kind):
     recommender, candidates = fitted(kind, GRAPH), TwoHopCandidates(GRAPH)
     few, everyone = (

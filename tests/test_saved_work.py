@@ -4,10 +4,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import fitted, graph_of, scenario
+from helpers import fitted, graph_of, graphs, scenario
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from models import Candidates, Draws, TwoHopCandidates, recommend
+from models import Candidates, Draws, Graph, TwoHopCandidates, recommend
 from models.learned import trainer
 from models.learned.recommenders import Learned
 from models.ranking.translation import Translated
@@ -82,3 +84,15 @@ def test_lists_with_cold_users_or_few_candidates_are_those_of_all_scores(kind, p
         )
     )
     assert (ours == expected).all()
+
+
+@pytest.mark.parametrize("kind", ["common_neighbors", "common_followed", "jaccard", "adamic_adar"])
+@given(st.booleans().flatmap(lambda directed: st.tuples(*[graphs(directed=directed)] * 2)))
+def test_mutual_friends_of_candidates_are_those_of_the_whole_product(kind, pair):
+    """Also of candidates on another network, as after steps without training."""
+    trained, later = sorted(pair, key=lambda graph: -graph.size)
+    later = Graph.from_links(later.links(), trained.minority, trained.is_directed)
+    recommender, users = fitted(kind, trained), np.arange(trained.size)
+    cells = TwoHopCandidates(later).narrowed(users)
+    found = recommender.scores_for_selection().among(users, cells)
+    assert found.toarray() == pytest.approx(recommender.score(users).toarray() * cells.toarray())

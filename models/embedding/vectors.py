@@ -1,15 +1,15 @@
 """What `als` and `node2vec` share."""
 
+from functools import partial
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from scipy.sparse import csr_array
 
 from models.arrays import Floats, Ints, Scores
 from models.device import single_threaded
 from models.learned.cpu_loops import dots_among
-from models.ranking.scores import Score, Scorer
+from models.ranking.scores import PairScorer, Score
 from models.recommender import Recommender
 from models.settings import Count
 
@@ -30,18 +30,8 @@ class Embedding(Recommender):
             return self._users[users] @ self._items.T
 
     def scores_for_selection(self) -> Score:
-        return _ByPairs(self) if type(self).score is Embedding.score else self.score
-
-
-class _ByPairs(Scorer):
-    def __init__(self, embedding: Embedding) -> None:
-        self._embedding = embedding
-
-    def __call__(self, users: Ints) -> Scores:
-        return self._embedding.score(users)
-
-    def among(self, users: Ints, candidates: csr_array) -> Scores:
-        return dots_among(self._embedding._users, self._embedding._items, users, candidates)
+        among = partial(dots_among, self._users, self._items)
+        return PairScorer(self.score, among) if type(self).score is Embedding.score else self.score
 
 
 def carry_over(vectors: Floats, numbers: Ints, earlier: Floats, earlier_numbers: Ints) -> None:

@@ -43,26 +43,33 @@ class TwoHopCandidates(Candidates):
 
     def __init__(self, graph: Graph, listable: Bools | None = None) -> None:
         super().__init__(graph.excluded, listable)
-        self._adjacency = graph.adjacency
+        self._graph, self._degree = graph, graph.degree
+        self._codes = self._of_links(graph.groups)
+        self._counts = np.full((graph.size, len(graph.groups.labels)), -1, np.int32)
+        """By the graph's own groups, of the users who have been narrowed so far."""
 
     def narrowed(self, users: Ints) -> csr_array:
-        most = np.minimum(
-            self._adjacency[users] @ np.diff(self._adjacency.indptr), len(self.listable)
-        )
+        most = np.minimum(self._graph.adjacency[users] @ self._degree, len(self.listable))
         found = np.empty(int(most.sum()), np.int32)
-        counts = self._walk(users, np.zeros(len(self.listable), np.int8), 1, found)
-        starts = np.pad(counts.cumsum(dtype=np.int32), (1, 0))
+        self._counts[users] = counts = self._walk(users, self._codes, self._counts.shape[1], found)
+        starts = np.pad(counts.sum(axis=1).cumsum(dtype=np.int32), (1, 0))
         found = found[: starts[-1]]
         return csr_array((np.ones(len(found)), found, starts), (len(users), len(self.listable)))
 
     def count(self, groups: Groups) -> Ints:
-        everyone = np.arange(len(self.listable))
-        return self._walk(everyone, groups.codes, len(groups.labels), np.empty(0, np.int32))
+        if groups is self._graph.groups and self._counts.min() >= 0:
+            return self._counts
+        everyone, codes = np.arange(len(self.listable)), self._of_links(groups)
+        return self._walk(everyone, codes, len(groups.labels), np.empty(0, np.int32))
+
+    def _of_links(self, groups: Groups) -> Ints:
+        """The group of whom each link leads to, or -1, so that a walk reads them in order."""
+        codes = np.where(self.listable, groups.codes, -1).astype(np.int16)
+        return codes[self._graph.adjacency.indices]
 
     def _walk(self, users: Ints, codes: Ints, group_count: int, found: Ints) -> Ints:
-        codes = np.where(self.listable, codes, -1).astype(np.int16)
-        counts = np.zeros((len(users), group_count), np.int32)
-        _two_hops(self._adjacency.indptr, self._adjacency.indices, users, codes, counts, found)
+        counts, links = np.zeros((len(users), group_count), np.int32), self._graph.adjacency
+        _two_hops(links.indptr, links.indices, users, codes, counts, found)
         return counts
 
 
@@ -84,19 +91,32 @@ class ListedCandidates(Candidates):
 def _two_hops(
     starts: Ints, friends: Ints, users: Ints, codes: Ints, counts: Ints, found: Ints
 ) -> None:
-    """Count people at distance 2 by any code but -1, and put them in `found` unless it is empty."""
-    seen_by = np.full(len(codes), -1, np.int32)
+    """Count people at distance 2 by their link's code, but for -1, and fill `found` if given."""
+    seen = np.zeros(len(starts) // 8 + 1, np.uint8)  # bits, so that a million fit in the cache
     total = 0
     for row, user in enumerate(users):
         own = friends[starts[user] : starts[user + 1]]
-        seen_by[user] = row
+        _is_new(seen, user)
         for friend in own:
-            seen_by[friend] = row
+            _is_new(seen, friend)
         for friend in own:
-            for other in friends[starts[friend] : starts[friend + 1]]:
-                if seen_by[other] != row and codes[other] >= 0:
-                    seen_by[other] = row
-                    counts[row, codes[other]] += 1
+            for link in range(np.uint64(starts[friend]), np.uint64(starts[friend + 1])):
+                if _is_new(seen, friends[link]) and codes[link] >= 0:
+                    counts[row, np.uint64(codes[link])] += 1
                     if len(found):
-                        found[total] = other
+                        found[total] = friends[link]
                         total += 1
+        seen[user >> 3] = 0
+        for friend in own:
+            seen[friend >> 3] = 0
+            for other in friends[starts[friend] : starts[friend + 1]]:
+                seen[np.uint64(other >> 3)] = 0
+
+
+@compiled(inline="always")
+def _is_new(seen: np.ndarray, person: int) -> bool:
+    """It is not, from now on."""
+    byte, bit = np.uint64(person >> 3), np.uint8(1 << (person & 7))
+    before = seen[byte]
+    seen[byte] = before | bit
+    return not before & bit

@@ -35,6 +35,19 @@ class Scorer(ABC):
         return self(users)
 
 
+class PairScorer(Scorer):
+    """A `Score`, and its quicker way to score only some pairs."""
+
+    def __init__(self, score: Score, among: Callable[[Ints, csr_array], Scores]) -> None:
+        self._score, self._among = score, among
+
+    def __call__(self, users: Ints) -> Scores | TensorScores:
+        return self._score(users)
+
+    def among(self, users: Ints, candidates: csr_array) -> Scores:
+        return self._among(users, candidates)
+
+
 def checked_scores(scores: Any, shape: tuple[int, int]) -> Any:
     """Whatever a recommender returned, as floats that are all finite."""
     if isinstance(scores, TensorScores) and scores.is_on_host:

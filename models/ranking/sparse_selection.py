@@ -46,6 +46,26 @@ def select_sparse(
         _push_tied(heaps[user], 0, members, 0, classes, closed_to, user, key, bits, is_open)
 
 
+@compiled(nogil=True)
+def select_stored(
+    scores: tuple[Ints, Ints, Floats], classes: Ints, keys: np.ndarray, bits: int, heaps: Ints
+) -> None:
+    """Fill the heaps from scores whose stored cells are just the candidates."""
+    starts, items, values = scores
+    priorities = np.empty(np.diff(starts).max(), np.int64)
+    for user, key in enumerate(keys):
+        own, scored = (
+            items[starts[user] : starts[user + 1]],
+            values[starts[user] : starts[user + 1]],
+        )
+        for n in range(len(own)):  # apart from the pushes, so that it takes many at a time
+            priorities[n] = level_of(scored[n], bits) + place_of(own[n], key, bits)
+        for n, item in enumerate(own):
+            label = classes[item] if heaps.shape[1] > 1 else 0
+            if priorities[n] > heaps[user, label, 0]:
+                push(heaps[user, label], priorities[n])
+
+
 def runs_of(scores: Floats, classes: Ints, class_count: int, bits: int) -> Runs:
     """Within a class, the best come first."""
     levels = _levels(scores, bits)

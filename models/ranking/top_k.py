@@ -18,7 +18,13 @@ from models.ranking.dense_selection import select_dense
 from models.ranking.priorities import VACANT, items_of, permutation_bits
 from models.ranking.scores import Score, Scorer, TensorScores, checked_scores, is_shared
 from models.ranking.shortlists import Shortlists
-from models.ranking.sparse_selection import Runs, runs_of, select_shared, select_sparse
+from models.ranking.sparse_selection import (
+    Runs,
+    runs_of,
+    select_shared,
+    select_sparse,
+    select_stored,
+)
 from models.spare_core import Meanwhile, at_once, spare_core
 
 if TYPE_CHECKING:
@@ -131,6 +137,8 @@ class _Selector:
             select_shared(self._runs(scores[0]), excluded, *rest)
         elif isinstance(scores, np.ndarray):
             select_dense(np.require(scores, requirements=["C", "W"]), excluded, self.classes, *rest)
+        elif narrowed is not None and _has_the_cells(scores, narrowed):
+            select_stored((*_pattern(scores), scores.data), self.classes, *rest)
         else:
             starts, by_class = self.members
             select_sparse(
@@ -167,6 +175,10 @@ def _only(cells: csr_array, scores: Floats | TensorScores) -> csr_array:
     else:
         values = scores[cells.tocoo().coords]
     return csr_array((values.astype(float), cells.indices, cells.indptr), cells.shape)
+
+
+def _has_the_cells(one: csr_array, other: csr_array) -> bool:
+    return all(map(np.array_equal, _pattern(one), _pattern(other)))
 
 
 def _pattern(matrix: csr_array) -> tuple[Ints, Ints]:

@@ -7,7 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from models.arrays import Floats, Ints
+from models.compiled import compiled
 from models.graph import Graph, reciprocal
+from models.in_common import Rows, rows_of
+from models.ranking.scores import PairScorer, Score
+from models.ratings import with_values
 from models.recommender import Recommender, Training
 
 
@@ -25,7 +29,19 @@ class CommonNeighbors(Recommender):
         self._onward = csr_array(diags_array(self.weights(graph)) @ graph.adjacency)
 
     def score(self, users: Ints) -> csr_array:
-        return self._adjacency[users] @ self._onward
+        return self._scaled(users, self._adjacency[users] @ self._onward)
+
+    def _among(self, users: Ints, candidates: csr_array) -> csr_array:
+        cells = candidates.indptr, candidates.indices
+        sums = _path_sums(rows_of(self._adjacency), rows_of(self._onward), users, *cells)
+        return self._scaled(users, with_values(candidates, sums))
+
+    def scores_for_selection(self) -> Score:
+        is_own = type(self).score is CommonNeighbors.score
+        return PairScorer(self.score, self._among) if is_own else self.score
+
+    def _scaled(self, users: Ints, mutual: csr_array) -> csr_array:
+        return mutual
 
 
 class CommonFollowed(CommonNeighbors):
@@ -50,8 +66,24 @@ class Jaccard(CommonNeighbors):
         super().fit(graph, training)
         self._followees, self._followers = graph.degree, graph.item_degree
 
-    def score(self, users: Ints) -> csr_array:
-        mutual = super().score(users)
+    def _scaled(self, users: Ints, mutual: csr_array) -> csr_array:
         own = np.repeat(self._followees[users], np.diff(mutual.indptr))
-        mutual.data /= own + self._followers[mutual.indices] - mutual.data
+        mutual.data /= np.maximum(own + self._followers[mutual.indices] - mutual.data, 1)
         return mutual
+
+
+@compiled(nogil=True)
+def _path_sums(first: Rows, onward: Rows, users: Ints, starts: Ints, items: Ints) -> Floats:
+    """`first[users] @ onward` in only some cells, which SciPy cannot do. `first` holds ones."""
+    (own_starts, friends, _), (onward_starts, others, weights) = first, onward
+    sums, cell_of = np.zeros(len(items)), np.full(len(onward_starts), -1, np.int32)
+    for row, user in enumerate(users):
+        for cell in range(starts[row], starts[row + 1]):
+            cell_of[np.uint64(items[cell])] = cell
+        for friend in friends[own_starts[user] : own_starts[user + 1]]:
+            links = slice(onward_starts[friend], onward_starts[friend + 1])
+            for other, weight in zip(others[links], weights[links]):  # noqa: B905
+                found = cell_of[np.uint64(other)]
+                if found >= starts[row]:
+                    sums[np.uint64(found)] += weight
+    return sums

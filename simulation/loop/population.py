@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import mesa
 
 from models import Graph
+from models.allocator import without_collecting
 from simulation.agents import Person
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ class Population:
         self._model.remove_all_agents()
         self._everyone, self._present = {}, {}
 
+    @without_collecting()
     def update(self, graph: Graph) -> list[Person]:
         """The agents of the graph's people, by row."""
         before, self._present = self._present, {}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from models import Bools, Draws, Graph, Ints
+from models.allocator import without_collecting
 from simulation.agents import Offer, Person
 from simulation.data import pairs
 from simulation.loop.feedback.acceptance import Feedback
@@ -42,6 +43,7 @@ class FeedbackLoop:
     def never_offer(self, *user_and_item: Ints) -> None:
         self._declined = pairs.union(self._declined, *user_and_item)
 
+    @without_collecting()
     def _answers(
         self, agents: Sequence[Person], item: Callable[[int], Any], offers: Offers, step: int
     ) -> Bools:
