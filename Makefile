@@ -23,7 +23,7 @@ bench: .venv/.installed-bench
 
 bench-gpu: .venv/.installed-bench
 	$(BIN)/python -c 'import torch; torch.cuda.init()'
-	-$(BIN)/pytest -m gpu
+	-$(BIN)/pytest -m 'gpu or real_gpu'
 	$(BIN)/python -m benchmarks.against_peers --device cuda norwegian enron_shape dblp_shape
 	$(BIN)/python -m benchmarks.features cuda
 

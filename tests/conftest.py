@@ -2,12 +2,14 @@ import os
 import shutil
 from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
 import simulation
 from models.device import has_cuda
+from simulation.loop import serving
 from simulation.views import figures
 from simulation.views.report import page
 
@@ -24,8 +26,24 @@ def without_stored_figures(results, *for_a_folder, drawn=figures.figures_of):
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not has_cuda():
+    if item.get_closest_marker("real_gpu") and not has_cuda():
         pytest.skip("no GPU")
+
+
+@pytest.fixture(autouse=True)
+def stand_in_for_a_missing_gpu(request, monkeypatch):
+    if not request.node.get_closest_marker("gpu") or has_cuda():
+        yield
+        return
+    import torch
+    from stand_in_gpu import Generator, StandInGpu
+
+    monkeypatch.setattr(serving, "has_cuda", lambda: True)
+    monkeypatch.setattr(torch, "Generator", Generator)
+    card = SimpleNamespace(total_memory=8e9)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda index: card)
+    with StandInGpu():
+        yield
 
 
 def lacking(what):

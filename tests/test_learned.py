@@ -16,7 +16,7 @@ from torch.testing import assert_close
 
 from models import Candidates, Draws, Training, TwoHopCandidates, recommend
 from models.catalog import RECOMMENDERS
-from models.learned import adam, cpu_loops, trainer
+from models.learned import adam, cpu_loops, receptive_fields, trainer
 from models.learned.cpu_ops import CpuOps
 from models.learned.ops import Ops
 
@@ -228,6 +228,24 @@ def test_each_dropout_keeps_the_mean_and_has_a_mask_of_its_own():
         )
         assert one.mean().item() == approx(1, abs=0.003)
         assert (one != other).float().mean().item() == approx(0.18, abs=0.005)
+        for lag in (1, 2, 16, 64, 400, 2**16):
+            differs = one.ravel()[lag:] != one.ravel()[:-lag]
+            assert differs.float().mean().item() == approx(0.18, abs=0.005)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize("layers", [1, 2, 5])
+def test_ngcf_on_the_rows_that_a_batch_needs_is_ngcf_on_all(layers, directed, monkeypatch):
+    graph = graph_of(nx.gnm_random_graph(900, 1800, 0, directed))
+    net = net_of("ngcf", graph, layers=layers, penalty=0.1)
+    users, items = torch.tensor(np.random.default_rng(0).integers(900, size=(2, 2, 40)))
+    users[1], found = users[0], []
+    for worth_it in (0.75, 0):
+        monkeypatch.setattr(receptive_fields, "_WORTH_NARROWING", worth_it)
+        assert (net.fields.of(users, layers)[-1] is net.fields.whole) == (not worth_it)
+        loss = net.loss(users, items)
+        found.append([loss, torch.autograd.grad(loss, list(net.parameters()))])
+    assert_close(*found)
 
 
 @pytest.mark.parametrize("kind", LEARNED)

@@ -91,7 +91,7 @@ def test_a_card_that_torch_has_no_kernels_for_is_not_used(monkeypatch, caplog):
         serving.choose_device("cuda", trains=True)
 
 
-@pytest.mark.gpu
+@pytest.mark.real_gpu
 def test_a_working_card_is_used():
     assert device.gpu_fault() is None and min(gpus.usable_gpus().values()) > 0
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import networkx as nx
 import pandas as pd
 import pytest
-from helpers import DEVICES, finished, scenario
+from helpers import finished, scenario
 from pytest import approx
 
 from simulation import Scenario, run
@@ -68,7 +68,7 @@ def test_saved_ids_are_the_data_sets_own(norwegian):
     assert (genders[people["id"]] == "2").tolist() == people["minority"].tolist()
 
 
-@pytest.fixture(scope="module", params=DEVICES)
+@pytest.fixture(scope="module", params=["cpu", pytest.param("cuda", marks=pytest.mark.real_gpu)])
 def device(request):
     return request.param
 

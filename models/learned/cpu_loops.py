@@ -8,19 +8,22 @@ from scipy.sparse import csr_array
 
 from models.arrays import Floats, Ints
 from models.compiled import compiled
-from models.randomness import scramble
 from models.ratings import rows_of, with_values
 
-Mask = tuple[np.uint64, np.uint64, np.float32]
-"""Dropout's key, threshold and scale. The key gives the same mask again on the way back."""
+Mask = tuple[np.uint32, np.uint32, np.uint32, np.float32]
+"""Dropout's two keys, threshold and scale. The keys give the same mask again on the way back."""
 
 _loop = compiled(fastmath={"contract", "reassoc"}, error_model="numpy", nogil=True)
 
 
 @compiled(inline="always")
 def _kept(mask: Mask, place: int) -> np.float32:
-    key, threshold, scale = mask
-    return scale if scramble(key + np.uint64(place)) >= threshold else np.float32(0)
+    """With the multipliers of Chris Wellons's lowbias32. Vectors of 64-bit products are slow."""
+    first_key, second_key, threshold, scale = mask
+    bits = np.uint32(first_key + np.uint32(place))
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(16))) * np.uint32(0x7FEB352D))
+    bits = np.uint32(np.uint32(bits ^ (bits >> np.uint32(15)) ^ second_key) * np.uint32(0x846CA68B))
+    return scale if bits >= threshold else np.float32(0)
 
 
 @_loop

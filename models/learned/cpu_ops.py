@@ -69,12 +69,17 @@ class CpuOps(Ops):
         return _LeakyUnitRows.apply(values, np.float32(slope), self._mask(p))
 
     def _mask(self, p: float) -> loops.Mask:
-        key = self.rng.bit_generator.random_raw() >> 1 if p else 0
-        return np.uint64(key), np.uint64(p * 2.0**64), np.float32(1 / (1 - p))
+        first, second = divmod(self.rng.bit_generator.random_raw() if p else 0, 2**32)
+        return np.uint32(first), np.uint32(second), np.uint32(p * 2**32), np.float32(1 / (1 - p))
 
 
 def _call(loop: Callable[..., None], *arguments: Any) -> None:
     loop(*[a.detach().contiguous().numpy() if isinstance(a, Tensor) else a for a in arguments])
+
+
+def _summed_over_rows(inputs: Tensor, gradient: Tensor) -> Tensor:
+    """`inputs.T @ gradient`. oneDNN copies a transposed left side, which is thus the narrower."""
+    return CpuOps.matmul(gradient.T, inputs).T
 
 
 def _halves(rows: Tensor) -> Tensor:
@@ -94,7 +99,7 @@ class _LinearLayer(torch.autograd.Function):
         ops: CpuOps,
     ) -> Tensor:
         outputs = ops.matmul(inputs, weight, bias, relu=mask is not None)
-        if mask and mask[1]:
+        if mask and mask[2]:
             _call(loops.drop, mask, outputs)
         ctx.ops, ctx.weight, ctx.mask = ops, weight, mask
         ctx.save_for_backward(inputs, outputs if mask else None)
@@ -105,11 +110,11 @@ class _LinearLayer(torch.autograd.Function):
         (inputs, outputs), grad_bias = ctx.saved_tensors, None
         if ctx.mask:
             passed, grad_bias = torch.empty_like(outputs), outputs.new_zeros(outputs.shape[1])
-            _call(loops.relu_dropout_backward, outputs, ctx.mask[2], gradient, passed, grad_bias)
+            _call(loops.relu_dropout_backward, outputs, ctx.mask[3], gradient, passed, grad_bias)
             gradient = passed
         elif ctx.needs_input_grad[2]:
             grad_bias = gradient.sum(dim=0)
-        product, grad_weight = partial(ctx.ops.matmul, inputs.detach().T, gradient), None
+        product, grad_weight = partial(_summed_over_rows, inputs.detach(), gradient), None
         if ctx.ops.gradients is None:
             grad_weight = product()
         else:

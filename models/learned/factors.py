@@ -7,7 +7,8 @@ from torch import Tensor, nn
 
 from models.graph import Graph
 from models.learned.losses import bpr_loss
-from models.learned.ops import Ops
+from models.learned.ops import Ops, normalized
+from models.learned.receptive_fields import Field, ReceptiveFields
 from models.learned.recommenders import BPR, NGCF
 from models.learned.scorers import DotScorer, TensorScorer
 from models.learned.trainer import Net, user_and_item_ids
@@ -41,30 +42,31 @@ class NGCFNet(BPRNet):
         # Two biases, as in RecBole: under Adam their sum moves twice as fast as one would.
         self.biases = nn.ParameterList(ops.parameter(np.zeros((2, width))) for _ in layers)
         links = graph.adjacency
-        self.propagate = ops.propagation(
-            block_array([[None, links], [links.T, None]], format="csr")
+        self.fields = ReceptiveFields(
+            normalized(block_array([[None, links], [links.T, None]], format="csr")), ops
         )
 
-    def encode(self) -> list[Tensor]:
+    def encode(self, fields: list[Field]) -> list[Tensor]:
         layers: list[Tensor] = [self.table]
         p = self.settings.dropout * self.training
-        for weight, bias in zip(self.weights, self.biases, strict=True):
-            terms = self.ops.sums_and_products(layers[-1], self.propagate(layers[-1]))
+        for field, weight, bias in zip(fields, self.weights, self.biases, strict=True):
+            terms = self.ops.sums_and_products(*field.own_and_neighbours(layers[-1]))
             mixed = self.ops.linear(terms, weight, bias.sum(dim=0))
             layers.append(self.ops.leaky_unit_rows(mixed, 0.2, p))
         return layers
 
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
         items = items + self.graph.size
-        table, *later = self.encode()
         rows = torch.cat([users[:1], items])
+        table, *later = self.encode(fields := self.fields.of(rows, self.settings.layers))
         on_table = self.ops.pair_scores(table, torch.cat([users, rows]), torch.cat([items, rows]))
         scores, own_squares = on_table.tensor_split([len(users)])
-        for layer in later:
-            scores = scores + self.ops.pair_scores(layer, users, items)
+        for field, layer in zip(fields, later, strict=True):
+            scores = scores + self.ops.pair_scores(layer, field.place(users), field.place(items))
         # Every layer after the table adds exactly 1 to a vector's squared norm.
         norms = (own_squares + self.settings.layers).sum(dim=1).sqrt()
         return bpr_loss(scores) + self.settings.penalty * norms.sum() / users.shape[1]
 
     def scorer(self) -> TensorScorer:
-        return DotScorer(*torch.cat(self.encode(), dim=1).tensor_split([self.graph.size]))
+        layers = self.encode([self.fields.whole] * self.settings.layers)
+        return DotScorer(*torch.cat(layers, dim=1).tensor_split([self.graph.size]))

@@ -18,6 +18,12 @@ from models.learned.negatives import NegativeSampler
 Product = Callable[[Tensor], Tensor]
 
 
+def normalized(adjacency: csr_array) -> csr_array:
+    """D^-1/2 A D^-1/2: with direction, by out- and then by in-degree."""
+    rows, columns = (diags_array(reciprocal(np.sqrt(adjacency.sum(axis=n)))) for n in (1, 0))
+    return csr_array(rows @ adjacency @ columns)
+
+
 class Ops:
     """Tensors, starting values and primitives on one device, with one source of randomness."""
 
@@ -65,9 +71,7 @@ class Ops:
         return lambda dense: _FixedProduct.apply(dense, forward, backward)
 
     def propagation(self, adjacency: csr_array) -> Product:
-        """Multiplication by D^-1/2 A D^-1/2: with direction, by out- and then by in-degree."""
-        rows, columns = (diags_array(reciprocal(np.sqrt(adjacency.sum(axis=n)))) for n in (1, 0))
-        return self.product(csr_array(rows @ adjacency @ columns))
+        return self.product(normalized(adjacency))
 
     @staticmethod
     def matmul(
@@ -112,7 +116,7 @@ class Ops:
 
     def _multiplier(self, matrix: csr_array) -> Product:
         """As weighted sums of rows, which torch does three times as fast as its sparse product."""
-        matrix = matrix.sorted_indices()
+        matrix = matrix if matrix.has_sorted_indices else matrix.sorted_indices()
         columns, starts = self.tensor(matrix.indices), self.tensor(matrix.indptr[:-1])
         values = self.tensor(matrix.data.astype(np.float32))
         return lambda dense: embedding_bag(
