@@ -43,18 +43,20 @@ def _mean_of_own_class(values: np.ndarray, classes: np.ndarray) -> np.ndarray:
 
 def _weights_in_mv(observation: Observation) -> np.ndarray:
     """What each person would add to `mv` by being in the minority."""
-    return _shares_of_lists(observation.lists, observation.graph.size)
+    lists = observation.lists
+    return _shares_of_lists(lists, observation.graph.size) / max((lists[:, 0] >= 0).sum(), 1)
 
 
 @compiled()
 def _shares_of_lists(lists: np.ndarray, people: int) -> np.ndarray:
-    shares, count = np.zeros(people), 0
+    shares = np.zeros(people)
     for items in lists:
-        length = len(items) if items[-1] >= 0 else int(np.argmin(items))
-        count += length > 0
+        length = len(items)
+        while length and items[length - 1] < 0:
+            length -= 1
         for item in items[:length]:
             shares[item] += 1 / length
-    return shares / max(count, 1)
+    return shares
 
 
 @compiled()

@@ -75,7 +75,8 @@ def _composition(observation: Observation) -> Composition:
     groups, users = observation.graph.groups, np.flatnonzero(observation.lists[:, 0] >= 0)
     counts = np.arange(observation.k + 1)
     given = groups.codes.astype(np.int16), np.log(np.maximum(groups.shares, 1e-300))
-    by_rank = rank_discounts(observation.k), counts * np.log(np.maximum(counts, 1))
+    discounts, x_log_x = rank_discounts(observation.k), counts * np.log(np.maximum(counts, 1))
+    by_rank = discounts, discounts / counts[1:], discounts.cumsum(), x_log_x
     shares, exposure, lengths, ndkl = _per_list(observation.lists, users, *given, *by_rank)
     return Composition(users, shares, exposure / (len(users) or np.nan), lengths, ndkl)
 
@@ -87,13 +88,14 @@ def _per_list(
     codes: np.ndarray,
     log_shares: np.ndarray,
     discounts: np.ndarray,
+    per_place: np.ndarray,
+    totals: np.ndarray,
     x_log_x: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """n times a prefix's divergence is the sum of c ln(c / share) over groups, less n ln n."""
     shares, exposure = np.empty((len(users), len(log_shares))), np.zeros(len(log_shares))
     lengths, ndkl = np.empty(len(users), np.int64), np.empty(len(users))
     counts, weights = np.empty(len(log_shares), np.int64), np.empty(len(log_shares))
-    per_place, totals = discounts / np.arange(1, len(discounts) + 1), np.cumsum(discounts)
     for row, user in enumerate(users):
         counts[:], weights[:], length, terms, divergence = 0, 0, 0, 0.0, 0.0
         for item in lists[user]:

@@ -59,7 +59,8 @@ def popularity_lift(lists: np.ndarray, profiles: csr_array, popularity: np.ndarr
 
 def kept(lists: np.ndarray, plain: np.ndarray) -> float:
     """The share of each plain list that is still in its re-ranked one: 1 without re-ranking."""
-    return mean(_surviving_shares(lists, plain)[plain[:, 0] >= 0])
+    items = int(max(lists.max(initial=0), plain.max(initial=0))) + 1
+    return mean(_surviving_shares(lists, plain, items)[plain[:, 0] >= 0])
 
 
 @compiled()
@@ -76,9 +77,9 @@ def _mean_per_list(lists: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 @compiled()
-def _surviving_shares(lists: np.ndarray, plain: np.ndarray) -> np.ndarray:
+def _surviving_shares(lists: np.ndarray, plain: np.ndarray, items: int) -> np.ndarray:
     result = np.empty(len(lists))
-    listed_for = np.full(max(lists.max(), plain.max()) + 1, -1, np.int32)
+    listed_for = np.full(items, -1, np.int32)
     for user in range(len(lists)):
         for item in lists[user]:
             if item >= 0:

@@ -78,5 +78,6 @@ def _per_list(lists: np.ndarray, minority: np.ndarray, discounts: np.ndarray) ->
                 other_group_rank = length
         if length:
             mrrd = 1 - 1 / other_group_rank if other_group_rank else 1.0  # one group has rank 1
-            result[:, user] = count / length, exposure / weight, mrrd, float(length)
+            result[0, user], result[1, user] = count / length, exposure / weight
+            result[2, user], result[3, user] = mrrd, length
     return result

@@ -1,4 +1,4 @@
-"""Keeping one batch's or block's memory for the next one."""
+"""How the process manages memory: keeping freed blocks, and collecting garbage."""
 
 import ctypes
 import gc
@@ -11,9 +11,29 @@ import numpy as np
 
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3  # from malloc.h
 _MOST_BY_ITSELF = 2**25
+_WORTH_COLLECTING = 2.0
+"""Seconds of a run, in someone else's process."""
 
 is_ours = False
 """Whether the process is fairloop's command or worker. Setting a threshold cannot be undone."""
+_modules_frozen = 0
+
+
+def take_over() -> None:
+    """For a process of fairloop's own. Python's default spends a tenth of an import collecting."""
+    global is_ours
+    is_ours = True
+    gc.set_threshold(50_000)
+
+
+def collect_after_a_run(seconds: float) -> None:
+    """A model and its agents refer to each other, so a large one lingers until collected."""
+    global _modules_frozen
+    if is_ours or seconds > _WORTH_COLLECTING:
+        gc.collect()
+    if is_ours and _modules_frozen != len(sys.modules):
+        _modules_frozen = len(sys.modules)
+        gc.freeze()  # searching the libraries' objects again would take 0.2 s each time
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def main(words: list[str]) -> int:
     if words == sys.argv[1:]:  # the command itself, and not a call from someone's program
         from models import allocator
 
-        allocator.is_ours = True
+        allocator.take_over()
     if arguments.dry_run:
         scenario.read.log()
         if not (where := arguments.scheduler):

@@ -1,6 +1,5 @@
 """One run from start to end, as a worker does it."""
 
-import gc
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 
 import pyarrow as pa
 
+from models.allocator import collect_after_a_run
 from simulation.loop.shared_trainings import SharedTrainings
 from simulation.model import Simulation
 from simulation.scenario.scenario import RunKey, Scenario
@@ -18,9 +18,6 @@ from simulation.study.executors.run_tables import ParquetBuffer, saved_tables, s
 Checkpoints = Mapping[RunKey, Checkpoint]
 OnStep = Callable[[RunKey, int], None]
 """Told how many of a run's steps are done."""
-
-_WORTH_COLLECTING = 2.0
-"""Seconds. A model and its agents refer to each other, so a large one lingers until collected."""
 
 shared_trainings = SharedTrainings()
 
@@ -89,8 +86,7 @@ def execute(job: Job) -> Outcome:
         outcome = _to_the_end(job)
     except (Exception, SystemExit) as error:
         outcome = Outcome.of_failure(error)
-    if time.perf_counter() - began > _WORTH_COLLECTING:
-        gc.collect()
+    collect_after_a_run(time.perf_counter() - began)
     return outcome
 
 

@@ -173,7 +173,8 @@ def _begin_as_worker(parent: int, to_parent: Connection) -> None:
         os._exit(1)
 
     global _to_parent
-    _to_parent, allocator.is_ours = to_parent, True
+    _to_parent = to_parent
+    allocator.take_over()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
     # loky would take a large run for a leak, and swap in a process that lacks `_networks`.
