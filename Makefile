@@ -19,13 +19,12 @@ test-oldest: $(OLDEST)/.installed
 	$(OLDEST)/bin/pytest -n 2 --dist loadfile
 
 bench: .venv/.installed-bench
-	$(BIN)/python -m benchmarks.against_peers $(PARTS)
+	$(BIN)/python -m benchmarks $(PARTS)
 
 bench-gpu: .venv/.installed-bench
 	$(BIN)/python -c 'import torch; torch.cuda.init()'
 	-$(BIN)/pytest -m 'gpu or real_gpu'
-	$(BIN)/python -m benchmarks.against_peers --device cuda norwegian enron_shape dblp_shape
-	$(BIN)/python -m benchmarks.features cuda
+	$(BIN)/python -m benchmarks gpu_peers gpu_studies gpu_large
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,6 +1,5 @@
 """fairloop and its peers, side by side on the same input and cores. Prints Markdown tables."""
 
-from argparse import ArgumentParser
 from collections.abc import Callable
 from functools import partial
 from pkgutil import resolve_name
@@ -11,9 +10,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from threadpoolctl import threadpool_limits
 
-from benchmarks.inputs import SIZES, K, network
+from benchmarks.inputs import K, network
 from benchmarks.peers import lists as peer_lists
-from benchmarks.timing import Work, side_by_side
+from benchmarks.peers.embeddings import lists_by_als, prepared_gensim
+from benchmarks.timing import Work, print_header, print_row, side_by_side
 from metrics import network_measures
 from models import Candidates, Draws, Training, recommend
 from models.catalog import RECOMMENDERS
@@ -26,7 +26,7 @@ _PERCENT: dict[str | tuple[str, str], int] = {"enron_shape": 10, "dblp_shape": 1
 _PERCENT |= {("dblp_shape", "neumf"): 2, ("dblp_shape", "ngcf"): 1, ("enron_shape", "ngcf"): 3}
 _PERCENT |= {("study", kind): 20 for kind in ("neumf", "ngcf")}
 _ONE_BLAS_THREAD = "implicit, one BLAS thread"
-_HEADER = "| Seconds | GB | Result | Peer | Seconds | GB | Result | Times as fast |"
+_COLUMNS = "Seconds", "GB", "Result", "Peer", "Seconds", "GB", "Result", "Times as fast"
 
 
 def _as_implicit_advises(work: Callable[[], np.ndarray]) -> np.ndarray:
@@ -44,7 +44,8 @@ def training(
         graph = given.graph
 
     def with_fairloop() -> np.ndarray:
-        recommender = resolve_name(RECOMMENDERS[kind])(epochs=epochs)
+        schedule = {} if kind in ("als", "node2vec") else {"epochs": epochs}
+        recommender = resolve_name(RECOMMENDERS[kind])(**schedule)
         recommender.fit(graph, Training(np.random.default_rng(seed), device))
         candidates = Candidates(graph.excluded[:users])
         return recommend(
@@ -66,6 +67,10 @@ def training(
         from benchmarks.peers.recbole import prepared_recbole
 
         return prepared_recbole(kind, graph, epochs, users, seed, device), given.quality
+    if side == "gensim":
+        return prepared_gensim(graph, users, seed), given.quality
+    if side == "implicit" and kind == "als":
+        return partial(lists_by_als, graph, users, seed), given.quality
     if side == "implicit":
         return partial(_as_implicit_advises, with_implicit), given.quality
     return with_fairloop, given.quality
@@ -137,41 +142,36 @@ def compare(
     sides = [partial(prepare, side, *arguments) for side in ("fairloop", *peers)]
     ours, *others = side_by_side(sides, at_once=at_once)
     for peer, theirs in zip(peers, others, strict=True):
-        ratio = theirs.seconds / ours.seconds
-        print(f"| {work} | {ours} | {peer} | {theirs} | {ratio:.1f} |", flush=True)
+        print_row(work, ours, peer, theirs, f"{theirs.seconds / ours.seconds:.1f}")
     return ours.seconds, others[0].seconds
 
 
 def compare_learned(part: str, device: str) -> None:
     size, at_once = ("norwegian", loky.cpu_count()) if part == "study" else (part, 1)
     totals = np.zeros(2)
+    print_header(part, *_COLUMNS)
     for kind, peer in PEERS.items():
         percent = _PERCENT.get((part, kind), _PERCENT.get(part, 100))
-        peers = [peer, "implicit"] if kind == "bpr" else [peer]
+        peers = [peer, "implicit"] if (kind, device) == ("bpr", "cpu") else [peer]
         work = f"`{kind}`" + f", {percent}%" * (percent < 100)
         seconds = compare(work, training, peers, kind, size, percent, device, at_once=at_once)
         totals += np.array(seconds) * 100 / percent
     ours, theirs = totals
     name = "All six" if part == "norwegian" else "All six, scaled to 100%"
-    print(f"| {name} | {ours:.1f} | | | | {theirs:.1f} | | | {theirs / ours:.1f} |")
+    print_row(name, f"{ours:.1f}", "", "", "", f"{theirs:.1f}", "", "", f"{theirs / ours:.1f}")
 
 
-def main() -> None:
-    parser, parts = ArgumentParser(description=__doc__), (*SIZES, "study", "others")
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
-    parser.add_argument("--device", choices=["cpu", "cuda"], default="cpu")
-    arguments = parser.parse_args()
-    for part in arguments.parts or parts:
-        print(f"\n| {part} {_HEADER}\n{'|---' * 9}|", flush=True)
-        if part == "others":
-            compare(
-                "Masked top 100", top_100, ["implicit", _ONE_BLAS_THREAD, "torch.topk", "faiss"]
-            )
-            compare("Network measures", measuring, ["NetworkX"])
-            compare("BBA, a million people", growing, ["NetworkX"], 1_000_000)
-        else:
-            compare_learned(part, arguments.device)
+def compare_libraries() -> None:
+    print_header("Work", *_COLUMNS)
+    for kind, peer in {"node2vec": "gensim", "als": "implicit", "sage": "PyG"}.items():
+        for size in ("norwegian", "dblp_shape"):
+            percent = 10 if (kind, size) == ("sage", "dblp_shape") else 100
+            work = f"`{kind}`, {size}" + f", {percent}%" * (percent < 100)
+            compare(work, training, [peer], kind, size, percent, "cpu")
 
 
-if __name__ == "__main__":
-    main()
+def compare_others() -> None:
+    print_header("Work", *_COLUMNS)
+    compare("Masked top 100", top_100, ["implicit", _ONE_BLAS_THREAD, "torch.topk", "faiss"])
+    compare("Network measures", measuring, ["NetworkX"])
+    compare("BBA, a million people", growing, ["NetworkX"], 1_000_000)

@@ -1,12 +1,9 @@
-"""Every feature, at its usual size and at ten times that, through Python and the command.
-
-Usage: python -m benchmarks.features [WORD]..., where a word picks the cases whose name holds it.
-"""
+"""Every feature, at its usual size and at ten times that, through Python and the command."""
 
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import Prepare, Work, side_by_side
+from benchmarks.timing import Prepare, Work, print_header, print_row, side_by_side
 from models import Draws
 from models.catalog import ON_PEOPLE
 from simulation import Scenario, Simulation, audit, run
@@ -26,7 +23,7 @@ from simulation.study.derived import report_again
 USUAL = 2_300
 _RUN = Path(__file__).parents[1] / "run.py"
 _MR = "network.minority_ratio"
-_LOOP = {"rerank": "group_quota", "feedback": "position_biased"}
+LOOP = {"rerank": "group_quota", "feedback": "position_biased"}
 _EIGHT = {"network.groups": dict.fromkeys("abcdefgh", 0.125), "network.minority_ratio": None}
 _STEPS: dict[str, dict[str, Any]] = {
     **{k: {"recommenders": k} for k in ON_PEOPLE},
@@ -37,12 +34,6 @@ _STEPS: dict[str, dict[str, Any]] = {
     "eight groups": _EIGHT,
     "eight groups, group_quota": _EIGHT | {"rerank": "group_quota"},
     "feedback": {"feedback": {"kind": "position_biased", "rewire": True}},
-}
-_LARGE: dict[str, tuple[int, dict[str, Any]]] = {
-    "gcn, quota, feedback": (100_000, {"recommenders": "gcn", **_LOOP}),
-    "two_hop, feedback": (1_000_000, {"candidates": "two_hop", "feedback": "position_biased"}),
-    "lightgcn, two_hop": (1_000_000, {"recommenders": "lightgcn", "candidates": "two_hop"}),
-    "popularity, quota": (1_000_000, {"recommenders": "popularity", "rerank": "cluster_quota"}),
 }
 
 
@@ -102,7 +93,7 @@ def growing(people: int, by_command: bool) -> Any:
 
 
 def drawing(people: int, by_command: bool) -> Any:
-    sim = Simulation(Scenario(**settings_of(people, _LOOP)))
+    sim = Simulation(Scenario(**settings_of(people, LOOP)))
     sim.step()
     return lambda: (sim.plot()._repr_png_(), sim.recommendations(0), sim._repr_html_())  # type: ignore[attr-defined]
 
@@ -143,9 +134,13 @@ def shared(arms: int, repeat: int | None) -> Work:
     return (lambda: None) if repeat is None else sweeping(arms), lambda result: {}
 
 
+def whole(word: str, repeat: int | None) -> Work:
+    return (lambda: None) if repeat is None else command(word), lambda result: {}
+
+
 def overhead(repeat: int | None) -> Work:
     """The share of a step of gcn that re-ranking, feedback and the measures take."""
-    sim = Simulation(Scenario(**settings_of(USUAL, {"recommenders": "gcn", **_LOOP})), device="cpu")
+    sim = Simulation(Scenario(**settings_of(USUAL, {"recommenders": "gcn", **LOOP})), device="cpu")
 
     def seconds(work: Callable[[], Any]) -> float:
         began = time.perf_counter()
@@ -161,43 +156,22 @@ def overhead(repeat: int | None) -> Work:
     return share, lambda result: {"share": result}
 
 
-def rows() -> Iterator[tuple[str, list[Prepare]]]:
+def in_turn(name: str, *sides: Prepare) -> None:
+    timings = (side_by_side([side], repeats=1)[0] for side in sides)
+    print_row(name, *(f"{each.seconds:.2f} ({each.gigabytes:.1f})" for each in timings))
+
+
+def main() -> None:
+    sizes = USUAL, 10 * USUAL
+    print_header("Seconds (GB)", *(f"{by}, {n:,}" for by in ("Python", "Command") for n in sizes))
     makers = {name: partial(step, settings) for name, settings in _STEPS.items()}
-    others = {"replay": replaying, "audit": auditing, "report": reporting, "notebook": drawing}
+    others = {"replay": replaying, "audit": auditing, "report": reporting}
     for name, make in (makers | others).items():
-        ways = [False] if name == "notebook" else [False, True]
-        yield name, [partial(prepared, make, n, by) for by in ways for n in (USUAL, 10 * USUAL)]
-    yield (
-        "dpah: 100,000 and a million",
-        [partial(prepared, growing, n, False) for n in (10**5, 10**6)],
-    )
+        in_turn(name, *(partial(prepared, make, n, by) for by in (False, True) for n in sizes))
+    in_turn("notebook", *(partial(prepared, drawing, n, False) for n in sizes))
+    in_turn("dpah, 10^5 and 10^6", *(partial(prepared, growing, n, False) for n in (10**5, 10**6)))
     cold = (partial(untrained_step, count) for count in (0, 1))
-    yield "cold users: 0 and 1", [partial(prepared, each, 40_000, False) for each in cold]
-    yield "shared trainings: 1 arm and 6", [partial(shared, arms) for arms in (1, 6)]
-    for name, (people, settings) in _LARGE.items():
-        yield (
-            f"large: {people:,}, {name}",
-            [partial(prepared, partial(step, settings), people, False)],
-        )
-
-
-def main(words: list[str]) -> None:
-    if words == ["cuda"]:
-        million = partial(step, {"recommenders": "lightgcn"}, device="cuda")
-        print(
-            "lightgcn, a million people:",
-            *side_by_side([partial(prepared, million, 10**6, False)], 1),
-        )
-        return
-    if not words or "overhead" in words:
-        print(f"{overhead.__doc__} {side_by_side([overhead], 9)[0].result['share']:.2f}")
-    print("| Seconds (GB) | Python | Ten times | Command | Ten times |\n" + "|---" * 5 + "|")
-    for name, sides in rows():
-        if not words or any(word in name for word in words):
-            timings = (side_by_side([side], repeats=1)[0] for side in sides)
-            cells = (f"{each.seconds:.2f} ({each.gigabytes:.1f})" for each in timings)
-            print(f"| {name} | {' | '.join(cells)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+    in_turn("cold users, 0 and 1", *(partial(prepared, each, 40_000, False) for each in cold))
+    in_turn("shared trainings, 1 arm and 6", *(partial(shared, arms) for arms in (1, 6)))
+    in_turn("hr_increase, --help", *(partial(whole, word) for word in ("hr_increase", "--help")))
+    print(f"\n{overhead.__doc__} {side_by_side([overhead], 9)[0].result['share']:.2f}")

@@ -1,10 +1,6 @@
-"""Seconds and memory to load a large edge list, each in a process of its own, beside NetworkX.
-
-python benchmarks/loading.py [LINKS]
-"""
+"""Seconds and memory to load a large edge list, each in a process of its own, beside NetworkX."""
 
 import resource
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -70,12 +66,8 @@ def measured(load: Callable[[Path], int], edges: Path) -> str:
 def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         with loky.ProcessPoolExecutor(1) as pool:
-            pool.submit(write_files, Path(scratch), int((sys.argv[1:] or ["10000000"])[0])).result()
+            pool.submit(write_files, Path(scratch), 10**7).result()
         for load, name in [*((with_fairloop, name) for name in FILES), (with_networkx, FILES[0])]:
             with loky.ProcessPoolExecutor(1) as pool:
                 result = pool.submit(measured, load, Path(scratch, name)).result()
             print(f"{load.__name__:<15}{name:<15}{result}", flush=True)
-
-
-if __name__ == "__main__":
-    main()

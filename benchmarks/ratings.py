@@ -1,7 +1,5 @@
 """Fitting plus predicting the held-out ratings, beside Surprise; and memory at LFM-1b's shape.
 
-python benchmarks/ratings.py [lastfm] [synthetic] [memory]
-
 The synthetic events have LFM-1b's shape: 28.7 million, of 3,000 users and about 1.75 million
 pairs of a user and one of 350,000 artists.
 """
@@ -9,12 +7,12 @@ pairs of a user and one of 350,000 artists.
 import os
 import resource
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import loky
 import numpy as np
@@ -132,19 +130,11 @@ def in_a_new_process(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def main() -> None:
-    parts = set(sys.argv[1:] or ["lastfm", "synthetic", "memory"])
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = folder  # so that nothing is parsed already
-        if parts - {"lastfm"}:
+        # So that nothing is parsed already.
+        with patch.dict(os.environ, XDG_CACHE_HOME=folder):
             in_a_new_process(write_events, Path(folder))
-        cases = [("user_knn", "test"), *((kind, "all") for kind in PEERS)] * ("memory" in parts)
-        for case in cases:  # the first also parses the events
-            print(f"{case}: {in_a_new_process(cost, folder, *case)}", flush=True)
-        if "lastfm" in parts:
-            compare(Scenario.load("music_quotas"), repeats=5)
-        if "synthetic" in parts:
+            for case in [("user_knn", "test"), *((kind, "all") for kind in PEERS)]:
+                print(f"{case}: {in_a_new_process(cost, folder, *case)}", flush=True)
             compare(Scenario.load("music_quotas_lfm1b", {"network.folder": folder}), repeats=1)
-
-
-if __name__ == "__main__":
-    main()
+        compare(Scenario.load("music_quotas"), repeats=5)

@@ -1,7 +1,4 @@
-"""How good projections are; and how the time of what works on real networks grows with them.
-
-Usage: python -m benchmarks.real_networks
-"""
+"""How good projections are; and how the time of what works on real networks grows with them."""
 
 import time
 from collections.abc import Callable
@@ -104,7 +101,3 @@ def main() -> None:
     times("nber", {"dataset": "nber"})
     for people in (10**5, 10**6):
         times(f"{people:,} people", grown(people))
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,4 @@
-"""What a second worker gains, and what running a sweep costs beyond its runs.
-
-python benchmarks/sweeps.py
-"""
+"""What a second worker gains, and what running a sweep costs beyond its runs."""
 
 import subprocess
 import sys
@@ -74,7 +71,3 @@ def main() -> None:
                 f"overhead a run and worker; {memory[100]:.0f} MB after 100 runs, "
                 f"{memory[900]:.0f} after 900"
             )
-
-
-if __name__ == "__main__":
-    main()

@@ -14,12 +14,15 @@ from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+import loky
+from cpuinfo import get_cpu_info
+
 Work = tuple[Callable[[], Any], Callable[[Any], Mapping[str, float]]]
 """What to time, and how to measure its result."""
 Prepare = Callable[[int | None], Work]
 """Given the repeat's number, or None for the warm-up. It is not timed."""
 
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
 
 
 class Timing(NamedTuple):
@@ -33,13 +36,28 @@ class Timing(NamedTuple):
         return f"{seconds} | {self.gigabytes:.1f} | {', '.join(values)}"
 
 
+def machine() -> str:
+    cpu = get_cpu_info()
+    vectors = "with" if "avx512f" in cpu.get("flags", ()) else "without"
+    return f"{loky.cpu_count()} cores of {cpu['brand_raw']}, {vectors} AVX-512"
+
+
+def print_header(*columns: str) -> None:
+    print_row(*columns)
+    print("|---" * len(columns) + "|")
+
+
+def print_row(*cells: object) -> None:
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)
+
+
 def side_by_side(sides: Sequence[Prepare], repeats: int = 3, at_once: int = 1) -> list[Timing]:
     """Each side's median time, peak memory and mean result. They take turns, as speeds drift.
 
     With `at_once` above 1, so many single-threaded copies run together, and share their time.
     """
     with ExitStack() as stack:
-        stack.enter_context(patch.dict(os.environ, _ONE_THREAD if at_once > 1 else {}))
+        stack.enter_context(patch.dict(os.environ, ONE_THREAD if at_once > 1 else {}))
         processes = [
             [
                 stack.enter_context(ProcessPoolExecutor(1, get_context("spawn")))

@@ -17,10 +17,15 @@ def at_once(function: Callable[..., Any], *arguments: Any) -> Future[Any]:
     return future
 
 
+def has_spare_core() -> bool:
+    """A worker, which has OMP_NUM_THREADS=1, has none."""
+    return os.environ.get("OMP_NUM_THREADS") != "1"
+
+
 @contextmanager
 def spare_core() -> Iterator[Meanwhile]:
-    """Use it within `single_threaded`. A worker, which has OMP_NUM_THREADS=1, has none to spare."""
-    if os.environ.get("OMP_NUM_THREADS") == "1":
+    """Use it within `single_threaded`."""
+    if not has_spare_core():
         yield at_once
         return
     with ThreadPoolExecutor(1, initializer=_adopt_thread_count) as helper:

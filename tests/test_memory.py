@@ -28,16 +28,14 @@ def test_a_run_that_cannot_fit_is_refused_with_the_estimate(options, capsys):
     assert not Path("results").exists()
 
 
-@pytest.mark.parametrize(
-    ("people", "recommender", "measured"), [(10**6, "adamic_adar", 2.9), (10**5, "gcn", 0.7)]
-)
-def test_the_line_is_drawn_near_what_was_measured(people, recommender, measured, free):
-    """In GB, without the libraries."""
-    study = scenario(network=bba(nodes=people), recommenders=recommender)
-    free(measured)
+def test_a_run_is_refused_only_if_four_fifths_of_its_estimate_do_not_fit(free):
+    """`make bench PARTS=large` holds the estimate to measured peaks."""
+    study = scenario(network=bba(nodes=10**5), recommenders="gcn")
+    estimate = memory.bytes_to_step(*study.parts_of(study.runs()[0])) / 1e9
+    free(0.81 * estimate)
     Simulation(study, device="cpu")
-    free(measured / 2)
-    with pytest.raises(InputError, match="would need about"):
+    free(0.79 * estimate)
+    with pytest.raises(InputError, match=f"would need about {estimate:.1f} GB"):
         Simulation(study, device="cpu")
 
 

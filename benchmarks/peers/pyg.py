@@ -1,11 +1,11 @@
-"""GCN, FairDrop and LightGCN in PyG, after its link prediction and LightGCN examples."""
+"""GCN, FairDrop, GraphSAGE and LightGCN in PyG, after its link prediction and LightGCN examples."""
 
 import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, normalize
 from torch_geometric import seed_everything
-from torch_geometric.nn import GCNConv, LightGCN
+from torch_geometric.nn import GCNConv, GraphSAGE, LightGCN
 from torch_geometric.utils import negative_sampling, structured_negative_sampling, to_undirected
 
 from benchmarks.peers.lists import by_torch
@@ -20,25 +20,29 @@ def lists_by_pyg(
     if kind == "lightgcn":
         vectors = _lightgcn(graph, to_undirected(links), epochs)
     else:
-        vectors = _gcn(graph, links, epochs, drops=kind == "fairdrop")
+        vectors = _autoencoder(kind, graph, links, epochs)
     unit = normalize(vectors.detach())
     return by_torch(lambda rows: unit[rows] @ unit.T, graph.excluded[:users])
 
 
-def _gcn(graph: Graph, links: Tensor, epochs: int, drops: bool) -> Tensor:
-    device, sample = links.device, to_undirected(links)
+def _autoencoder(kind: str, graph: Graph, links: Tensor, epochs: int) -> Tensor:
+    device, sample, drops = links.device, to_undirected(links), kind == "fairdrop"
     everything, minority = sample, torch.tensor(graph.minority, device=device)
     if graph.features is None:
         diagonal = torch.arange(graph.size).repeat(2, 1)
         inputs = torch.sparse_coo_tensor(diagonal, torch.ones(graph.size)).coalesce().to(device)
     else:
         inputs = torch.tensor(graph.features.toarray(), device=device).float()
-    first, second = (GCNConv(n, 64, cached=not drops).to(device) for n in (inputs.shape[1], 64))
+    if kind == "sage":
+        first, second = torch.nn.Linear(inputs.shape[1], 64, False), GraphSAGE(64, 64, 2)
+    else:
+        first, second = (GCNConv(n, 64, cached=not drops) for n in (inputs.shape[1], 64))
+    first, second = first.to(device), second.to(device)
     optimiser = torch.optim.Adam([*first.parameters(), *second.parameters()], lr=0.001)
     keep_chance = torch.where(minority[links[0]] != minority[links[1]], 0.66, 0.34)
 
     def encode(edges: Tensor) -> Tensor:
-        return second(first(inputs, edges).relu(), edges)
+        return second(first(inputs) if kind == "sage" else first(inputs, edges).relu(), edges)
 
     for epoch in range(epochs):
         if drops and epoch % 10 == 0:

@@ -10,6 +10,7 @@ from models.embedding.vectors import Embedding, carry_over
 from models.graph import Graph
 from models.recommender import Size, Training
 from models.settings import Count, Positive
+from models.spare_core import has_spare_core
 
 
 class ALS(Embedding):
@@ -46,7 +47,7 @@ class ALS(Embedding):
                 self.regularization,
                 self.alpha,
                 iterations=self.iterations,
-                num_threads=1,
+                num_threads=1 + has_spare_core(),  # which take whole rows
             )
             model.user_factors, model.item_factors = users, items
             model.fit(links, show_progress=False)
