@@ -13,6 +13,7 @@ test: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(BIN)/python -m compileall -q simulation models metrics  # once, for the many processes that tests start
 	$(BIN)/pytest -n 2 --dist loadfile
 
 test-oldest: $(OLDEST)/.installed
