@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from functools import partial
@@ -12,6 +13,8 @@ from models.device import has_cuda
 from simulation.loop import serving
 from simulation.views import figures
 from simulation.views.report import page
+
+gc.set_threshold(50_000)  # as in the command: a collection searches every library's objects
 
 # No deadline, because a first call may have to compile.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

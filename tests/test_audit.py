@@ -53,7 +53,7 @@ def test_the_random_baseline_is_for_lists_as_long_as_those_served():
         ({"network": bba(nodes=30, edges_per_node=1), "candidates": "two_hop"}, "two_hop"),
     ],
 )
-def test_auditing_a_runs_saved_lists_gives_its_own_measures(settings, candidates):
+def test_auditing_a_runs_saved_lists_gives_its_own_measures(settings, candidates, quickly):
     results = run(scenario(save=["lists", "networks"], **settings), "run", progress=False)
     words = [f"--{table}=run/{table}.parquet" for table in ("lists", "people", "edges")]
     words += [*(f"--by={key}" for key in KEYS), "--k=5", "--k=20", f"--set=candidates={candidates}"]

@@ -18,7 +18,8 @@ SMALL = ["--set", "network.nodes=100", "--set", "steps=2", "--set", "recommender
 def test_a_run_ends_with_a_table_and_the_folder(capsys):
     assert main(["mr_decrease", *SMALL, "--out", "here"]) == 0
     printed = capsys.readouterr()
-    assert "6/6" in printed.err and printed.out.endswith("Results: here\n")
+    assert "12/12" in printed.err and "6 of 6 runs" in printed.err
+    assert printed.out.endswith("Results: here\n")
     assert "mr_decrease random 0.100" in " ".join(printed.out.split())
 
 

@@ -30,7 +30,7 @@ def random_tables(seed=0):
     return edges, people
 
 
-def test_shuffling_rows_and_swapping_ends_changes_no_result():
+def test_shuffling_rows_and_swapping_ends_changes_no_result(quickly):
     edges, people = random_tables()
 
     def metrics(edges, people):
@@ -63,7 +63,7 @@ def project():
     return written("project/own.yaml", f"network: {network}\nrecommenders: random\nreplicates: 1\n")
 
 
-def test_paths_start_at_the_scenario_and_the_resolved_one_runs_again(project, capsys):
+def test_paths_start_at_the_scenario_and_the_resolved_one_runs_again(project, capsys, quickly):
     assert main([project, "--out", "one"]) == 0
     assert "The minority is 'F', the smaller group" in capsys.readouterr().err
     assert main(["one/scenario.yaml", "--out", "two"]) == 0
@@ -82,7 +82,7 @@ def test_a_path_in_an_override_may_start_at_the_working_folder(project):
         Scenario.load(project, *changes)
 
 
-def test_changed_data_never_returns_old_results(project):
+def test_changed_data_never_returns_old_results(project, quickly):
     study = Scenario.load(project)
     before = run(study, progress=False)
     edges, people = random_tables(1)

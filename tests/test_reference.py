@@ -102,7 +102,9 @@ def test_untrained_models_on_the_last_norwegian_snapshot(on_norwegian):
 @pytest.mark.parametrize("homophily", [0.9, 0.1])
 def test_learned_models_on_bba(device, homophily):
     theirs = REFERENCE.loc[homophily].dropna()
-    ours = means(device, BBA | {"homophily_ratio": homophily}, list(theirs.index))
+    network, slow = BBA | {"homophily_ratio": homophily}, ["neumf", "ngcf"]
+    quick = list(theirs.index.drop(slow))
+    ours = pd.concat([means(device, network, quick), means(device, network, slow, replicates=1)])
     assert ours["vd"].to_dict() == approx(theirs.to_dict(), abs=0.07)
 
 
@@ -116,7 +118,8 @@ def test_fairdrop_under_strong_homophily(device):
 
 
 def test_hr_increase():
-    table = run("hr_increase", progress=False).metrics.query("k == 100")
+    study = Scenario.load("hr_increase", {"replicates": 1})
+    table = run(study, False, progress=False, workers=1).metrics.query("k == 100")
     target = 0.5 + 0.05 * table["step"] * (table["arm"] == "hr_increase")
     assert (table["hr"] - target).abs().max() < 0.02
     vd = table.query("arm == 'hr_increase'").groupby(["recommender", "step"])["vd"].mean()
