@@ -1,9 +1,9 @@
-PYTHON ?= python3
+PYTHON ?= $(shell command -v python$$(cat .python-version) || echo python3)
+GENSIM_PYTHON ?= python3.13
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
-OLDEST := .venv-oldest
+INSTALL := $(BIN)/python -m pip install --quiet
 
-.PHONY: demo test test-oldest bench bench-gpu
+.PHONY: demo test bench bench-gpu gensim-vectors
 
 demo: .venv/.installed
 	$(BIN)/python run.py scenarios/hr_increase.yaml
@@ -16,10 +16,7 @@ test: .venv/.installed-dev
 	$(BIN)/python -m compileall -q simulation models metrics  # once, for the many processes that tests start
 	$(BIN)/pytest -n 2 --dist loadfile
 
-test-oldest: $(OLDEST)/.installed
-	$(OLDEST)/bin/pytest -n 2 --dist loadfile
-
-bench: .venv/.installed-bench
+bench: .venv/.installed-bench .venv-gensim/.installed
 	$(BIN)/python -m benchmarks $(PARTS)
 
 bench-gpu: .venv/.installed-bench
@@ -27,14 +24,17 @@ bench-gpu: .venv/.installed-bench
 	-$(BIN)/pytest -m 'gpu or real_gpu'
 	$(BIN)/python -m benchmarks gpu_peers gpu_studies gpu_large
 
+gensim-vectors: .venv-gensim/.installed
+	.venv-gensim/bin/python -P benchmarks/peers/word2vec.py tests/gensim_vectors.npz
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.installed: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e .
 	touch $@
 
-.venv/.installed-dev: pyproject.toml constraints.txt | $(BIN)/python
+.venv/.installed-dev: pyproject.toml | $(BIN)/python
 	$(INSTALL) -e '.[dev]'
 	touch $@ .venv/.installed
 
@@ -43,9 +43,8 @@ $(BIN)/python:
 	$(INSTALL) --no-deps recbole==1.2.1
 	touch $@
 
-# Each run-time dependency at exactly the lower bound that pyproject.toml gives it.
-$(OLDEST)/.installed: pyproject.toml
-	$(PYTHON) -m venv $(OLDEST)
-	sed -nE '/^dependencies/,/^]/s/ *"(.+)>=([0-9.]+).*/\1==\2/p' $< > $(OLDEST)/bounds.txt
-	$(OLDEST)/bin/python -m pip install --quiet -c $(OLDEST)/bounds.txt -e '.[dev]'
+# gensim has no build for a later Python.
+.venv-gensim/.installed:
+	$(GENSIM_PYTHON) -m venv .venv-gensim
+	.venv-gensim/bin/python -m pip install --quiet gensim networkx
 	touch $@

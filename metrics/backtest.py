@@ -19,7 +19,7 @@ def beside_what_happened(
     cut-off, and `line` goes on from there as the `look_back` periods before it did on average.
     """
 
-    def by_measure(table: pd.DataFrame, *keys: str) -> "pd.api.typing.SeriesGroupBy":
+    def by_measure(table: pd.DataFrame, *keys: str) -> pd.api.typing.SeriesGroupBy:
         long = table.melt([*KEYS[:2], *keys], list(measures), "measure").astype({"value": float})
         return long.groupby([*KEYS, *keys], sort=False)["value"]
 

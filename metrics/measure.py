@@ -4,14 +4,12 @@ import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from numbers import Real
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from metrics.basics import Measures
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,7 @@ class Observation:
     def k(self) -> int:
         return self.lists.shape[1]
 
-    def once(self, function: Callable[[Self], T], by_k: bool = True) -> T:
+    def once[T](self, function: Callable[[Self], T], by_k: bool = True) -> T:
         """What a function gives for this observation, worked out only the first time."""
         key = function, by_k and self.k
         if key not in self.shared:

@@ -1,15 +1,15 @@
 """Names for the array types that cross function boundaries."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-Bools: TypeAlias = NDArray[np.bool_]
-Ints: TypeAlias = NDArray[np.signedinteger[Any]]
-Floats: TypeAlias = NDArray[np.floating[Any]]
-Scores: TypeAlias = Floats | csr_array
+type Bools = NDArray[np.bool_]
+type Ints = NDArray[np.signedinteger[Any]]
+type Floats = NDArray[np.floating[Any]]
+type Scores = Floats | csr_array
 
 NOBODY = -1
 """Pads a list whose candidates ran out."""

@@ -18,7 +18,7 @@ class Draws:
         digest = hashlib.sha256(json.dumps(self._path).encode()).digest()
         self._key = int.from_bytes(digest[:8], "little")
 
-    def of(self, *labels: int | str) -> "Draws":
+    def of(self, *labels: int | str) -> Draws:
         """Independent draws for a longer path."""
         return Draws(*self._path, *labels)
 

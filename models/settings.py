@@ -1,9 +1,9 @@
 """Typed settings, shared by every kind of component."""
 
-import inspect
 import math
+from annotationlib import Format, get_annotations
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Self, TypeAlias, TypeVar, dataclass_transform
+from typing import Annotated, Any, Self, dataclass_transform
 
 import numpy as np
 from pydantic import BeforeValidator, ConfigDict, Discriminator, Field, Tag, model_validator
@@ -26,7 +26,7 @@ class Configurable:
         own_init = written_init(cls)
         inherited = {name: f.type for name, f in getattr(cls, "__dataclass_fields__", {}).items()}
         annotated = {name: inherited[name] for name in inherited if name in vars(cls)}
-        annotated |= inspect.get_annotations(cls)
+        annotated |= get_annotations(cls, format=Format.FORWARDREF)
         cls.__annotations__ = {name: hint for name, hint in annotated.items() if name[0] != "_"}
         dataclass(cls, config=_CONFIG, kw_only=True, eq=False)
         if own_init is not None:
@@ -72,10 +72,8 @@ Share = Annotated[NonNegative, Field(le=1)]
 ShareBelowOne = Annotated[NonNegative, Field(lt=1)]
 InnerShare = Annotated[Positive, Field(lt=1)]
 
-_One = TypeVar("_One")
-_Each = TypeVar("_Each")
-OrByGroup: TypeAlias = Annotated[
-    Annotated[_One, Tag("for all")] | Annotated[dict[Label, _Each], Tag("by group")],
+type OrByGroup[ForAll, ForEach] = Annotated[
+    Annotated[ForAll, Tag("for all")] | Annotated[dict[Label, ForEach], Tag("by group")],
     Discriminator(_form),
 ]
 """One value of the first type, or a mapping from groups' labels to values of the second."""

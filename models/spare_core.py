@@ -5,9 +5,9 @@ import sys
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import Any
 
-Meanwhile: TypeAlias = Callable[..., Future[Any]]
+type Meanwhile = Callable[..., Future[Any]]
 """Takes a function and its arguments."""
 
 

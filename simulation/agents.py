@@ -35,9 +35,9 @@ class Offer(NamedTuple):
 class Person(mesa.Agent):
     """Decides which offers to accept. Override `accepts`, or `decide` to weigh offers together."""
 
-    model: "Simulation"
+    model: Simulation
 
-    def __init__(self, model: "Simulation", id: int | str, minority: bool, row: int) -> None:
+    def __init__(self, model: Simulation, id: int | str, minority: bool, row: int) -> None:
         super().__init__(model)
         self.id, self.minority = id, minority
         self.row: int | None = row
@@ -71,7 +71,7 @@ class Person(mesa.Agent):
         return [self.model.item(row) for row in self._linked(self.model.graph.adjacency)]
 
     @property
-    def followers(self) -> list["Person"]:
+    def followers(self) -> list[Person]:
         """Without direction, the same as `friends`. On ratings, nobody."""
         graph = self.model.graph
         rows = [] if graph.kind == "bipartite" else self._linked(graph.incoming)

@@ -67,7 +67,7 @@ class Simulation(mesa.Model):
         scenario.read.log()
         self._draws = Draws(scenario.seed, replicate)
         super().__init__(rng=int(self._draws.of("mesa").bits()))
-        del self.step  # Mesa 3.5's wrapper would silently skip every step after an exception
+        del self.step  # Mesa's wrapper would silently skip every step after an exception
         self.study, self.replicate = scenario, int(replicate)
         self.settings = settings = scenario.arm(arm, point)
         self.recommender_name, untrained = settings.recommender(recommender)
@@ -149,7 +149,7 @@ class Simulation(mesa.Model):
 
     def plot(
         self, measures: Sequence[str] | None = None, k: int | None = None, network: bool = True
-    ) -> "Figure":
+    ) -> Figure:
         """The latest step's network by group, beside some measures so far (none for `[]`)."""
         from simulation.views.notebook.picture import picture
 
@@ -160,7 +160,7 @@ class Simulation(mesa.Model):
         """The latest step's network, by people's own ids, with `group` and any `minority`."""
         return self._latest_world().to_networkx()
 
-    def to_pyg(self) -> "Data":
+    def to_pyg(self) -> Data:
         """The same for PyG: `edge_index`, `x`, `group`, `minority` and `id`."""
         if self._latest_world().graph.kind == "bipartite":
             raise TypeError("to_pyg() is for social networks; ratings are in `graph.values`")

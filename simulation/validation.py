@@ -3,15 +3,13 @@
 import inspect
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from pydantic import BeforeValidator, ValidationError
 from pydantic_core import ErrorDetails
 
 from models.settings import written_init
 from simulation.errors import InputError, did_you_mean, refuse_unknown_keys
-
-T = TypeVar("T")
 
 
 def as_list(value: Any) -> list[Any]:
@@ -43,7 +41,7 @@ def parameters_of(cls: type) -> list[inspect.Parameter]:
     return list(inspect.signature(cls).parameters.values())
 
 
-def construct(cls: type[T], settings: Mapping[str, Any]) -> T:
+def construct[T](cls: type[T], settings: Mapping[str, Any]) -> T:
     """`cls(**settings)`, raising an InputError that names the key at fault."""
     parameters = parameters_of(cls)
     if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):

@@ -1,6 +1,7 @@
 """als, node2vec, sage and gat, against their libraries and their papers."""
 
 from collections import Counter
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -71,23 +72,11 @@ def test_each_step_of_a_walk_has_the_papers_probability(p, q, fairwalk):
 
 
 def test_node2vec_is_as_near_to_gensim_as_gensim_is_to_itself():
-    from gensim.models import Word2Vec
-
-    graph = graph_of(nx.connected_watts_strogatz_graph(120, 6, 0.1, seed=0))
-    pairs = np.triu_indices(120, 1)
-
-    def by_gensim(seed):
-        walks = random_walks(graph, 10, 40, 1, 1, False, np.random.default_rng(seed))
-        words = walks.astype(str).tolist()
-        # Its rate falls only between batches.
-        model = Word2Vec(
-            words, vector_size=64, window=5, sg=1, epochs=1, workers=1, seed=seed, batch_words=200
-        )
-        vectors = np.array([model.wv.get_vector(str(n), norm=True) for n in range(120)])
-        return (vectors @ vectors.T)[pairs]
-
+    """gensim needs an older Python, so `make gensim-vectors` stores what it finds for two seeds."""
+    stored, pairs = np.load(Path(__file__).with_name("gensim_vectors.npz")), np.triu_indices(120, 1)
+    graph = Graph.from_links(stored["links"], [0] * 120)
     ours = fitted("node2vec", graph, walks=10, walk_length=40, window=5).score(np.arange(120))
-    theirs, again = by_gensim(1), by_gensim(2)
+    theirs, again = ((each @ each.T)[pairs] for each in stored["vectors"].astype(float))
     assert spearmanr(ours[pairs], theirs)[0] > spearmanr(again, theirs)[0] - 0.03 > 0.7
     assert ours[pairs].mean() == pytest.approx(theirs.mean(), abs=0.03)
 

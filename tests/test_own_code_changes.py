@@ -118,8 +118,11 @@ def test_a_worker_that_imports_an_edited_file_makes_no_run(study):
 SCRIPT = """
 import functools, numba
 from models.untrained.baselines import Popularity
-from simulation import Scenario, run
+from simulation import Person, Scenario, run
 from simulation.study.storage.fingerprint import fingerprint
+{gap}
+class Patient(Person):
+    patience: int = 1
 
 @functools.cache
 def sign():
@@ -132,6 +135,7 @@ def scaled(scores):
 
 class Powered(Popularity):
     power: float = 1.0
+    _model: NotImportedYet
 
 class Inverse(Powered):
     def score(self, users):
@@ -139,7 +143,7 @@ class Inverse(Powered):
 
 network = dict(kind="bba", nodes=30)
 study = Scenario(steps=1, replicates=1, k=5, network=network, recommenders=[Inverse],
-                 sweep={{"recommenders.Inverse.power": [1, -1]}})
+                 sweep={{"recommenders.Inverse.power": [1, -1]}}, agent=Patient)
 print(fingerprint(study, "cpu"))
 if {runs}:
     print(*(run(study, workers=2, progress=False).metrics["delta_gap"] > 0))
@@ -147,8 +151,9 @@ if {runs}:
 
 
 def test_a_scripts_subclasses_and_cached_or_compiled_helpers_are_covered_and_sent():
-    def printed(cached=1, compiled=1, runs=False):
-        script = written("script.py", SCRIPT.format(cached=cached, compiled=compiled, runs=runs))
+    def printed(cached=1, compiled=1, runs=False, gap=""):
+        text = SCRIPT.format(cached=cached, compiled=compiled, runs=runs, gap=gap)
+        script = written("script.py", text)
         environment = os.environ | {"PYTHONPATH": str(ROOT)}
         return subprocess.check_output([sys.executable, script], env=environment, text=True).split()
 
@@ -156,7 +161,7 @@ def test_a_scripts_subclasses_and_cached_or_compiled_helpers_are_covered_and_sen
     mark, *lifts = printed(runs=True)
     assert lifts == ["True", "False"]
     written("unrelated.py", "")
-    assert printed() == [mark] and printed(cached=-1) != [mark] != printed(compiled=2)
+    assert printed(gap="\n") == [mark] and printed(cached=-1) != [mark] != printed(compiled=2)
     written("beside.py", "FACTOR = 2")
     assert printed() != [mark]
 

@@ -1,6 +1,9 @@
 """node2vec by gensim, and ALS by implicit alone, each on both cores."""
 
+import os
 from collections.abc import Callable
+from pathlib import Path
+from subprocess import PIPE, Popen
 
 import loky
 import numpy as np
@@ -12,23 +15,24 @@ from benchmarks.peers.lists import by_implicit
 from models import Graph
 from models.embedding.random_walks import random_walks
 
+_HERE = Path(__file__).parent
+_GENSIM = _HERE.parents[1] / ".venv-gensim/bin/python", "-P", _HERE / "word2vec.py"
+
 
 def prepared_gensim(graph: Graph, users: int, seed: int) -> Callable[[], np.ndarray]:
     """It gets its walks for nothing, in the file that it reads fastest.
 
     PecanPy makes walks and then calls gensim, so it cannot be faster than this.
     """
-    from gensim.models import Word2Vec
-
     np.savetxt("walks", random_walks(graph, 10, 80, 1, 1, False, np.random.default_rng(seed)), "%d")
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    gensim = Popen(_GENSIM, stdin=PIPE, stdout=PIPE, text=True, env=environment)
+    assert gensim.stdout and gensim.stdout.readline()
 
     def lists() -> np.ndarray:
-        settings = {"vector_size": 64, "window": 10, "min_count": 0, "sg": 1, "epochs": 1}
+        gensim.communicate(f"{seed} {loky.cpu_count()}\n")
+        unit = np.load("vectors.npy")
         with threadpool_limits(1, "blas"):
-            model = Word2Vec(corpus_file="walks", workers=loky.cpu_count(), seed=seed, **settings)
-            unit = model.wv.get_normed_vectors()[
-                [*map(model.wv.get_index, map(str, range(graph.size)))]
-            ]
             return by_implicit(unit[:users], unit, graph.excluded[:users])
 
     return lists

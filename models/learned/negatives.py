@@ -19,7 +19,7 @@ _IN_STEP = 256
 class NegativeSampler:
     """Finds the n-th item outside a user's excluded ones directly, so it never has to retry."""
 
-    def __init__(self, excluded: csr_array, ops: "Ops") -> None:
+    def __init__(self, excluded: csr_array, ops: Ops) -> None:
         excluded, self._ops = excluded.sorted_indices(), ops
         starts = excluded.indptr.astype(np.int64)
         self.choices: Ints = excluded.shape[1] - np.diff(starts)

@@ -37,7 +37,7 @@ class Learned(Recommender):
     _net: ClassVar[str]
     is_worth_sharing = True
 
-    def build(self, graph: Graph, ops: "Ops") -> "Net":
+    def build(self, graph: Graph, ops: Ops) -> Net:
         return resolve_name(f"models.learned.{self._net}")(self, graph, ops)
 
     def fit(self, graph: Graph, training: Training) -> None:

@@ -18,7 +18,7 @@ class Candidates:
         self.listable = np.ones(excluded.shape[1], bool) if listable is None else listable
 
     @staticmethod
-    def among(graph: Graph, listable: Bools | None = None) -> "Candidates":
+    def among(graph: Graph, listable: Bools | None = None) -> Candidates:
         """Everyone but oneself and one's neighbours, or every item that one has not rated."""
         return Candidates(graph.excluded, listable)
 

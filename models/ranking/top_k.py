@@ -67,7 +67,7 @@ def _in_blocks(
     everyone: Ints,
     score: Score,
     candidates: Candidates,
-    selector: "_Selector",
+    selector: _Selector,
     ties: Draws,
     meanwhile: Meanwhile,
 ) -> Iterator[Shortlists]:
@@ -178,7 +178,7 @@ def _only(cells: csr_array, scores: Floats | TensorScores) -> csr_array:
 
 
 def _has_the_cells(one: csr_array, other: csr_array) -> bool:
-    return all(map(np.array_equal, _pattern(one), _pattern(other)))
+    return all(map(np.array_equal, _pattern(one), _pattern(other), strict=True))
 
 
 def _pattern(matrix: csr_array) -> tuple[Ints, Ints]:

@@ -20,7 +20,7 @@ class Mixture:
     variances: Floats
 
     @staticmethod
-    def starts(counts: Ints, components: int) -> list["Mixture"]:
+    def starts(counts: Ints, components: int) -> list[Mixture]:
         """Equal components, spread over the distinct counts or over the people.
 
         Either alone can end in a poor local optimum.
@@ -33,7 +33,7 @@ class Mixture:
         ]
 
     @staticmethod
-    def fit(counts: Ints, components: int) -> "Mixture":
+    def fit(counts: Ints, components: int) -> Mixture:
         """Expectation-maximisation on the histogram, so that its cost is not per person."""
         values, repeats = np.unique(counts, return_counts=True)
         fits = [start._converged(values, repeats) for start in Mixture.starts(counts, components)]
@@ -62,7 +62,7 @@ class Mixture:
         spread = (values - self.means[:, None]) ** 2 / self.variances[:, None]
         return (np.log(self.weights) - np.log(self.variances) / 2)[:, None] - spread / 2
 
-    def _converged(self, values: Ints, repeats: Ints) -> "Mixture":
+    def _converged(self, values: Ints, repeats: Ints) -> Mixture:
         mixture = self
         for _ in range(_MAX_ROUNDS):
             previous, mixture = mixture, mixture._improved(values, repeats)
@@ -71,7 +71,7 @@ class Mixture:
                 break
         return mixture
 
-    def _improved(self, values: Ints, repeats: Ints) -> "Mixture":
+    def _improved(self, values: Ints, repeats: Ints) -> Mixture:
         density = self._log_density(values)
         members = np.exp(density - density.max(axis=0))
         members *= repeats / members.sum(axis=0)

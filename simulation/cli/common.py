@@ -49,7 +49,7 @@ def add_group_options(parser: ArgumentParser) -> None:
         add(f"--{side}", metavar="GROUP", action="append", help=f"the {side}; may be repeated")
 
 
-def scenario_of(arguments: Namespace) -> "Scenario":
+def scenario_of(arguments: Namespace) -> Scenario:
     from simulation.scenario.overrides import parse_assignment
     from simulation.scenario.scenario import Scenario
 
@@ -66,11 +66,11 @@ def settings_of(arguments: Namespace) -> dict[str, Any]:
     return settings
 
 
-def print_verdict(verdict: "Verdict") -> None:
+def print_verdict(verdict: Verdict) -> None:
     print(f"\n{verdict.text(min(shutil.get_terminal_size((100, 0)).columns, 110))}")
 
 
-def print_groups(results: "Results", k: int) -> None:
+def print_groups(results: Results, k: int) -> None:
     """Only where the other tables cannot tell of each group."""
     from simulation.loop.schema import has_many_groups
     from simulation.views.groups.standings import standings
@@ -90,7 +90,7 @@ def print_folder(folder: Path) -> None:
     print(f"Results: {folder}")
 
 
-def print_summary(summary: "pd.DataFrame") -> None:
+def print_summary(summary: pd.DataFrame) -> None:
     """Of measures, indexed by what tells the rows apart."""
     shares = summary.select_dtypes(float).round(3) + 0.0  # never "-0.000"
     keys = summary.index.to_frame(index=False).astype(str).fillna("-")

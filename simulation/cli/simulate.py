@@ -50,7 +50,7 @@ def _parser() -> ArgumentParser:
     return parser
 
 
-def _conclude(results: "Results") -> None:
+def _conclude(results: Results) -> None:
     from simulation.study.results import failure_line
 
     common.print_verdict(results.verdict)
@@ -64,7 +64,7 @@ def _conclude(results: "Results") -> None:
     common.print_folder(results.folder)
 
 
-def _print_tables(results: "Results") -> None:
+def _print_tables(results: Results) -> None:
     from simulation.study.summary import at_the_end
     from simulation.views.labels import over_replicates
     from simulation.views.report.tables import whole_run_cells

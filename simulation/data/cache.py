@@ -5,7 +5,7 @@ A user's own tables are never copied to the disk, because they may be confidenti
 
 import warnings
 from collections.abc import Callable
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 from weakref import WeakValueDictionary
 
 from simulation.data.datasets import DATASETS
@@ -22,19 +22,17 @@ class Parsed:
         return self
 
 
-P = TypeVar("P", bound=Parsed)
-
 _in_use: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
-def parsed_once(key: str, dataset: str | None, build: Callable[[], P]) -> P:
+def parsed_once[P: Parsed](key: str, dataset: str | None, build: Callable[[], P]) -> P:
     """`key` stands for the content and the settings, and `dataset` names it if it is public."""
     if (parsed := _in_use.get(key)) is None:
         parsed = _in_use[key] = _through_disk(key, dataset, build) if dataset else build()
     return parsed
 
 
-def _through_disk(key: str, dataset: str, build: Callable[[], P]) -> P:
+def _through_disk[P: Parsed](key: str, dataset: str, build: Callable[[], P]) -> P:
     from joblib import Memory
 
     DATASETS[dataset].files()  # a damaged file is reported, whatever is cached
@@ -50,5 +48,5 @@ def _through_disk(key: str, dataset: str, build: Callable[[], P]) -> P:
     return parsed
 
 
-def _built(key: str, code: str, build: Callable[[], P]) -> P:
+def _built[P: Parsed](key: str, code: str, build: Callable[[], P]) -> P:
     return build()

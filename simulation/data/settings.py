@@ -26,7 +26,7 @@ class TableSettings(Layout):
     def description(self) -> dict[str, Any]:
         return vars(self) | {key: each.description() for key, each in self.sources().items()}
 
-    def _content_key(self, of: type["TableSettings"], *content: Any) -> str:
+    def _content_key(self, of: type[TableSettings], *content: Any) -> str:
         """The same whenever the settings of a class read the same content in the same way."""
         settings = {field.name: getattr(self, field.name) for field in fields(of)}
         sources = {key: (each.name(key), each.own_layout) for key, each in self.sources().items()}

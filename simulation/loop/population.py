@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 class Population:
     """One agent per person. Someone who leaves and comes back is the same agent."""
 
-    def __init__(self, model: "Simulation", agent_class: type[Person]) -> None:
+    def __init__(self, model: Simulation, agent_class: type[Person]) -> None:
         self._model, self._agent_class = model, agent_class
         self._everyone: dict[int, Person] = {}
         self._present: dict[int, Person] = {}
@@ -38,8 +38,6 @@ class Population:
         for agent in before.values():
             self._model.deregister_agent(agent)
             agent.row = None
-        # Mesa 3.3 counts ids in a global table, which would keep every model alive.
-        getattr(mesa.Agent, "_ids", {}).pop(self._model, None)
         return list(self._present.values())
 
     def step(self) -> None:

@@ -74,7 +74,7 @@ class Schema:
         columns = self.columns + _OF_REAL_NETWORKS * has_replay + self.of_feedback * has_feedback
         return replace(self, columns=columns, extra={each.name: each for each in extra})
 
-    def suiting(self, table: "pd.DataFrame") -> Self:
+    def suiting(self, table: pd.DataFrame) -> Self:
         """With the measures for any number of groups in its views, if some rows need those."""
         if not has_many_groups(table):
             return self
@@ -94,19 +94,19 @@ class Schema:
         """Those of some columns that describe the `network`, or the `lists`."""
         return [name for name in BUILT_IN | self.extra if name in names and self[name].of == of]
 
-    def headline(self, table: "pd.DataFrame", k: int | None = None) -> "pd.DataFrame":
+    def headline(self, table: pd.DataFrame, k: int | None = None) -> pd.DataFrame:
         """The rows for all users at one k, by default the largest."""
         is_for_all = (table[list(self.parts)] == "all").all(axis="columns")
         return table[is_for_all & (table["k"] == (k or table["k"].max()))]
 
-    def refuse_unknown(self, table: "pd.DataFrame", names: Iterable[str]) -> None:
+    def refuse_unknown(self, table: pd.DataFrame, names: Iterable[str]) -> None:
         known = [name for name in table if name in BUILT_IN or name in self.extra]
         for name in names:
             if name not in known:
                 raise InputError(f"no measure is called {name!r}; {suggestion(name, known)}")
 
 
-def has_many_groups(table: "pd.DataFrame") -> bool:
+def has_many_groups(table: pd.DataFrame) -> bool:
     """Whether some rows of metrics are of anything but a minority and a majority."""
     if "group_count" not in table:
         return False

@@ -30,7 +30,7 @@ def as_networkx(
     return network
 
 
-def as_pyg(graph: Graph) -> "Data":
+def as_pyg(graph: Graph) -> Data:
     import torch
     from torch_geometric.data import Data
 

@@ -1,19 +1,16 @@
 """A setting that can change from step to step: a number, `{start, end}`, or a value per step."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Generic, TypeAlias, TypeVar
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
 from pydantic import BeforeValidator, Discriminator, Tag
-from typing_extensions import TypedDict
 
 from models import Floats
 from simulation.errors import InputError, refuse_unknown_keys
 
-T = TypeVar("T")
 
-
-class Ramp(TypedDict, Generic[T]):
+class Ramp[T](TypedDict):
     """Linear from the first step to the last."""
 
     start: T
@@ -38,7 +35,7 @@ def _form(value: Any) -> str:
     return "a list" if isinstance(value, list | tuple | range | np.ndarray) else "a number"
 
 
-Schedule: TypeAlias = Annotated[
+type Schedule[T] = Annotated[
     Annotated[T, Tag("a number")]
     | Annotated[Ramp[T], only_keys("start", "end"), Tag("a ramp")]
     | Annotated[list[T], Tag("a list")],

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -25,8 +25,6 @@ from simulation.validation import as_list, checked_name, construct
 
 if TYPE_CHECKING:
     from simulation.agents import Person
-
-T = TypeVar("T")
 
 
 class _Options(Configurable):
@@ -128,7 +126,7 @@ class Arm:
             "agent": import_path(self.agent) if self.agent else None,
         }
 
-    def _optional(self, key: str, given: Any, base: type[T]) -> T | None:
+    def _optional[T](self, key: str, given: Any, base: type[T]) -> T | None:
         if given is None:
             return None
         with within(key):
@@ -214,7 +212,7 @@ class Arm:
             )
 
 
-def _agent_class(given: Any) -> "type[Person] | None":
+def _agent_class(given: Any) -> type[Person] | None:
     if given is None:
         return None
     from simulation.agents import Person

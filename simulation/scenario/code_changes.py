@@ -165,6 +165,8 @@ def _imported_by(code: CodeType) -> set[str]:
 
 def _class_content(cls: type) -> Any:
     def written(name: str, value: Any) -> bool:
+        if name == "__annotate_func__":  # which would bring in the class's line number
+            return False
         if name.startswith(("__", "_abc_")):
             return (
                 isinstance(value, FunctionType) and value.__globals__["__name__"] == cls.__module__

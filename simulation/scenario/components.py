@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from datetime import date
 from os import PathLike
 from pkgutil import resolve_name
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from simulation.errors import InputError, suggestion, within
 from simulation.networks.transforms.settings import Mixing
 from simulation.scenario.user_code import import_named, import_path
 from simulation.validation import construct
-
-T = TypeVar("T")
 
 NETWORKS = {
     "bba": "simulation.networks.bba:BBA",
@@ -47,7 +45,7 @@ _KIND_OF = {path: kind for table in KINDS.values() for kind, path in table.items
 
 
 @dataclass(frozen=True)
-class Component(Generic[T]):
+class Component[T]:
     prototype: T
     """Never used itself: each run takes a copy."""
     description: dict[str, Any]
@@ -62,7 +60,7 @@ def is_built_in(cls: type) -> bool:
     return import_path(cls) in _KIND_OF
 
 
-def configure(given: Any, base: type[T]) -> Component[T]:
+def configure[T](given: Any, base: type[T]) -> Component[T]:
     settings = dict(given) if isinstance(given, Mapping) else {"kind": given}
     kind = settings.pop("kind", None)
     if isinstance(kind, base):
@@ -77,7 +75,7 @@ def configure(given: Any, base: type[T]) -> Component[T]:
     return Component(prototype, describe(prototype, settings))
 
 
-def class_of(kind: Any, base: type[T]) -> type[T]:
+def class_of[T](kind: Any, base: type[T]) -> type[T]:
     """The class that a built-in kind or `my_module:MyClass` stands for."""
     table = KINDS.get(base.__name__, {})
     if isinstance(kind, str) and kind.startswith(OBJECT):

@@ -147,7 +147,7 @@ def _absolute(name: str, package: str) -> str:
 def _parsed(source: bytes) -> _Source:
     try:
         tree = ast.parse(source)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return _Source(set(), False, {})
     imports, by_name = set(), False
     stores: Counter[str] = Counter()
@@ -185,7 +185,8 @@ def _literals(body: list[ast.stmt]) -> Iterator[tuple[str, Any]]:
     for statement in body:
         match statement:
             case ast.Assign([ast.Tuple(names)], ast.Tuple(values)):
-                yield from _literals([*map(ast.Assign, ([name] for name in names), values)])
+                targets = ([name] for name in names)
+                yield from _literals([*map(ast.Assign, targets, values, strict=False)])
             case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, value):
                 with suppress(ValueError, TypeError, SyntaxError):
                     literal = ast.literal_eval(value or "")

@@ -1,8 +1,9 @@
 """The setting `measures`: costly built-in measures, and a user's own."""
 
 import re
+from annotationlib import get_annotations
 from collections.abc import Callable, Iterable
-from inspect import get_annotations, isclass, isfunction
+from inspect import isclass, isfunction
 from typing import Any
 
 from metrics.catalog import BUILT_IN, OF_THE_MINORITY, ON_REQUEST

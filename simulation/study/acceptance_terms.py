@@ -116,7 +116,7 @@ class Terms:
         return np.maximum(np.bincount(values, accepted, count), expected)
 
     def _added(self, terms: list[Term], values: list[list[int]], of_offers: Ints) -> Ints:
-        levels = np.full(max([of_offers.max(), *map(max, values)]) + 1, NO_RATE)
+        levels = np.full(max([int(of_offers.max()), *map(max, values)]) + 1, NO_RATE)
         for place, own in enumerate(values, len(self.all)):
             levels[own] = place
         self.all += terms

@@ -58,7 +58,7 @@ class Backtest:
     path: Path | None = None
 
     @cached_property
-    def verdict(self) -> "Verdict":
+    def verdict(self) -> Verdict:
         """Which measures can be trusted how far ahead."""
         from simulation.views.backtest.trust import backtest_verdict
 

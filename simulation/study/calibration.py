@@ -45,7 +45,7 @@ class Calibration:
     path: Path | None = None
 
     @cached_property
-    def verdict(self) -> "Verdict":
+    def verdict(self) -> Verdict:
         from simulation.views.calibration import calibration_verdict
 
         return calibration_verdict(self)
@@ -87,8 +87,8 @@ def calibrated(settings: LogSettings) -> Calibration:
         return chances_of(factors[is_held_out], rates)
 
     chances, outcomes = predicted(levels), accepted[is_held_out]
-    models = {
-        "one rate": accepted[~is_held_out].mean(),
+    models: dict[str, np.ndarray | float] = {
+        "one rate": float(accepted[~is_held_out].mean()),
         "by rank": predicted(levels[:, :1]),
         "calibrated": chances,
     }

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from simulation.study.results import Results
 
 
-def rankings(results: "Results", goal: Goal) -> Iterator[tuple[str, pd.DataFrame]]:
+def rankings(results: Results, goal: Goal) -> Iterator[tuple[str, pd.DataFrame]]:
     """For each recommender, its arms and sweep points, cheapest first."""
     assert goal.cost
     schema, settings = results.schema, ["arm", *results.swept]
@@ -24,7 +24,7 @@ def rankings(results: "Results", goal: Goal) -> Iterator[tuple[str, pd.DataFrame
         yield str(name), choice.ranked(runs, settings, measure, goal.bounds, cost)
 
 
-def choice_table(results: "Results", goal: Goal) -> pd.DataFrame:
+def choice_table(results: Results, goal: Goal) -> pd.DataFrame:
     settings, rows = ["arm", *results.swept], []
     for recommender, ranking in rankings(results, goal):
         asked = {

@@ -21,7 +21,7 @@ MOST_FORECASTS = 30
 class OverTime:
     """It works each table out once."""
 
-    def __init__(self, results: "Results", measures: list[str]) -> None:
+    def __init__(self, results: Results, measures: list[str]) -> None:
         self._results, self._measures, self._schema = results, measures, results.schema
         self._keys = ["arm", "recommender", "k", *results.swept, *results.schema.parts]
         self._forecasts: dict[Any, pd.DataFrame] = {}

@@ -146,7 +146,7 @@ class Results:
         return self.goal and choice_table(self, self.goal)
 
     @cached_property
-    def verdict(self) -> "Verdict":
+    def verdict(self) -> Verdict:
         """The scenario's question and its answer, as the terminal and the report give them."""
         from simulation.views.verdict.composing import verdict_of
 
@@ -194,7 +194,7 @@ class Results:
         k: int | None = None,
         step: int | None = None,
         effects: bool = False,
-    ) -> "PaperTable":
+    ) -> PaperTable:
         """Means with 95% intervals, as a frame whose `to_latex()` gives a table for a paper.
 
         Args:
@@ -209,7 +209,7 @@ class Results:
 
     def plot(
         self, *measures: str, k: int | None = None, width: Literal["column", "page"] | None = None
-    ) -> "Figure":
+    ) -> Figure:
         """Any measures over time, at a k that defaults to the largest.
 
         With a `width` it is for a paper: 3.3 or 7 inches wide, and without a title.
@@ -220,7 +220,7 @@ class Results:
         self.refuse_unknown(*measures, k=k)
         return chosen_over_time(self, measures, k, width)
 
-    def figures(self) -> dict[str, "Figure"]:
+    def figures(self) -> dict[str, Figure]:
         """Those of the folder, drawn afresh, to be changed or saved in other formats."""
         from simulation.views.figures import figures_of
 
@@ -234,12 +234,12 @@ class Results:
         path = self.checked(name) if self.path else BytesIO(self.in_memory[name])
         try:
             columns = pq.read_schema(path).names
-        except (OSError, ValueError):  # in a folder without checksums
+        except OSError, ValueError:  # in a folder without checksums
             raise damage(f"{path} is cut or damaged") from None
         refuse_unknown_keys(which, columns)
         return pd.read_parquet(path, filters=[(k, "==", v) for k, v in which.items()] or None)
 
-    def to_networkx(self, **which: Any) -> "nx.Graph":
+    def to_networkx(self, **which: Any) -> nx.Graph:
         """A saved network, picked by values such as `recommender="gcn", replicate=0, step=3`."""
         from simulation.networks.export import as_networkx
 

@@ -14,7 +14,7 @@ OF_A_COST = {"value": "", "effect": "_effect", "low": "_low", "high": "_high"}
 """Columns of `overall`, and what each adds to the measure's name in the summary."""
 
 
-def at_the_end(results: "Results") -> pd.DataFrame:
+def at_the_end(results: Results) -> pd.DataFrame:
     """The main measures at the last step and the largest k, as means over replicates."""
     schema, main = results.schema, results.schema.main
     keys, table = [*results.keys, *schema.parts], results.whole
@@ -29,7 +29,7 @@ def at_the_end(results: "Results") -> pd.DataFrame:
     return means.dropna(axis="columns", how="all")
 
 
-def summary_of(results: "Results") -> pd.DataFrame:
+def summary_of(results: Results) -> pd.DataFrame:
     """`at_the_end`, and then offers and costs over the whole run, with effects and intervals."""
     if results.schema.kind == "audit":
         shown = [*results.schema.summary, *results.schema.extra]

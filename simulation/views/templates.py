@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 
 @cache
-def template(name: str) -> "Template":
+def template(name: str) -> Template:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(

@@ -48,7 +48,7 @@ class Dataset:
         return self.parse(local or self.files())
 
 
-def read_text_cells(path: Path, **options: Any) -> "pd.DataFrame":
+def read_text_cells(path: Path, **options: Any) -> pd.DataFrame:
     import pandas as pd
 
     return pd.read_csv(path, dtype=str, na_filter=False, **options)

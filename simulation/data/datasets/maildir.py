@@ -31,7 +31,9 @@ def _enron_maildir(files: dict[str, Path]) -> Tables:
     if not staff:
         raise InputError("holds no mail from one employee to another", "folder")
     names = mails[mails["source"].isin(staff)].groupby("source")["name"].agg(_usual)
-    people = pd.DataFrame({"id": names.index, "name": list(map(_name, names, names.index))})
+    people = pd.DataFrame(
+        {"id": names.index, "name": list(map(_name, names, names.index, strict=True))}
+    )
     return {"people": people, "edges": edges}
 
 
@@ -60,7 +62,7 @@ def _time(mail: Message) -> str:
     return f"{time.astimezone(UTC) if time.tzinfo else time:%Y-%m-%d %H:%M:%S}"
 
 
-def _usual(names: "pd.Series") -> str:
+def _usual(names: pd.Series) -> str:
     """Assistants send under their manager's address, so the commonest name counts."""
     return names.mode().iloc[0]
 

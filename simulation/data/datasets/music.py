@@ -32,7 +32,7 @@ def _lfm1b(files: dict[str, Path]) -> Tables:
     return {"people": people, "ratings": _play_counts(files[_EVENTS])}
 
 
-def _play_counts(events: Path) -> "pd.DataFrame":
+def _play_counts(events: Path) -> pd.DataFrame:
     """A block at a time, since the events are sixteen times as many as the counts."""
     import pyarrow as pa
     from pyarrow import csv

@@ -13,7 +13,7 @@ _OF_PAPERS = {"every": "year", "last": "2015", "feature_columns": {"title": "tex
 _USUAL = {"minority": "female", "horizon": 5}
 
 
-def _by_gender(people: "pd.DataFrame", gender: "pd.Series") -> "pd.DataFrame":
+def _by_gender(people: pd.DataFrame, gender: pd.Series) -> pd.DataFrame:
     """It is the usual `group`, and `groups` can cross it by its own name."""
     return people.assign(group=gender, gender=gender)
 

@@ -25,7 +25,7 @@ class History(Parsed):
     order of rows nor anything later changes a snapshot.
     """
 
-    clock: "Clock"
+    clock: Clock
     ids: np.ndarray
     groups: Groups
     """If the minority goes by size, a replay settles which it is."""

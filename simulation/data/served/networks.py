@@ -45,7 +45,7 @@ class PartNetwork:
         """A row for each of some ids that are in no group, and a column for each person."""
         cells = np.empty((2, 0), np.int64)
         if self.arcs is not None and len(outsiders):
-            cells = np.array(list(map(positions, self.arcs, (outsiders, self.ids))))
+            cells = np.array(list(map(positions, self.arcs, (outsiders, self.ids), strict=True)))
             cells = cells[:, (cells != NOBODY).all(axis=0)]
         shape = len(outsiders), len(self.ids)
         return csr_array((np.ones(cells.shape[1]), tuple(cells)), shape).sign()

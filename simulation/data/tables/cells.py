@@ -12,12 +12,8 @@ from pandas.api import types
 
 from simulation import limits
 
-TEXT = (
-    pd.StringDtype("pyarrow_numpy")
-    if pd.__version__.startswith("2.2.")
-    else pd.StringDtype("pyarrow", np.nan)
-)
-"""pandas 3's `str`, by a name that pandas 2 knows too."""
+TEXT = pd.StringDtype("pyarrow", np.nan)
+"""pandas' `str`, always backed by Arrow."""
 
 _CONTAINERS = (list, set, dict, np.ndarray)
 _PLACEHOLDERS = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NaT", "NULL", "null", "None", r"\N"]

@@ -46,7 +46,7 @@ def opened(path: Path) -> IO[bytes]:
         with zipfile.ZipFile(path) as archive:  # the member keeps the file open
             try:
                 return archive.open(_member(path))
-            except (RuntimeError, NotImplementedError):
+            except RuntimeError, NotImplementedError:
                 raise InputError("has a password, or a rare compression. Unpack it") from None
     return cast(IO[bytes], gzip.open(path)) if _is(path, ".gz") else path.open("rb")
 

@@ -158,7 +158,7 @@ def _matrix_market(file: IO[bytes]) -> GraphParts:
 def _sparse_archive(file: IO[bytes]) -> GraphParts:
     try:
         matrix = scipy.sparse.load_npz(file)
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         raise InputError("is not from scipy.sparse.save_npz. Save a dense matrix as .npy") from None
     return from_matrix(matrix)
 

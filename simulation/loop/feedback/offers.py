@@ -25,7 +25,7 @@ class Offers:
     new_links: int = 0
 
     @staticmethod
-    def first_of(lists: Ints, shown: int, users: Ints, graph: Graph, declined: Ints) -> "Offers":
+    def first_of(lists: Ints, shown: int, users: Ints, graph: Graph, declined: Ints) -> Offers:
         """The first of each user's list that they have not declined."""
         own = lists[users]
         known = pairs.directed(graph.people[users, None], graph.items[own])

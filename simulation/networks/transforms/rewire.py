@@ -24,7 +24,7 @@ class Cohorts(NamedTuple):
     """The same within a cohort."""
     is_last: Bools = np.empty(0, bool)
 
-    def and_then(self, links: Ints, step: int) -> "Cohorts":
+    def and_then(self, links: Ints, step: int) -> Cohorts:
         known = pairs.union(self.links, links)
         marks, is_last = np.zeros(len(known), np.uint64), pairs.contains(links, known)
         marks[np.searchsorted(known, self.links)] = self.marks
@@ -98,7 +98,7 @@ class _Swapper:
             left -= gains[is_made].sum()
         return self
 
-    def imitate(self, model: "_Swapper") -> Self:
+    def imitate(self, model: _Swapper) -> Self:
         """As many swaps as another made, between links that join the same two groups.
 
         As far as it can, it gives up the very same links, and so breaks the same triangles.

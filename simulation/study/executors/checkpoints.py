@@ -48,7 +48,7 @@ class Checkpoint:
     run: str
 
     @staticmethod
-    def at(path: Path, secret: bytes, fingerprint: str, run: object) -> "Checkpoint":
+    def at(path: Path, secret: bytes, fingerprint: str, run: object) -> Checkpoint:
         """With a key that opens no other run's state, nor this one's under other settings."""
         key = hmac.digest(secret, repr((fingerprint, run)).encode(), "sha256")
         return Checkpoint(path.absolute(), key, SECONDS_BETWEEN, str(run))
@@ -58,7 +58,7 @@ class Checkpoint:
         state = None
         try:
             state = self._read() if self.path.exists() else None
-        except (InvalidTag, ValueError):
+        except InvalidTag, ValueError:
             log.warning(f"The saved steps of {self.run} are damaged or someone else's: made again")
         except Exception as error:
             log.warning(f"The saved steps of {self.run} do not load, and are made again: {error}")

@@ -67,7 +67,7 @@ class Cluster(Workers):
 
     def ended(
         self, keys: list[RunKey], checkpoints: Checkpoints, on_step: OnStep
-    ) -> Generator[tuple[RunKey, Outcome], None, None]:
+    ) -> Generator[tuple[RunKey, Outcome]]:
         """Dask also blames a death on the jobs queued at that worker, so each is retried alone."""
         suspects = {}
         for key, outcome in self.outcomes(jobs_of(self._scenario, keys, self.device, checkpoints)):

@@ -41,7 +41,7 @@ def _turn() -> tuple[int, BaseFileLock]:
         lock = FileLock(Path(tempfile.gettempdir(), f"fairloop-gpu-{number}"), thread_local=False)
         try:
             lock.acquire(timeout=0)
-        except (Timeout, PermissionError):  # the second is another user's
+        except Timeout, PermissionError:  # the second is another user's
             if not Path(lock.lock_file).exists():
                 raise
             continue

@@ -38,7 +38,7 @@ class Local:
 
     def ended(
         self, keys: list[RunKey], checkpoints: Checkpoints, on_step: OnStep
-    ) -> Generator[tuple[RunKey, Outcome], None, None]:
+    ) -> Generator[tuple[RunKey, Outcome]]:
         """Each run's outcome, as it ends."""
         scenario, began = self._scenario, perf_counter()
         waiting = deque(_sharers_together(scenario, keys))

@@ -75,7 +75,7 @@ class Outcome:
     """Set only where a job got no answer from its worker."""
 
     @staticmethod
-    def of_failure(error: BaseException, message: str | None = None) -> "Outcome":
+    def of_failure(error: BaseException, message: str | None = None) -> Outcome:
         details = "".join(traceback.format_exception(error))
         return Outcome(error=message or f"{type(error).__name__}: {error}", traceback=details)
 

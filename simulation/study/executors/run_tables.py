@@ -3,7 +3,7 @@
 import io
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,7 @@ from simulation.loop.worlds.base import IdsAt
 from simulation.model import Simulation
 from simulation.scenario.scenario import RunKey, Scenario
 
-Part: TypeAlias = Path | pa.Buffer
+type Part = Path | pa.Buffer
 """A Parquet table."""
 
 _TABLES = {

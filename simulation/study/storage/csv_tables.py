@@ -8,10 +8,6 @@ import pandas as pd
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 _LIKE_A_FORMULA = r"'*[=+\-@\t\r]"
-# Before 3.1, pandas gets a number's last digit wrong unless it is asked not to.
-_EVERY_DIGIT = (
-    {"float_precision": "round_trip"} if pd.__version__.startswith(("2.", "3.0.")) else {}
-)
 
 
 def text_columns(table: pd.DataFrame) -> list[str]:
@@ -36,7 +32,6 @@ def read_csv(source: Path | str, text: Iterable[str]) -> pd.DataFrame:
         dtype=dict.fromkeys(text, str),
         keep_default_na=False,
         na_values=[""],
-        **_EVERY_DIGIT,
     )
     return table.assign(**{name: _restored(table[name]) for name in text})
 

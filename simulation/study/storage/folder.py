@@ -77,7 +77,7 @@ class Folder:
         with self.writing(name) as path:
             write_csv(table, path)
 
-    def write_figure(self, name: str, figure: "Figure") -> None:
+    def write_figure(self, name: str, figure: Figure) -> None:
         from matplotlib import rc_context
 
         for file in figure_files([name]):

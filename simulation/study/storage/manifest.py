@@ -40,7 +40,7 @@ def read_manifest(folder: Path) -> Manifest | None:
         return None
     try:
         manifest = json.loads(content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         if b'"program": "fairloop"' in content or any(folder.glob(".fairloop*")):
             raise DamagedManifest(folder) from None
         return None

@@ -81,7 +81,7 @@ def drawn_rows(sim: Simulation) -> tuple[Ints, Floats]:
     """Who is in the picture, and where."""
     if sim.placement is None:
         draws = Draws(sim.study.seed, sim.replicate).of("layout")
-        sim.placement = Placement(draws, max(sim.settings.sizes.max(), sim.graph.size))
+        sim.placement = Placement(draws, max(int(sim.settings.sizes.max()), sim.graph.size))
     return sim.placement.of(sim.graph, 0 if sim.settings.network.persists else sim.steps_done)
 
 
@@ -107,7 +107,7 @@ def draw_network(
     _draw_links(ax, sim, graph.people[rows], places)
     # Sizes go by the typical degree, or in a dense network everyone would be large.
     degree = graph.item_degree[rows]
-    sizes = scale * (14 + 80 * degree / max(degree.max(), 6 * degree.mean(), 10))
+    sizes = scale * (14 + 80 * degree / max(float(degree.max()), 6 * float(degree.mean()), 10))
     groups = drawn_groups(sim)
     for code, label in enumerate(groups.labels):
         own, name = groups.codes[rows] == code, literal(label)

@@ -98,7 +98,7 @@ def measure_tables(
             schema[n].label + ", at first" * (n != title)
             for n, title in zip(names, part, strict=True)
         ]
-        cells = [list(map(number, row, names)) for row in part.to_numpy(float)]
+        cells = [list(map(number, row, names, strict=True)) for row in part.to_numpy(float)]
         yield table_of(caption, keys, labels, cells)
 
 
