@@ -118,8 +118,12 @@ def test_fairdrop_under_strong_homophily(device):
 
 
 def test_hr_increase():
-    study = Scenario.load("hr_increase", {"replicates": 1})
-    table = run(study, False, progress=False, workers=1).metrics.query("k == 100")
+    def at_100(changes):
+        study = Scenario.load("hr_increase", changes)
+        return run(study, False, progress=False, workers=1).metrics.query("k == 100")
+
+    learned = at_100({"recommenders": ["gcn", "bpr"], "replicates": 1})
+    table = pd.concat([at_100({"recommenders": ["random"]}), learned])
     target = 0.5 + 0.05 * table["step"] * (table["arm"] == "hr_increase")
     assert (table["hr"] - target).abs().max() < 0.02
     vd = table.query("arm == 'hr_increase'").groupby(["recommender", "step"])["vd"].mean()

@@ -1,21 +1,16 @@
 """`sage` and `gat`, from PyG's own layers. A person takes in those whom they follow."""
 
-import warnings
 from abc import abstractmethod
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from models import pyg
 from models.graph import Graph
 from models.learned.convolutions import EncoderNet
 from models.learned.ops import Ops
 from models.learned.recommenders import GAT, GCN
-
-with warnings.catch_warnings(
-    action="ignore", category=DeprecationWarning
-):  # of its own TorchScript
-    from torch_geometric.nn import models
 
 
 class PyGNet(EncoderNet):
@@ -40,7 +35,7 @@ class PyGNet(EncoderNet):
 
 class SageNet(PyGNet):
     def stack(self, settings: GCN) -> nn.Module:
-        return models.GraphSAGE(settings.dimensions, settings.dimensions, settings.layers)
+        return pyg.GraphSAGE(settings.dimensions, settings.dimensions, settings.layers)
 
 
 class GATNet(PyGNet):
@@ -49,6 +44,6 @@ class GATNet(PyGNet):
     def stack(self, settings: GCN) -> nn.Module:
         assert isinstance(settings, GAT)
         width = settings.dimensions
-        return models.GAT(
+        return pyg.GAT(
             width, width, settings.layers, act="elu", heads=settings.heads, add_self_loops=False
         )

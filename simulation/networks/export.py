@@ -32,7 +32,8 @@ def as_networkx(
 
 def as_pyg(graph: Graph) -> Data:
     import torch
-    from torch_geometric.data import Data
+
+    from models.pyg import Data
 
     features, traits = graph.features, traits_of(graph)
     return Data(

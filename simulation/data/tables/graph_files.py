@@ -152,7 +152,7 @@ def _matrix_market(file: IO[bytes]) -> GraphParts:
     rows, columns, entries, *_ = scipy.io.mminfo(io.BytesIO(content))
     refuse_unless_square((rows, columns))
     refuse_too_many_rows(entries, "entries")
-    return from_matrix(scipy.io.mmread(io.BytesIO(content)), "from_1")
+    return from_matrix(scipy.io.mmread(io.BytesIO(content), spmatrix=False), "from_1")
 
 
 def _sparse_archive(file: IO[bytes]) -> GraphParts:
