@@ -1,5 +1,6 @@
 """`sage` and `gat`, from PyG's own layers. A person takes in those whom they follow."""
 
+import warnings
 from abc import abstractmethod
 
 import numpy as np
@@ -18,7 +19,9 @@ class PyGNet(EncoderNet):
 
     def __init__(self, settings: GCN, graph: Graph, ops: Ops) -> None:
         super().__init__(settings, graph, ops)
-        with torch.random.fork_rng(devices=[]):  # PyG starts its weights from torch's own stream
+        # PyG draws its weights from torch's own stream, and reads type hints in an outdated way.
+        with torch.random.fork_rng(devices=[]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*'type_params'", DeprecationWarning)
             torch.default_generator.manual_seed(int(ops.rng.integers(2**63)))
             self.layers = self.stack(settings).to(ops.device)
         follower, followee = (
