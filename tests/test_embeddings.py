@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -147,3 +148,10 @@ def test_gradients_with_direction_are_those_of_dense_algebra(settings):
         for each in (net.encode(), smoothed if is_gcn else (smoothed + net.table) / 2)
     )
     torch.testing.assert_close(found, expected, atol=1e-6, rtol=1e-5)
+
+
+@pytest.mark.parametrize("kind", ["sage", "gat"])
+def test_pygs_layers_are_refused_on_a_python_that_they_fail_on(kind, monkeypatch):
+    monkeypatch.setattr("models.learned.recommenders.sys", SimpleNamespace(version_info=(3, 15, 1)))
+    with pytest.raises(InputError, match=r"need Python 3\.14"):
+        scenario(recommenders=kind)

@@ -3,6 +3,7 @@
 This one does not, so that a mistake in a scenario is reported at once.
 """
 
+import sys
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, ClassVar
 
@@ -106,6 +107,10 @@ class Sage(GCN):
     libraries = ("torch-geometric",)
     _net = "pyg_layers:SageNet"
 
+    def __post_init__(self) -> None:
+        if sys.version_info >= (3, 15):
+            raise ValueError("sage and gat need Python 3.14: PyG's layers do not work on 3.15 yet")
+
     def _vectors(self, size: Size) -> int:
         return super()._vectors(size) + 6 * size.links  # PyG holds a message for each link
 
@@ -121,6 +126,7 @@ class GAT(Sage):
     _net = "pyg_layers:GATNet"
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.dimensions % self.heads:
             raise ValueError(f"dimensions ({self.dimensions}) must be a multiple of heads")
 

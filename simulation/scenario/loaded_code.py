@@ -22,7 +22,7 @@ def is_outdated(module: ModuleType) -> bool:
     names = {code.co_qualname for code in written}
     loaded = [code for each in [*vars(module).values()] for code in _code_of(each)]
     loaded = [code for code in loaded if code.co_filename == loader.path]
-    cached = Path(getattr(module, "__cached__", None) or "")
+    cached = Path(getattr(module.__spec__, "cached", None) or "")
     if not sys.dont_write_bytecode and os.access(cached.parent, os.W_OK):
         with suppress(OSError, EOFError, ValueError):
             loaded.append(marshal.loads(cached.read_bytes()[16:]))  # the import left what it ran
