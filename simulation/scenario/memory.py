@@ -10,11 +10,11 @@ _CERTAIN = 0.8
 
 
 def bytes_to_step(arm: Arm, recommender: Recommender, device: str = "cpu") -> float:
-    """At its peak, and beside the libraries. It is fitted to docs/performance.md."""
+    """At its peak, and beside the libraries. `make bench PARTS=large` checks it."""
     people, links = int(arm.sizes.max()), arm.most_links
-    lists = people * arm.list_length * (8 if arm.rerank is None else 16)
+    lists = people * arm.list_length * (6 if arm.rerank is None else 10)
     fitting = bytes_to_fit(arm, recommender) if device == "cpu" else 0
-    return people * 1_000 + links * 150 + lists + fitting
+    return people * 900 + links * 150 + lists + fitting
 
 
 def bytes_to_fit(arm: Arm, recommender: Recommender) -> float:

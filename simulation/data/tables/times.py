@@ -145,11 +145,10 @@ def _since_midnight(clocks: pd.api.extensions.ExtensionArray) -> np.ndarray:
     distinct = pd.Series(distinct).str.replace(r"([0-9]{4}) \(.*\)$", r"\1", regex=True)
     # dateutil would give GMT+1 POSIX's meaning, which is the opposite of everyone else's.
     distinct = distinct.str.replace(r"[A-Za-z]{3,4}\s*([-+][0-9])", r"\1", regex=True)
-    # pandas 2 ignores a zone's name, and gives a time without an offset that of the one before.
+    # A zone's name can stand for several.
     is_clear = ~distinct.str.lower().str.contains(r"[a-z]{3}") | distinct.str.contains("UTC|GMT")
-    has_offset, moments = distinct.str.contains("[-+]"), pd.Series(pd.NaT, distinct.index, _TYPE)
-    for alike in (is_clear & has_offset, is_clear & ~has_offset):
-        moments = moments.fillna(_first_fit("2000-01-01 " + distinct[alike], ["ISO8601", "mixed"]))
+    moments = _first_fit("2000-01-01 " + distinct[is_clear], ["ISO8601", "mixed"])
+    moments = moments.reindex(distinct.index)
     return (moments - pd.Timestamp(2000, 1, 1)).to_numpy()[codes]
 
 

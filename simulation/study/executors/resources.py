@@ -30,7 +30,7 @@ def seconds_for(scenario: Scenario, key: RunKey) -> float:
 def bytes_for(scenario: Scenario, key: RunKey) -> float:
     """Of a worker process at its peak."""
     arm, recommender = scenario.parts_of(key)
-    libraries = 5.5e8 if recommender.trains else 3e8
+    libraries = 8.5e8 if recommender.trains else 3.5e8
     fitting = arm.steps * bytes_to_fit(arm, recommender)
     shared = min(fitting, MOST_BYTES) if scenario.can_share(key) else 0
     return libraries + bytes_to_step(arm, recommender) + _bytes_to_save(scenario, arm) + shared
