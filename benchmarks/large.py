@@ -15,11 +15,16 @@ _RUNS: dict[str, tuple[int, dict[str, Any]]] = {
     "`gcn`, quota, feedback": (100_000, {"recommenders": "gcn", **LOOP}),
     "`bpr`": (100_000, {"recommenders": "bpr"}),
     **{
-        f"`{kind}`, 1 epoch, `two_hop`": (
+        f"`{kind}`, `epochs: {epochs}`, `two_hop`": (
             people,
-            {"recommenders": {"kind": kind, "epochs": 1}, "candidates": "two_hop"},
+            {"recommenders": {"kind": kind, "epochs": epochs}, "candidates": "two_hop"},
         )
-        for kind, people in {"ngcf": 40_000, "neumf": 100_000, "gat": 200_000}.items()
+        for kind, epochs, people in [
+            ("ngcf", 1, 40_000),
+            ("neumf", 1, 100_000),
+            ("gat", 1, 200_000),
+            ("lightgcn", 10, 10**6),
+        ]
     },
     "`popularity`, `cluster_quota`": (
         10**6,
@@ -29,7 +34,6 @@ _RUNS: dict[str, tuple[int, dict[str, Any]]] = {
         10**6,
         {"candidates": "two_hop", "feedback": "position_biased"},
     ),
-    "`lightgcn`, `two_hop`": (10**6, {"recommenders": "lightgcn", "candidates": "two_hop"}),
 }
 
 
