@@ -20,7 +20,12 @@ def compare_with_peers() -> None:
 
 
 def compare_devices() -> None:
-    pass
+    """Whole commands, which show from what size a card repays starting it."""
+    print_header("One step of", "People", "CPU, s", "GPU, s")
+    for kind, people in [("gcn", 2_300), ("gcn", 23_000), ("neumf", 300), ("neumf", 2_300)]:
+        makers = [partial(step, {"recommenders": kind}, device=each) for each in ("cpu", "cuda")]
+        timings = side_by_side([partial(prepared, make, people, True) for make in makers])
+        print_row(f"`{kind}`", f"{people:,}", *(f"{each.seconds:.1f}" for each in timings))
 
 
 def _on_the_card(settings: dict[str, Any], people: int, repeat: int | None) -> Work:

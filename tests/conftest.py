@@ -43,7 +43,6 @@ def stand_in_for_a_missing_gpu(request, monkeypatch):
 
     monkeypatch.setattr(serving, "has_cuda", lambda: True)
     monkeypatch.setattr(torch, "Generator", Generator)
-    monkeypatch.setattr("models.learned.trainer.Replayed", lambda step, *rest: step)
     card = SimpleNamespace(total_memory=8e9)
     monkeypatch.setattr(torch.cuda, "get_device_properties", lambda index: card)
     with StandInGpu():

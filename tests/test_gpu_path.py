@@ -61,18 +61,3 @@ def test_mistakes_that_only_a_second_device_shows_are_refused():
         with pytest.raises((RuntimeError, TypeError)):
             mistake()
     assert (there[here.long()] + here.sum()).cpu().numpy().tolist() == [4, 4, 4]
-
-
-@pytest.mark.real_gpu
-@pytest.mark.parametrize("kind", LEARNED)
-def test_cuda_graphs_train_as_single_launches_do(kind, monkeypatch):
-    """Past a new sample of FairDrop's, and with a short last batch and fresh dropout each time."""
-
-    def scores():
-        recommender = {"kind": kind, "epochs": 12, "batch_size": 128}
-        (sim := Simulation(scenario(network=bba(nodes=90)), recommender, device="cuda")).step()
-        return sim.recommender.score(np.arange(90))
-
-    replayed = scores()
-    monkeypatch.setattr("models.learned.trainer.Replayed", lambda step, *rest: step)
-    assert replayed == pytest.approx(scores(), abs=1e-4)

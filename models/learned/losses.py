@@ -12,5 +12,5 @@ def bpr_loss(scores: Tensor) -> Tensor:
 
 def cross_entropy(scores: Tensor) -> Tensor:
     labels = torch.zeros_like(scores)
-    labels[0].fill_(1)
+    labels[0] = 1
     return binary_cross_entropy_with_logits(scores, labels)

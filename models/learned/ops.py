@@ -9,7 +9,7 @@ import torch
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array, diags_array
 from torch import Tensor, nn
-from torch.nn.functional import embedding, embedding_bag, leaky_relu, normalize
+from torch.nn.functional import embedding_bag, leaky_relu, normalize
 
 from models.graph import reciprocal
 from models.learned.gradients import Gradients
@@ -32,7 +32,7 @@ class Ops:
     ) -> None:
         """With `gradients`, primitives may leave work to it, so it must do the backward pass."""
         self.device, self.rng, self.gradients = torch.device(device), rng, gradients
-        self.generator = torch.Generator(self.device).manual_seed(int(rng.integers(2**63)))
+        self._generator = torch.Generator(self.device).manual_seed(int(rng.integers(2**63)))
 
     def tensor(self, values: ArrayLike) -> Tensor:
         return torch.as_tensor(values, device=self.device)
@@ -53,10 +53,10 @@ class Ops:
         return self.parameter(np.concatenate(parts))
 
     def permutation(self, size: int) -> Tensor:
-        return torch.randperm(size, generator=self.generator, device=self.device)
+        return torch.randperm(size, generator=self._generator, device=self.device)
 
     def uniform(self, shape: tuple[int, ...], dtype: torch.dtype = torch.float64) -> Tensor:
-        return torch.rand(shape, generator=self.generator, dtype=dtype, device=self.device)
+        return torch.rand(shape, generator=self._generator, dtype=dtype, device=self.device)
 
     def below(self, limit: int, shape: tuple[int, ...]) -> Tensor:
         """Not by `randint`, which on CUDA favours low numbers by up to 6%."""
@@ -93,15 +93,13 @@ class Ops:
 
     def pair_scores(self, vectors: Tensor, users: Tensor, items: Tensor) -> Tensor:
         """The dot products of the rows named by two index arrays of one shape."""
-        return (embedding(users, vectors) * embedding(items, vectors)).sum(dim=-1)
+        return (vectors[users] * vectors[items]).sum(dim=-1)
 
     def pair_terms(
         self, table: Tensor, users: Tensor, items: Tensor, weight: Tensor, p: float
     ) -> tuple[Tensor, Tensor]:
         """For rows of two vectors, [u, u'] and [i, i']: w . (u * i), and dropout([u', i'])."""
-        (user, own), (item, other) = (
-            embedding(rows, table).chunk(2, dim=1) for rows in (users, items)
-        )
+        (user, own), (item, other) = table[users].chunk(2, dim=1), table[items].chunk(2, dim=1)
         return (user * item) @ weight, self.dropout(torch.cat([own, other], dim=1), p)
 
     def sums_and_products(self, first: Tensor, second: Tensor) -> Tensor:

@@ -13,7 +13,6 @@ from models.arrays import Ints
 from models.device import single_threaded
 from models.graph import Graph
 from models.learned.adam import Adam
-from models.learned.cuda_graphs import Replayed
 from models.learned.gradients import Gradients
 from models.learned.lazy_adam import LazyAdam
 from models.learned.ops import Ops
@@ -45,7 +44,7 @@ class Net(nn.Module, ABC):
         """The (user, item) pairs to learn: each arc, or each link in both directions."""
 
     def begin_epoch(self, epoch: int) -> None:
-        """A chance to replace `positives`, and only then anything else that `loss` reads."""
+        """A chance to change `positives`."""
 
     @abstractmethod
     def loss(self, users: Tensor, items: Tensor) -> Tensor:
@@ -82,17 +81,8 @@ def train(settings: Learned, graph: Graph, training: Training, earlier: Trained 
 def _descend(settings: Learned, net: Net, gradients: Gradients, meanwhile: Meanwhile) -> None:
     if (lazy := _lazy_adam(settings, net, meanwhile)) is None:
         update = Adam(list(net.parameters()), settings.learning_rate, meanwhile)
-
-        def learn(batch: Tensor) -> None:
-            update(gradients.of(net.loss(*batch), update.parameters))
-
-        step = (
-            Replayed(learn, net.ops.generator, lambda: net.positives)
-            if net.table.is_cuda
-            else learn
-        )
-        for batch in batches(settings, net):
-            step(batch)
+        for users, items in batches(settings, net):
+            update(gradients.of(net.loss(users, items), update.parameters))
         return
     for users, items in batches(settings, net):
         lazy.catch_up(rows := torch.cat([users[:1], items + net.graph.size]).numpy().ravel())
