@@ -30,6 +30,12 @@ def test_a_dry_run_prints_the_runs_and_writes_nothing(capsys):
     assert not list(Path().iterdir())
 
 
+def test_help_imports_no_numeric_library():
+    words = [sys.executable, "-X", "importtime", ROOT / "run.py", "--help"]
+    imported = subprocess.run(words, capture_output=True, text=True, check=True).stderr
+    assert "simulation.cli" in imported and "numpy" not in imported
+
+
 def test_list(capsys):
     assert main(["list"]) == 0
     assert {"hr_increase", "norwegian", "gcn,", "fa_ir"} <= set(capsys.readouterr().out.split())

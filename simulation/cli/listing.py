@@ -3,13 +3,13 @@
 from argparse import ArgumentParser
 
 from simulation.cli.common import DONE
-from simulation.scenario.paths import question_of, shipped_scenarios
 
 
 def main(words: list[str]) -> int:
     ArgumentParser(usage="%(prog)s list", description="Show what ships.").parse_args(words)
     from simulation.data.datasets import DATASETS
     from simulation.scenario.components import KINDS
+    from simulation.scenario.paths import question_of, shipped_scenarios
 
     print("Scenarios")
     for name, path in shipped_scenarios().items():

@@ -14,7 +14,9 @@ def bytes_to_step(arm: Arm, recommender: Recommender, device: str = "cpu") -> fl
     people, links = int(arm.sizes.max()), arm.most_links
     lists = people * arm.list_length * (6 if arm.rerank is None else 10)
     fitting = bytes_to_fit(arm, recommender) if device == "cpu" else 0
-    return people * 900 + links * 150 + lists + fitting
+    # Half of this lasts. The other half is for listing and measuring, when training is over.
+    half = (people * 900 + links * 150 + lists) / 2
+    return half + max(half, fitting)
 
 
 def bytes_to_fit(arm: Arm, recommender: Recommender) -> float:
