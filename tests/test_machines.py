@@ -31,7 +31,7 @@ def sixteen_cores(monkeypatch):
 
 def test_workers_are_as_many_as_cores_and_memory_allow(sixteen_cores, monkeypatch):
     study = scenario(replicates=20, sweep={"network.nodes": [100, 1_000_000]})
-    for free, count in [(1e12, 16), (8e9, 2), (1e9, 1)]:
+    for free, count in [(1e12, 16), (8e9, 3), (7e9, 2), (1e9, 1)]:
         monkeypatch.setattr(resources, "free_memory", lambda free=free: free)
         assert resources.plan_workers(study, study.runs(), {}) == [None] * count
 
