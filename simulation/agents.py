@@ -1,5 +1,7 @@
 """The people of a simulation, as Mesa agents."""
 
+from __future__ import annotations  # or help() would look for types that only mypy imports
+
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 

@@ -1,5 +1,7 @@
 """One run of a scenario, as a Mesa model."""
 
+from __future__ import annotations  # or help() would look for types that only mypy imports
+
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import deepcopy

@@ -1,5 +1,7 @@
 """Projecting a real network from earlier cut-offs, and comparing with what happened."""
 
+from __future__ import annotations  # or help() would look for types that only mypy imports
+
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from os import PathLike

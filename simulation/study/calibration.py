@@ -1,5 +1,7 @@
 """Fitting how people accept offers to a log of real ones."""
 
+from __future__ import annotations  # or help() would look for types that only mypy imports
+
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike

@@ -1,5 +1,7 @@
 """A study's tables, and what can be made of them."""
 
+from __future__ import annotations  # or help() would look for types that only mypy imports
+
 from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
